@@ -7,7 +7,7 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.Objects;

@@ -12,18 +12,18 @@ import dev.tapekv.internal.api.Operations;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
-import dev.tapekv.internal.command.Batches;
-import dev.tapekv.internal.command.Password;
-import dev.tapekv.internal.command.Scans;
+import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.operation.ScanPager;
 import dev.tapekv.internal.procedure.AtomicRun;
+import dev.tapekv.internal.procedure.OffLockProcedures;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import dev.tapekv.internal.procedure.Procedures;
-import dev.tapekv.internal.procedure.Unlocked;
 import dev.tapekv.internal.server.ServerOptions;
-import dev.tapekv.internal.store.ReadAccess;
-import dev.tapekv.internal.store.Slice;
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.WriteAccess;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -35,10 +35,10 @@ import org.jspecify.annotations.Nullable;
  * Blocking calls take the store's lock themselves. No caller's code runs under it, and each call then waits until what
  * it wrote or saw is as durable as the store promises.
  */
-final class LocalStore extends AbstractStore implements EmbeddedStore, Unlocked.Visits {
+final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockProcedures.Visits {
     private final Store store;
     private final Procedures procedures;
-    private final ActorSide actorSide;
+    private final AsyncRuntime actorSide;
 
     @SuppressWarnings("ThreadLocalUsage") // Not static: it refers to this store's files, and should go when they do.
     private final ThreadLocal<Scratch> scratches = ThreadLocal.withInitial(Scratch::new);
@@ -46,7 +46,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, Unlocked.
     LocalStore(Store store, Procedures procedures) {
         this.procedures = procedures;
         this.store = store;
-        actorSide = new ActorSide(store, procedures);
+        actorSide = new AsyncRuntime(store, procedures);
     }
 
     @Override
@@ -130,12 +130,12 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, Unlocked.
 
     @Override
     public BatchOutcome apply(List<Operation> operations) {
-        if (!Batches.writes(operations)) {
-            return query(access -> Batches.apply(access, operations));
+        if (!OperationExecutor.writes(operations)) {
+            return query(access -> OperationExecutor.apply(access, operations));
         }
         BatchOutcome result;
         try (WriteAccess access = store.write()) {
-            result = Batches.apply(access, operations);
+            result = OperationExecutor.apply(access, operations);
         }
         settleWrite();
         return result;
@@ -149,14 +149,14 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, Unlocked.
 
     @Override
     public ScanPage scanPage(long cursor, byte[] prefix, boolean withValues) {
-        return query(access -> Scans.page(access, cursor, Slice.of(prefix), withValues));
+        return query(access -> ScanPager.page(access, cursor, Slice.of(prefix), withValues));
     }
 
     @Override
     public byte @Nullable [] callProcedure(String name, List<byte[]> arguments) {
         Procedure procedure = procedures.get(name);
         if (!(procedure instanceof Procedure.Atomic atomic)) {
-            return Unlocked.runBlocking(name, ProcedureRunner.asBlocking(name, procedure), this, arguments);
+            return OffLockProcedures.runBlocking(name, ProcedureRunner.asBlocking(name, procedure), this, arguments);
         }
         byte[] result;
         try (WriteAccess access = store.write()) {
@@ -173,7 +173,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, Unlocked.
 
     @Override
     public Matches matchSlice(String name, long cursor, List<byte[]> arguments) {
-        return Unlocked.matchSlice(
+        return OffLockProcedures.matchSlice(
                 name, ProcedureRunner.asScanning(name, procedures.get(name)), this, cursor, arguments);
     }
 

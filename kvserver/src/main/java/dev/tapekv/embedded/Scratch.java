@@ -1,10 +1,10 @@
 package dev.tapekv.embedded;
 
 import dev.tapekv.internal.api.Operations;
-import dev.tapekv.internal.store.Entry;
-import dev.tapekv.internal.store.Prefetch;
-import dev.tapekv.internal.store.ReadAccess;
-import dev.tapekv.internal.store.Slice;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.PrefetchKeys;
+import dev.tapekv.internal.store.log.Entry;
 import java.util.Arrays;
 
 /** What one thread's lookups reuse, so that they allocate nothing. */
@@ -14,8 +14,8 @@ final class Scratch {
     boolean lent;
 
     private final Slice key = new Slice();
-    private final Prefetch prefetch = new Prefetch();
-    private final Slice[] upcoming = new Slice[Prefetch.CAPACITY];
+    private final PrefetchKeys prefetch = new PrefetchKeys();
+    private final Slice[] upcoming = new Slice[PrefetchKeys.CAPACITY];
 
     Scratch() {
         Arrays.setAll(upcoming, index -> new Slice());

@@ -14,7 +14,7 @@ import dev.tapekv.client.RemoteStore;
 import dev.tapekv.embedded.EmbeddedStore;
 import dev.tapekv.embedded.Publication;
 import dev.tapekv.internal.server.PemFiles;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestCertificate;

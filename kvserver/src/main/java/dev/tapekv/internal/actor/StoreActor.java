@@ -5,13 +5,13 @@ import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
-import dev.tapekv.internal.command.Backend;
-import dev.tapekv.internal.command.Batches;
-import dev.tapekv.internal.command.BusyException;
+import dev.tapekv.internal.operation.Backend;
+import dev.tapekv.internal.operation.BusyException;
+import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.procedure.AtomicRun;
-import dev.tapekv.internal.store.ReadAccess;
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.WriteAccess;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +33,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     private final Store store;
     private final EventLoop loop = new EventLoop();
-    private final Kontraktor kontraktor;
+    private final ActorThread kontraktor;
     private final Runnable stopListening;
     private final AtomicInteger backlog = new AtomicInteger();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
@@ -60,7 +60,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
         this.store = store;
         loop.addAfterTurn(this::completeForced);
         stopListening = store.onDurable(loop::forceTurn);
-        kontraktor = new Kontraktor(loop);
+        kontraktor = new ActorThread(loop);
     }
 
     /** Starts the actor of an open store. Close the actor before the store. */
@@ -89,9 +89,9 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     @Override
     public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
-        return Batches.writes(operations)
-                ? write(access -> Batches.apply(access, operations))
-                : read(access -> Batches.apply(access, operations));
+        return OperationExecutor.writes(operations)
+                ? write(access -> OperationExecutor.apply(access, operations))
+                : read(access -> OperationExecutor.apply(access, operations));
     }
 
     @Override

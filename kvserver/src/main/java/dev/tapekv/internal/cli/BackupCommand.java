@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.remote.ReplyStream;
-import dev.tapekv.internal.store.Findings;
-import dev.tapekv.internal.store.Inspection;
-import dev.tapekv.internal.store.StoreCopy;
-import dev.tapekv.internal.store.Verdict;
+import dev.tapekv.internal.store.backup.StoreCopy;
+import dev.tapekv.internal.store.repair.CheckResult;
+import dev.tapekv.internal.store.repair.DamageListener;
+import dev.tapekv.internal.store.repair.StoreChecker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,7 +38,7 @@ final class BackupCommand extends ToolCommand {
             receiveAll(pieces, copy);
         }
         // The server sends its files as they are, and a store with damage in its log does not open.
-        Verdict verdict = Inspection.verify(folder, Findings.IGNORED);
+        CheckResult verdict = StoreChecker.verify(folder, DamageListener.IGNORED);
         if (!verdict.isSound()) {
             throw new DamagedDataException(
                     "the backup in " + folder + " is complete, but has the damage of the server's"

@@ -3,7 +3,7 @@ package dev.tapekv.internal.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.cluster.MemberAddress;
+import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.remote.Effect;
 import dev.tapekv.internal.remote.ServerConnection;
 import java.io.IOException;

@@ -4,8 +4,8 @@ import static dev.tapekv.internal.cli.ToolCommand.counted;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tapekv.internal.json.Json;
-import dev.tapekv.internal.store.Findings;
-import dev.tapekv.internal.store.Verdict;
+import dev.tapekv.internal.store.repair.CheckResult;
+import dev.tapekv.internal.store.repair.DamageListener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -18,7 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Prints every damaged place, and the first harmed keys. There may be millions of those, so a file takes them all. */
-final class DamageReport implements Findings, AutoCloseable {
+final class DamageReport implements DamageListener, AutoCloseable {
     private static final Map<Harm, Integer> MAX_PRINTED_KEYS =
             Map.of(Harm.LOST, 1000, Harm.STALE, 1000, Harm.MAY_BE_STALE, 10);
 
@@ -81,7 +81,7 @@ final class DamageReport implements Findings, AutoCloseable {
         }
     }
 
-    void printHarm(Verdict verdict) {
+    void printHarm(CheckResult verdict) {
         long lost = countOf(Harm.LOST) + verdict.unnamedLostKeys();
         if (lost > 0) {
             long unnamed = verdict.unnamedLostKeys();

@@ -1,6 +1,6 @@
 package dev.tapekv.internal.cli;
 
-import dev.tapekv.internal.command.Password;
+import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.server.PasswordFile;
 import dev.tapekv.internal.server.PemFiles;
 import dev.tapekv.internal.server.ServerOptions;

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.cli;
 
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.command.Version;
+import dev.tapekv.internal.config.Version;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.cli;
 
-import dev.tapekv.internal.cluster.ClusterOptions;
-import dev.tapekv.internal.cluster.MemberAddress;
+import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.server.PemFiles;
 import java.nio.file.Path;
 import java.util.List;

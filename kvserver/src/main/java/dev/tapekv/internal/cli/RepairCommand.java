@@ -1,7 +1,7 @@
 package dev.tapekv.internal.cli;
 
-import dev.tapekv.internal.store.Inspection;
-import dev.tapekv.internal.store.Verdict;
+import dev.tapekv.internal.store.repair.CheckResult;
+import dev.tapekv.internal.store.repair.StoreChecker;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ final class RepairCommand extends ToolCommand {
     @Override
     int run() throws IOException {
         try (DamageReport report = new DamageReport(stdio, folder, newFolder.resolve(HARMED_KEYS_FILE))) {
-            Verdict verdict = Inspection.repair(folder, newFolder, report);
+            CheckResult verdict = StoreChecker.repair(folder, newFolder, report);
             report.printHarm(verdict);
             report.print("Saved " + counted(verdict.keys(), "key") + " to " + newFolder + ".");
             return DONE;

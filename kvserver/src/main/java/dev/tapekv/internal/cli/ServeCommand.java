@@ -2,14 +2,14 @@ package dev.tapekv.internal.cli;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.actor.StoreActor;
-import dev.tapekv.internal.cluster.ClusterOptions;
 import dev.tapekv.internal.cluster.Member;
-import dev.tapekv.internal.command.Version;
+import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.config.Version;
 import dev.tapekv.internal.procedure.Plugins;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.cli;
 
-import dev.tapekv.internal.store.Inspection;
-import dev.tapekv.internal.store.Verdict;
+import dev.tapekv.internal.store.repair.CheckResult;
+import dev.tapekv.internal.store.repair.StoreChecker;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -16,7 +16,7 @@ final class VerifyCommand extends ToolCommand {
     @Override
     int run() throws IOException {
         try (DamageReport report = new DamageReport(stdio, folder, null)) {
-            Verdict verdict = Inspection.verify(folder, report);
+            CheckResult verdict = StoreChecker.verify(folder, report);
             if (verdict.isSound()) {
                 report.print(folder + " is sound, with " + counted(verdict.keys(), "key") + ".");
                 return DONE;

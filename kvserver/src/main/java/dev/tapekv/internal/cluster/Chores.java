@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cluster;
 
 import dev.tapekv.StoreClosedException;
+import dev.tapekv.internal.cluster.config.Pause;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,14 +6,35 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.ByteReader;
-import dev.tapekv.internal.command.Backend;
+import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.cluster.config.MemberAddress;
+import dev.tapekv.internal.cluster.config.MemberFile;
+import dev.tapekv.internal.cluster.entry.BatchFragment;
+import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.cluster.membership.AdminCommand;
+import dev.tapekv.internal.cluster.membership.Membership;
+import dev.tapekv.internal.cluster.peer.PeerService;
+import dev.tapekv.internal.cluster.peer.Peers;
+import dev.tapekv.internal.cluster.peer.Rpc;
+import dev.tapekv.internal.cluster.propose.Proposer;
+import dev.tapekv.internal.cluster.propose.ReplicatedBackend;
+import dev.tapekv.internal.cluster.raft.Raft;
+import dev.tapekv.internal.cluster.raft.RaftLogRetention;
+import dev.tapekv.internal.cluster.raft.RatisSettings;
+import dev.tapekv.internal.cluster.replica.Applier;
+import dev.tapekv.internal.cluster.replica.LeaderAppender;
+import dev.tapekv.internal.cluster.replica.Replica;
+import dev.tapekv.internal.cluster.snapshot.SnapshotFetcher;
+import dev.tapekv.internal.cluster.snapshot.SnapshotInstaller;
+import dev.tapekv.internal.cluster.snapshot.SnapshotSender;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Keys;
-import dev.tapekv.internal.command.Environment;
+import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.Replication;
-import dev.tapekv.internal.command.Router;
+import dev.tapekv.internal.command.ServerContext;
+import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -42,14 +63,14 @@ public final class Member implements Replication, AutoCloseable {
     private final Peers peers;
     private final Proposer proposer;
     private final Replica replica;
-    private final CopyGiver giver;
-    private final LogFollower follower;
-    private final Lookout lookout;
-    private final Appender appender;
+    private final SnapshotSender giver;
+    private final RaftStateMachine follower;
+    private final StatusMonitor lookout;
+    private final LeaderAppender appender;
     private final Membership membership;
-    private final Gateway gateway;
+    private final ReplicatedBackend gateway;
     private final AdminCommand command;
-    private final Admission admission;
+    private final JoinProtocol admission;
     private final Chores chores;
 
     /** Throws a {@link TapeKvException} if the folder is another member's, or the Raft port is taken */
@@ -58,7 +79,7 @@ public final class Member implements Replication, AutoCloseable {
         MemberFile unused = new MemberFile(options.folder(), options.self());
         Raft.checkPort(options);
         try {
-            new Staging(options.folder()).recover();
+            new SnapshotInstaller(options.folder()).recover();
         } catch (IOException e) {
             throw new TapeKvException("cannot put the copied store in place: " + e.getMessage(), e);
         }
@@ -74,17 +95,17 @@ public final class Member implements Replication, AutoCloseable {
         peers = new Peers(options.tls(), file.clusterId());
         proposer = new Proposer(options.self().id(), actor, new ProposersLog());
         replica = new Replica(actor, proposer);
-        giver = new CopyGiver(store, replica);
-        CopyTaker taker = new CopyTaker(options, replica, peers, this::otherAddresses, failure::complete);
-        Retention retention = new Retention(store, file);
-        follower = new LogFollower(
+        giver = new SnapshotSender(store, replica);
+        SnapshotFetcher taker = new SnapshotFetcher(options, replica, peers, this::otherAddresses, failure::complete);
+        RaftLogRetention retention = new RaftLogRetention(store, file);
+        follower = new RaftStateMachine(
                 replica, taker, file, retention, this::askMembers, background, options.log(), failure::complete);
-        lookout = new Lookout(options, file, store, raft, follower, taker);
-        appender = new Appender(options, raft, peers, store, replica, sender);
+        lookout = new StatusMonitor(options, file, store, raft, follower, taker);
+        appender = new LeaderAppender(options, raft, peers, store, replica, sender);
         membership = new Membership(options, file, raft, peers);
-        gateway = new Gateway(actor, proposer, lookout::standing);
+        gateway = new ReplicatedBackend(actor, proposer, lookout::standing);
         command = new AdminCommand(lookout::standing, membership, peers, background);
-        admission = new Admission(options, file, replica, taker, peers, lookout, raft);
+        admission = new JoinProtocol(options, file, replica, taker, peers, lookout, raft);
         chores = new Chores(failure::complete, daemons("tapekv-chores"));
         chores.every(50, this::watch);
         chores.every(100, appender::measureRoom);
@@ -100,7 +121,7 @@ public final class Member implements Replication, AutoCloseable {
     }
 
     @Override
-    public Router attach(Environment environment) {
+    public CommandForwarder attach(ServerContext environment) {
         replica.attach(new Applier(environment, proposer));
         environment.commands().add("tape.cluster", -2, Access.NONE, Keys.NONE, command::run);
         environment.metrics().include(lookout::describe);
@@ -250,7 +271,7 @@ public final class Member implements Replication, AutoCloseable {
 
     private final class ProposersLog implements Proposer.Log {
         @Override
-        public CompletableFuture<?> append(Piece piece) {
+        public CompletableFuture<?> append(BatchFragment piece) {
             return appender.send(piece);
         }
 

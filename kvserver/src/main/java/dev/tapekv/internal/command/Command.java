@@ -1,5 +1,6 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.protocol.Request;
 import java.util.Locale;
 import java.util.Set;
 
@@ -52,7 +53,7 @@ public record Command(String name, int arity, Access access, Keys keys, Handler 
     /** Writes exactly one reply, or parks. If it throws, what it wrote is replaced by an error. */
     @FunctionalInterface
     public interface Handler {
-        void run(Call call);
+        void run(CommandContext call);
     }
 
     public boolean accepts(int argumentCount) {

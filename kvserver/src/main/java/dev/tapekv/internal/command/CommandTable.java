@@ -7,6 +7,19 @@ import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Handler;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.Command.Trait;
+import dev.tapekv.internal.command.admin.ClientCommands;
+import dev.tapekv.internal.command.admin.ConnectionCommands;
+import dev.tapekv.internal.command.admin.IntrospectionCommands;
+import dev.tapekv.internal.command.admin.ServerCommands;
+import dev.tapekv.internal.command.keys.ExpiryCommands;
+import dev.tapekv.internal.command.keys.KeyCommands;
+import dev.tapekv.internal.command.keys.ListingCommands;
+import dev.tapekv.internal.command.strings.CounterCommands;
+import dev.tapekv.internal.command.strings.RangeCommands;
+import dev.tapekv.internal.command.strings.StringCommands;
+import dev.tapekv.internal.command.tape.BackupCommands;
+import dev.tapekv.internal.command.tape.TapeCommands;
+import dev.tapekv.internal.protocol.Request;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -37,9 +50,9 @@ public final class CommandTable {
         ListingCommands.addTo(table);
         TransactionCommands.addTo(table);
         ServerCommands.addTo(table);
-        TableCommands.addTo(table);
+        IntrospectionCommands.addTo(table);
         TapeCommands.addTo(table);
-        Backups.addTo(table);
+        BackupCommands.addTo(table);
         return table;
     }
 

@@ -7,8 +7,11 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Trait;
-import dev.tapekv.internal.store.Prefetch;
-import dev.tapekv.internal.store.ReadAccess;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.ErrorReplies;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.index.PrefetchKeys;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -17,22 +20,22 @@ import org.jspecify.annotations.Nullable;
  * prefetched, and then runs them in order. Only the actor may use it.
  */
 public final class Dispatcher {
-    public static final int MAX_BATCH_REQUESTS = Prefetch.CAPACITY;
+    public static final int MAX_BATCH_REQUESTS = PrefetchKeys.CAPACITY;
 
     private static final int MAX_PARKED_REPLIES = 4096;
 
-    private final Environment environment;
-    private final Router router;
-    private final Call call;
-    private final Prefetch prefetch = new Prefetch();
+    private final ServerContext environment;
+    private final CommandForwarder router;
+    private final CommandContext call;
+    private final PrefetchKeys prefetch = new PrefetchKeys();
     private final @Nullable Command[] commands = new Command[MAX_BATCH_REQUESTS];
     private boolean batchWrites;
     private @Nullable ReadAccess held;
 
-    public Dispatcher(Environment environment, Router router) {
+    public Dispatcher(ServerContext environment, CommandForwarder router) {
         this.environment = environment;
         this.router = router;
-        this.call = new Call(environment);
+        this.call = new CommandContext(environment);
     }
 
     /** Returns how many of the requests were run. The others must be offered again when the session can go on. */
@@ -119,7 +122,7 @@ public final class Dispatcher {
         if (catchUp == null && (local || session.draft().watchesAbsentKey())) {
             unlock();
             CompletableFuture<?> started = environment.backend().read(ReadAccess::size);
-            Parked pause = session.park();
+            DeferredReply pause = session.park();
             session.catchUp = started;
             var unused = started.whenComplete((size, failure) -> pause.finish(nothing -> {}));
             return false;

@@ -1,5 +1,7 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.memory.MemoryQuota;
+import dev.tapekv.internal.protocol.Reply;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -11,13 +13,13 @@ public final class Session {
     private static final int LOW_WATER_BYTES = 256 << 10;
 
     private final long id;
-    private final Link link;
-    private final Allowance allowance;
+    private final ClientChannel link;
+    private final MemoryQuota allowance;
     private final Reply reply;
     private final long openedNanos = System.nanoTime();
 
     /** Replies that are being made elsewhere, in the order that the client expects them. */
-    private final ArrayDeque<Parked> parked = new ArrayDeque<>(1);
+    private final ArrayDeque<DeferredReply> parked = new ArrayDeque<>(1);
 
     private boolean authenticated;
     private boolean everAuthenticated;
@@ -27,14 +29,14 @@ public final class Session {
     private @Nullable TransactionDraft draft;
 
     // What the client says of itself; empty if it has not.
-    String libraryName = "";
-    String libraryVersion = "";
+    public String libraryName = "";
+    public String libraryVersion = "";
 
     /** The wait that the next request has been through, for the store to catch up with a cluster. */
     @Nullable
     CompletableFuture<?> catchUp;
 
-    public Session(long id, Link link, Allowance allowance, Reply reply, boolean authenticated) {
+    public Session(long id, ClientChannel link, MemoryQuota allowance, Reply reply, boolean authenticated) {
         this.id = id;
         this.link = link;
         this.allowance = allowance;
@@ -46,16 +48,16 @@ public final class Session {
         return id;
     }
 
-    long ageSeconds() {
+    public long ageSeconds() {
         return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - openedNanos);
     }
 
-    public Link link() {
+    public ClientChannel link() {
         return link;
     }
 
     /** For memory that outlives a command, such as a transaction's queue. */
-    public Allowance allowance() {
+    public MemoryQuota allowance() {
         return allowance;
     }
 
@@ -87,11 +89,11 @@ public final class Session {
     }
 
     /** Whether the connection is between {@code MULTI} and {@code EXEC}. */
-    boolean isQueuing() {
+    public boolean isQueuing() {
         return draft != null && draft.isQueuing();
     }
 
-    TransactionDraft draft() {
+    public TransactionDraft draft() {
         if (draft == null) {
             draft = new TransactionDraft(allowance);
         }
@@ -99,7 +101,7 @@ public final class Session {
     }
 
     /** Forgets the watched keys and the queued commands. */
-    void dropDraft() {
+    public void dropDraft() {
         if (draft != null) {
             draft.release();
             draft = null;
@@ -129,8 +131,8 @@ public final class Session {
         return parked.size();
     }
 
-    Parked park() {
-        Parked place = new Parked(this);
+    DeferredReply park() {
+        DeferredReply place = new DeferredReply(this);
         parked.add(place);
         return place;
     }
@@ -143,7 +145,7 @@ public final class Session {
     /** Writes the parked replies whose turn has come. */
     public void writeParked() {
         while (!parked.isEmpty() && !link.isCongested() && parked.element().writeParts()) {
-            Parked done = parked.remove();
+            DeferredReply done = parked.remove();
             if (done.isBroken()) {
                 close();
             }

@@ -1,17 +1,18 @@
 package dev.tapekv.internal.command;
 
 import dev.tapekv.internal.command.Command.Handler;
+import dev.tapekv.internal.protocol.CommandException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
 /** The handler of a command whose first argument says what to do. It adds {@code HELP}. */
-final class Subcommands implements Handler {
+public final class Subcommands implements Handler {
     private record Subcommand(String name, String usage, int arity, Handler handler) {}
 
     private final List<Subcommand> subcommands = new ArrayList<>();
 
-    Subcommands() {
+    public Subcommands() {
         add("HELP", 2, this::help);
     }
 
@@ -19,13 +20,13 @@ final class Subcommands implements Handler {
      * @param usage its name and arguments, as {@code HELP} shows them
      * @param arity as a {@link Command}'s, with both names counted
      */
-    Subcommands add(String usage, int arity, Handler handler) {
+    public Subcommands add(String usage, int arity, Handler handler) {
         subcommands.add(new Subcommand(usage.split(" ", 2)[0].toLowerCase(Locale.ROOT), usage, arity, handler));
         return this;
     }
 
     @Override
-    public void run(Call call) {
+    public void run(CommandContext call) {
         Subcommand chosen = subcommands.stream()
                 .filter(subcommand -> call.request().is(1, subcommand.name()))
                 .findFirst()
@@ -36,7 +37,7 @@ final class Subcommands implements Handler {
         chosen.handler().run(call);
     }
 
-    private void help(Call call) {
+    private void help(CommandContext call) {
         call.reply().array(subcommands.size());
         subcommands.forEach(
                 subcommand -> call.reply().simple(call.command().upperCaseName() + " " + subcommand.usage()));

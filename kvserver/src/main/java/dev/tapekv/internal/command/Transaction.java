@@ -1,6 +1,8 @@
 package dev.tapekv.internal.command;
 
-import dev.tapekv.internal.store.Slice;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.format.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +20,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
         /** No key has this version. */
         static final long SPOILT = -1;
 
-        static long versionOf(Slice key, Call call) {
+        static long versionOf(Slice key, CommandContext call) {
             return call.find(key) ? call.entry().version() : ABSENT;
         }
     }
@@ -27,7 +29,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
      * Runs it as one group of the store. A command's own error takes its place among the replies, as in Redis. Any other
      * failure, such as a full disk, undoes the whole transaction.
      */
-    void run(Call call) {
+    void run(CommandContext call) {
         try {
             if (watches.stream().allMatch(watch -> Watch.versionOf(watch.key(), call) == watch.version())) {
                 call.atomically(this::runRequests);
@@ -43,7 +45,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
         return "EXECABORT Transaction discarded because of: " + errorLine.replaceFirst("^ERR ", "");
     }
 
-    private void runRequests(Call call) {
+    private void runRequests(CommandContext call) {
         call.reply().array(requests.size());
         for (Request request : requests) {
             Command command = call.environment().commands().resolve(request);

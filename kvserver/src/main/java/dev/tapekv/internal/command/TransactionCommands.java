@@ -9,6 +9,9 @@ import static dev.tapekv.internal.command.Command.Trait.QUEUEABLE;
 import static dev.tapekv.internal.command.Command.Trait.UNQUEUEABLE;
 
 import dev.tapekv.internal.command.Command.Keys;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.ErrorReplies;
+import dev.tapekv.internal.protocol.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Transactions: watching keys, queuing commands, and running them as one. */
@@ -73,12 +76,12 @@ final class TransactionCommands {
         }
     }
 
-    private static void multi(Call call) {
+    private static void multi(CommandContext call) {
         call.reply().ok();
         call.session().draft().startQueuing();
     }
 
-    private static void exec(Call call) {
+    private static void exec(CommandContext call) {
         if (call.count() > 1) {
             Transaction.unpack(call.request()).run(call);
             return;
@@ -97,7 +100,7 @@ final class TransactionCommands {
         }
     }
 
-    private static void discard(Call call) {
+    private static void discard(CommandContext call) {
         if (!call.session().isQueuing()) {
             throw new CommandException("ERR DISCARD without MULTI");
         }
@@ -105,7 +108,7 @@ final class TransactionCommands {
         call.reply().ok();
     }
 
-    private static void watch(Call call) {
+    private static void watch(CommandContext call) {
         TransactionDraft draft = call.session().draft();
         try {
             for (int i = 1; i < call.count(); i++) {
@@ -118,7 +121,7 @@ final class TransactionCommands {
         call.reply().ok();
     }
 
-    private static void unwatch(Call call) {
+    private static void unwatch(CommandContext call) {
         if (!call.isInTransaction()) {
             call.session().dropDraft();
         }

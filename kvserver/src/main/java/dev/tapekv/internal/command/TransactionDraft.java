@@ -2,8 +2,11 @@ package dev.tapekv.internal.command;
 
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.command.Transaction.Watch;
-import dev.tapekv.internal.store.KeyWatch;
-import dev.tapekv.internal.store.Slice;
+import dev.tapekv.internal.memory.MemoryQuota;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.access.KeyWatch;
+import dev.tapekv.internal.store.format.Slice;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -11,14 +14,14 @@ import java.util.List;
 import java.util.Map;
 
 /** What a connection has watched and queued so far. The memory that it takes is charged to the connection. */
-final class TransactionDraft {
+public final class TransactionDraft {
     static final int MAX_COMMANDS = 500_000;
     static final int MAX_WATCHED_KEYS = 100_000;
 
     private static final long MAX_HEAP_BYTES = 256 << 20;
     private static final int WATCH_HEAP_BYTES = 320;
 
-    private final Allowance allowance;
+    private final MemoryQuota allowance;
     private final Map<ByteBuffer, Watch> watches = new LinkedHashMap<>();
 
     /** For the watched keys that were absent, and so have no version to compare. */
@@ -30,7 +33,7 @@ final class TransactionDraft {
     private boolean doomed;
     private boolean watchFailed;
 
-    TransactionDraft(Allowance allowance) {
+    TransactionDraft(MemoryQuota allowance) {
         this.allowance = allowance;
     }
 
@@ -43,7 +46,7 @@ final class TransactionDraft {
         queuing = true;
     }
 
-    int queuedCount() {
+    public int queuedCount() {
         return requests.size();
     }
 
@@ -64,7 +67,7 @@ final class TransactionDraft {
         watchFailed = true;
     }
 
-    void watch(Slice key, Call call) {
+    void watch(Slice key, CommandContext call) {
         Slice copy = Slice.of(key.toBytes());
         ByteBuffer identity = ByteBuffer.wrap(copy.array());
         if (watches.containsKey(identity)) {

@@ -1,5 +1,6 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.protocol.Request;
 import java.util.Map;
 import java.util.regex.Pattern;
 

@@ -1,8 +1,12 @@
 package dev.tapekv.internal.http;
 
-import dev.tapekv.internal.command.Backend;
-import dev.tapekv.internal.command.MemoryBudget;
+import dev.tapekv.internal.http.exchange.HttpConnection;
+import dev.tapekv.internal.http.exchange.HttpConnections;
+import dev.tapekv.internal.http.exchange.HttpSettings;
+import dev.tapekv.internal.http.routes.Routes;
+import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.metrics.Metrics;
+import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import io.undertow.Undertow;
 import io.undertow.UndertowOptions;
@@ -43,7 +47,7 @@ public final class HttpListener implements AutoCloseable {
             .set(UndertowOptions.DECODE_URL, false) // Undertow's decoding mangles ';' and bytes that are not UTF-8.
             .set(UndertowOptions.ALWAYS_SET_KEEP_ALIVE, false)
             .set(UndertowOptions.ALLOW_UNESCAPED_CHARACTERS_IN_URL, true)
-            .set(UndertowOptions.MAX_HEADER_SIZE, ClientConnection.MAX_HEAD_BYTES + 2 * BUFFER_BYTES)
+            .set(UndertowOptions.MAX_HEADER_SIZE, HttpConnection.MAX_HEAD_BYTES + 2 * BUFFER_BYTES)
             .set(UndertowOptions.MAX_ENTITY_SIZE, -1L) // Each route has its own limit, and names it.
             .getMap();
 
@@ -52,10 +56,10 @@ public final class HttpListener implements AutoCloseable {
             List.of(Logger.getLogger("io.undertow"), Logger.getLogger("org.xnio"), Logger.getLogger("org.jboss"));
 
     private final Undertow undertow;
-    private final Connections connections;
+    private final HttpConnections connections;
     private final AcceptingChannel<StreamConnection> port;
 
-    private HttpListener(Undertow undertow, Connections connections, AcceptingChannel<StreamConnection> port) {
+    private HttpListener(Undertow undertow, HttpConnections connections, AcceptingChannel<StreamConnection> port) {
         this.undertow = undertow;
         this.connections = connections;
         this.port = port;
@@ -67,14 +71,16 @@ public final class HttpListener implements AutoCloseable {
         CHATTY_LOGGERS.stream().filter(log -> log.getLevel() == null).forEach(log -> log.setLevel(Level.WARNING));
         InetSocketAddress address = settings.address();
         Pair<PathHandler, Undertow> host = new Host().getServer(address.getPort(), address.getHostString());
-        host.car().addPrefixPath("/", new Router(new Gatekeeper(settings), Routes.all(backend, procedures, metrics)));
+        host.car()
+                .addPrefixPath(
+                        "/", new RouteHandler(new RequestGuard(settings), Routes.all(backend, procedures, metrics)));
 
         HttpOpenListener protocol = new HttpOpenListener(
                 new DefaultByteBufferPool(true, BUFFER_BYTES, IDLE_BUFFERS, BUFFERS_PER_THREAD), PROTOCOL_OPTIONS);
         protocol.setRootHandler(host.car());
         Undertow undertow = host.cdr();
         try {
-            Connections connections = new Connections(settings, protocol, budget, metrics.http());
+            HttpConnections connections = new HttpConnections(settings, protocol, budget, metrics.http());
             AcceptingChannel<StreamConnection> port = undertow.getWorker()
                     .createStreamConnectionServer(
                             address, ChannelListeners.openListenerAdapter(connections::accept), SOCKET_OPTIONS);

@@ -6,9 +6,9 @@ import dev.tapekv.Procedure;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
-import dev.tapekv.internal.command.Batches;
-import dev.tapekv.internal.store.ReadAccess;
-import dev.tapekv.internal.store.WriteAccess;
+import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ public final class AtomicRun {
         }
     }
 
-    private static final class Locked extends LentStore {
+    private static final class Locked extends ProcedureStore {
         private static final int SPARE_FRAMES = 1024;
 
         private final WriteAccess access;
@@ -63,7 +63,7 @@ public final class AtomicRun {
         @Override
         BatchOutcome write(List<Operation> operations) {
             descend(SPARE_FRAMES);
-            return read(locked -> Batches.apply(locked, operations));
+            return read(locked -> OperationExecutor.apply(locked, operations));
         }
 
         /** Makes a runaway recursion overflow the stack here, and not halfway through a change to the index. */

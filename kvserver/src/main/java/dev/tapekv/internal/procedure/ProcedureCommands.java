@@ -5,17 +5,17 @@ import dev.tapekv.OutcomeUnknownException;
 import dev.tapekv.Procedure;
 import dev.tapekv.ProcedureException;
 import dev.tapekv.internal.api.Matches;
-import dev.tapekv.internal.command.Call;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Keys;
-import dev.tapekv.internal.command.CommandException;
+import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.command.ErrorReplies;
-import dev.tapekv.internal.command.MemoryBudget;
-import dev.tapekv.internal.command.Parked;
-import dev.tapekv.internal.command.Reply;
-import dev.tapekv.internal.command.Request;
+import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.memory.MemoryBudget;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.ErrorReplies;
+import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.protocol.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -52,7 +52,7 @@ public final class ProcedureCommands {
         table.add("tape.kind", 2, Access.NONE, Keys.NONE, commands::kind);
     }
 
-    private void callAtomic(Call call) {
+    private void callAtomic(CommandContext call) {
         checkKeyCount(call);
         String name = nameOf(call.request());
         try {
@@ -65,7 +65,7 @@ public final class ProcedureCommands {
         }
     }
 
-    private void callAside(Call call) {
+    private void callAside(CommandContext call) {
         checkKeyCount(call);
         String name = nameOf(call.request());
         if (procedures.get(name) instanceof Procedure.Scanning) {
@@ -99,7 +99,7 @@ public final class ProcedureCommands {
         });
     }
 
-    private void match(Call call) {
+    private void match(CommandContext call) {
         String name = nameOf(call.request());
         ProcedureRunner.asScanning(name, procedures.get(name));
         long cursor = call.request().integer(2);
@@ -110,7 +110,7 @@ public final class ProcedureCommands {
         });
     }
 
-    private void kind(Call call) {
+    private void kind(CommandContext call) {
         Procedure procedure = procedures.get(nameOf(call.request()));
         if (procedure instanceof Procedure.Atomic) {
             call.reply().simple("atomic");
@@ -121,8 +121,8 @@ public final class ProcedureCommands {
 
     /** The arguments outlive the request, and may outlive the connection, so they are charged to the server. */
     private <T extends @Nullable Object> void park(
-            Call call, long extraBytes, Supplier<CompletableFuture<T>> start, BiConsumer<Reply, T> writer) {
-        Parked parked = call.park();
+            CommandContext call, long extraBytes, Supplier<CompletableFuture<T>> start, BiConsumer<Reply, T> writer) {
+        DeferredReply parked = call.park();
         MemoryBudget budget = call.environment().budget();
         long bytes = extraBytes
                 + IntStream.range(0, call.count())
@@ -148,7 +148,7 @@ public final class ProcedureCommands {
     }
 
     /** Keys mean nothing special here: they are simply the first arguments. */
-    private static void checkKeyCount(Call call) {
+    private static void checkKeyCount(CommandContext call) {
         long keys = call.request().integer(2);
         if (keys < 0) {
             throw new CommandException("ERR Number of keys can't be negative");
@@ -164,7 +164,7 @@ public final class ProcedureCommands {
                 : request.arg(1).toString();
     }
 
-    private static List<byte[]> argumentsOf(Call call) {
+    private static List<byte[]> argumentsOf(CommandContext call) {
         return IntStream.range(FIRST_ARGUMENT, call.count())
                 .mapToObj(i -> call.arg(i).toBytes())
                 .toList();

@@ -8,9 +8,9 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.api.Matches;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
-import dev.tapekv.internal.command.Backend;
-import dev.tapekv.internal.command.BusyException;
-import dev.tapekv.internal.store.ReadAccess;
+import dev.tapekv.internal.operation.Backend;
+import dev.tapekv.internal.operation.BusyException;
+import dev.tapekv.internal.store.access.ReadAccess;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +33,7 @@ public final class ProcedureRunner implements AutoCloseable {
     private final ThreadPoolExecutor scanning =
             pool("tapekv-scanning", Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
 
-    private final Unlocked.Visits visits = new Unlocked.Visits() {
+    private final OffLockProcedures.Visits visits = new OffLockProcedures.Visits() {
         @Override
         public <T> T query(Function<ReadAccess, T> query) {
             return await(backend.read(query));
@@ -61,13 +61,14 @@ public final class ProcedureRunner implements AutoCloseable {
             return backend.call(name, atomic, arguments);
         }
         Procedure.Blocking body = asBlocking(name, procedure);
-        return this.<byte @Nullable []>submit(blocking, () -> Unlocked.runBlocking(name, body, visits, arguments));
+        return this.<byte @Nullable []>submit(
+                blocking, () -> OffLockProcedures.runBlocking(name, body, visits, arguments));
     }
 
     /** Throws at once if there is no such scanning procedure. */
     public CompletableFuture<Matches> matchSlice(String name, long cursor, List<byte[]> arguments) {
         Procedure.Scanning body = asScanning(name, procedures.get(name));
-        return submit(scanning, () -> Unlocked.matchSlice(name, body, visits, cursor, arguments));
+        return submit(scanning, () -> OffLockProcedures.matchSlice(name, body, visits, cursor, arguments));
     }
 
     /** For a procedure that is not atomic. */

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.procedure;
 
 import dev.tapekv.Procedure;
-import dev.tapekv.internal.command.NotInstalledException;
+import dev.tapekv.internal.operation.NotInstalledException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;

@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.actor.EventLoop;
-import dev.tapekv.internal.command.Chunk;
-import dev.tapekv.internal.command.ErrorReplies;
-import dev.tapekv.internal.command.Link;
-import dev.tapekv.internal.command.MemoryBudget;
-import dev.tapekv.internal.command.Output;
-import dev.tapekv.internal.command.Reply;
+import dev.tapekv.internal.command.ClientChannel;
 import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.memory.Chunk;
+import dev.tapekv.internal.memory.MemoryBudget;
+import dev.tapekv.internal.protocol.ErrorReplies;
+import dev.tapekv.internal.protocol.Output;
+import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.resp.Pipeline.Stop;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -27,19 +27,19 @@ import java.nio.channels.SocketChannel;
  * <p>When replies pile up, it stops running requests. It goes on reading them while memory is plentiful, because many
  * clients write a whole pipeline before they read anything, and would otherwise wait forever.
  */
-final class Connection implements Link {
+final class Connection implements ClientChannel {
     private static final int MAX_UNSENT_BYTES = 1 << 20;
     private static final int MAX_WRITES_PER_TURN = 32;
 
     /** Less than this, without a request completed, is a trickle and not progress. */
     private static final int PROGRESS_BYTES = 16 << 10;
 
-    /** Its place in {@link Connections}. */
+    /** Its place in {@link RespConnections}. */
     int slot;
 
     private final RespServer server;
     private final MemoryBudget budget;
-    private final Account account;
+    private final ConnectionQuota account;
     private final Transport transport;
     private final SelectionKey key;
     private final Input input;
@@ -69,7 +69,7 @@ final class Connection implements Link {
     Connection(RespServer server, SocketChannel channel, long id) throws IOException {
         this.server = server;
         budget = server.environment.budget();
-        account = new Account(budget, server.connections);
+        account = new ConnectionQuota(budget, server.connections);
         input = new Input(server.workspace, account);
         output = new Output(server.workspace.chunks, account);
         output.checkLargeValuesLate();
@@ -88,7 +88,7 @@ final class Connection implements Link {
         return session;
     }
 
-    Account account() {
+    ConnectionQuota account() {
         return account;
     }
 

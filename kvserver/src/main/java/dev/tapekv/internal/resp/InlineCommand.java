@@ -1,7 +1,7 @@
 package dev.tapekv.internal.resp;
 
-import dev.tapekv.internal.command.Request;
-import dev.tapekv.internal.store.Slice;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.format.Slice;
 import java.util.List;
 
 /** A command as a person types it: words between blanks, with "double quotes" that know escapes, and 'single' ones. */

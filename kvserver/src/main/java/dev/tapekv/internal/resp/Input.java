@@ -1,7 +1,7 @@
 package dev.tapekv.internal.resp;
 
-import dev.tapekv.internal.command.Allowance;
-import dev.tapekv.internal.command.Chunk;
+import dev.tapekv.internal.memory.Chunk;
+import dev.tapekv.internal.memory.MemoryQuota;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,15 +15,15 @@ final class Input {
     /** An array is at most this many times the bytes that have arrived, whatever length was declared. */
     private static final int MAX_GROWTH = 4;
 
-    private final Workspace workspace;
-    private final Allowance allowance;
+    private final SharedBuffers workspace;
+    private final MemoryQuota allowance;
     private @Nullable Chunk chunk;
     private boolean ownsArray;
     private byte[] bytes = NOTHING;
     private int start;
     private int end;
 
-    Input(Workspace workspace, Allowance allowance) {
+    Input(SharedBuffers workspace, MemoryQuota allowance) {
         this.workspace = workspace;
         this.allowance = allowance;
     }
@@ -93,7 +93,7 @@ final class Input {
         if (expectedBytes < neededBytes + neededBytes / 4) {
             return neededBytes + neededBytes / 4;
         }
-        int capacity = expectedBytes + Workspace.IO_BYTES;
+        int capacity = expectedBytes + SharedBuffers.IO_BYTES;
         while (capacity / MAX_GROWTH >= neededBytes) {
             capacity /= MAX_GROWTH;
         }

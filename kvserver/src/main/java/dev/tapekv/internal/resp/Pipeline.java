@@ -3,8 +3,8 @@ package dev.tapekv.internal.resp;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.tapekv.internal.command.Dispatcher;
-import dev.tapekv.internal.command.Request;
 import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.protocol.Request;
 
 /** Cuts one connection's input into batches of requests, and has them run. */
 final class Pipeline {
@@ -20,13 +20,13 @@ final class Pipeline {
     }
 
     private final RequestParser parser = new RequestParser();
-    private final Workspace workspace;
+    private final SharedBuffers workspace;
     private final Dispatcher dispatcher;
     private final Session session;
     private final Input input;
     private int unreportedCount;
 
-    Pipeline(Workspace workspace, Dispatcher dispatcher, Session session, Input input) {
+    Pipeline(SharedBuffers workspace, Dispatcher dispatcher, Session session, Input input) {
         this.workspace = workspace;
         this.dispatcher = dispatcher;
         this.session = session;

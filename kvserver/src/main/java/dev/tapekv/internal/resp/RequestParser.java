@@ -1,7 +1,7 @@
 package dev.tapekv.internal.resp;
 
 import dev.tapekv.internal.Limits;
-import dev.tapekv.internal.command.Request;
+import dev.tapekv.internal.protocol.Request;
 
 /**
  * Finds one connection's requests in its input: arrays of bulk strings, or inline commands. It remembers how far it got

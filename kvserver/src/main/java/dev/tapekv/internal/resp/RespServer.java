@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.actor.StoreActor;
+import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.Dispatcher;
-import dev.tapekv.internal.command.Environment;
-import dev.tapekv.internal.command.Router;
+import dev.tapekv.internal.command.ServerContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.StandardSocketOptions;
@@ -35,10 +35,10 @@ public final class RespServer implements AutoCloseable {
     }
 
     final StoreActor actor;
-    final Environment environment;
+    final ServerContext environment;
     final Dispatcher dispatcher;
-    final Workspace workspace = new Workspace();
-    final Connections connections;
+    final SharedBuffers workspace = new SharedBuffers();
+    final RespConnections connections;
     final @Nullable Tls tls;
 
     private final ServerSocketChannel listener;
@@ -53,15 +53,16 @@ public final class RespServer implements AutoCloseable {
             @Nullable SSLContext sslContext,
             Limits limits,
             StoreActor actor,
-            Environment environment,
-            Router router) {
+            ServerContext environment,
+            CommandForwarder router) {
         this.listener = listener;
         this.tls = sslContext == null ? null : new Tls(sslContext);
         this.limits = limits;
         this.actor = actor;
         this.environment = environment;
         this.dispatcher = new Dispatcher(environment, router);
-        this.connections = new Connections(environment, limits.stallTimeout().toNanos());
+        this.connections =
+                new RespConnections(environment, limits.stallTimeout().toNanos());
     }
 
     public void start() {

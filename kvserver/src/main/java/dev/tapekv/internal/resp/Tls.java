@@ -11,8 +11,8 @@ final class Tls implements AutoCloseable {
     /** More than the largest record, with its header and tag. */
     static final int RECORD_BYTES = 17 << 10;
 
-    final ByteBuffer incoming = ByteBuffer.allocate(Workspace.IO_BYTES);
-    final ByteBuffer outgoing = ByteBuffer.allocate(Workspace.IO_BYTES + 4 * RECORD_BYTES);
+    final ByteBuffer incoming = ByteBuffer.allocate(SharedBuffers.IO_BYTES);
+    final ByteBuffer outgoing = ByteBuffer.allocate(SharedBuffers.IO_BYTES + 4 * RECORD_BYTES);
 
     /** A connection has at most one task waiting, so the connection limit bounds the queue. */
     final ExecutorService handshakes = Executors.newSingleThreadExecutor(task -> {

@@ -2,7 +2,7 @@ package dev.tapekv.internal.resp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tapekv.internal.command.Allowance;
+import dev.tapekv.internal.memory.MemoryQuota;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -21,7 +21,7 @@ final class TlsTransport extends Transport {
 
     private final Tls tls;
     private final SSLEngine engine;
-    private final Allowance allowance;
+    private final MemoryQuota allowance;
     private final Runnable readAgain;
     private ByteBuffer unread = NOTHING;
     private ByteBuffer unsent = NOTHING;
@@ -31,7 +31,7 @@ final class TlsTransport extends Transport {
     private volatile boolean computing;
 
     /** @param readAgain called from another thread when a step of the handshake has been computed */
-    TlsTransport(SocketChannel channel, Tls tls, Allowance allowance, Runnable readAgain) {
+    TlsTransport(SocketChannel channel, Tls tls, MemoryQuota allowance, Runnable readAgain) {
         super(channel);
         allowance.reserve(ENGINE_BYTES);
         this.tls = tls;
@@ -139,7 +139,7 @@ final class TlsTransport extends Transport {
 
     private void encrypt(ByteBuffer source) throws IOException {
         ByteBuffer records = tls.outgoing.clear();
-        if (unsent.remaining() > Workspace.IO_BYTES + Tls.RECORD_BYTES) {
+        if (unsent.remaining() > SharedBuffers.IO_BYTES + Tls.RECORD_BYTES) {
             throw new SSLException("the client asks for handshake messages and does not read them");
         }
         putAll(unsent, records);

@@ -1,15 +1,15 @@
 package dev.tapekv.internal.server;
 
 import dev.tapekv.internal.actor.StoreActor;
-import dev.tapekv.internal.command.Backend;
+import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.command.Environment;
 import dev.tapekv.internal.command.Replication;
-import dev.tapekv.internal.command.Router;
+import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.http.HttpListener;
-import dev.tapekv.internal.http.HttpSettings;
+import dev.tapekv.internal.http.exchange.HttpSettings;
 import dev.tapekv.internal.metrics.Metrics;
 import dev.tapekv.internal.metrics.StoreMetrics;
+import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.procedure.ProcedureCommands;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import dev.tapekv.internal.resp.RespServer;
@@ -104,7 +104,7 @@ public final class Server implements AutoCloseable {
     }
 
     public void serve(StoreActor actor) {
-        serve(actor, actor, environment -> Router.LOCAL);
+        serve(actor, actor, environment -> CommandForwarder.LOCAL);
     }
 
     /** As a member of a cluster. */
@@ -112,8 +112,9 @@ public final class Server implements AutoCloseable {
         serve(actor, replication.backend(), replication::attach);
     }
 
-    private synchronized void serve(StoreActor actor, Backend backend, Function<Environment, Router> routing) {
-        Environment environment = new Environment(
+    private synchronized void serve(
+            StoreActor actor, Backend backend, Function<ServerContext, CommandForwarder> routing) {
+        ServerContext environment = new ServerContext(
                 actor.store(),
                 backend,
                 commands,

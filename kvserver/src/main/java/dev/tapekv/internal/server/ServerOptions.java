@@ -1,7 +1,7 @@
 package dev.tapekv.internal.server;
 
-import dev.tapekv.internal.command.MemoryBudget;
-import dev.tapekv.internal.command.Password;
+import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.resp.RespServer;
 import java.net.InetAddress;

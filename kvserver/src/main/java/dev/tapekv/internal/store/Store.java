@@ -4,6 +4,33 @@ import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.LocalDisk;
+import dev.tapekv.internal.store.access.ExclusiveAccess;
+import dev.tapekv.internal.store.access.KeyWatch;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.SharedAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.backup.Snapshot;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.index.IndexPages;
+import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.log.Log;
+import dev.tapekv.internal.store.log.Manifest;
+import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.Syncer;
+import dev.tapekv.internal.store.maintenance.Compactor;
+import dev.tapekv.internal.store.maintenance.Expirer;
+import dev.tapekv.internal.store.maintenance.Maintenance;
+import dev.tapekv.internal.store.recovery.Recovery;
+import dev.tapekv.internal.store.space.DiskBudget;
+import dev.tapekv.internal.store.space.SegmentAllocator;
+import dev.tapekv.internal.store.space.SegmentReclaimer;
+import dev.tapekv.internal.store.support.FailureLatch;
+import dev.tapekv.internal.store.support.PeriodicTask;
+import dev.tapekv.internal.store.support.StoreClock;
+import dev.tapekv.internal.store.support.StoreLock;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -29,20 +56,20 @@ public final class Store implements AutoCloseable {
     private final boolean syncAlways;
     private final StoreLock lock = new StoreLock();
     // These change only in replaceFiles, while the store is closed.
-    private Health health;
-    private Keyspace keyspace;
-    private Space space;
-    private Tail tail;
+    private FailureLatch health;
+    private LiveRecords keyspace;
+    private DiskBudget space;
+    private SegmentAllocator tail;
     private Syncer syncer;
-    private Retirement retirement;
+    private SegmentReclaimer retirement;
     private Compactor compactor;
     private Expirer expirer;
-    private Upkeep upkeep;
-    private Writer writer;
-    private final Reader[] readers = new Reader[StoreLock.STRIPES];
-    private Worker commitWorker;
-    private Worker checkpointWorker;
-    private Worker upkeepWorker;
+    private Maintenance upkeep;
+    private ExclusiveAccess writer;
+    private final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
+    private PeriodicTask commitWorker;
+    private PeriodicTask checkpointWorker;
+    private PeriodicTask upkeepWorker;
     /** Shared by callers that work on the files outside the store's lock, so that close can wait for them. */
     private final ReadWriteLock filesInUse = new ReentrantReadWriteLock();
     /** The log's end after the latest write that a caller made. */
@@ -101,27 +128,27 @@ public final class Store implements AutoCloseable {
     }
 
     private void load(Manifest manifest) throws IOException {
-        health = new Health(options.warnings);
+        health = new FailureLatch(options.warnings);
         StoreClock clock = new StoreClock(options.clock, manifest.timeMillis(), manifest.lastVersion());
         keyspace = Recovery.run(disk, manifest, clock, options);
         Log log = keyspace.log;
         try {
-            space = new Space(disk, keyspace, options);
-            tail = new Tail(disk, log, space, manifest.storeId(), options, this::wakeUpkeep);
+            space = new DiskBudget(disk, keyspace, options);
+            tail = new SegmentAllocator(disk, log, space, manifest.storeId(), options, this::wakeUpkeep);
         } catch (IOException e) {
             releaseMemory();
             throw e;
         }
         syncer = new Syncer(disk, lock, log, clock, health, manifest);
-        retirement = new Retirement(disk, space, log.tail());
+        retirement = new SegmentReclaimer(disk, space, log.tail());
         compactor = new Compactor(keyspace, tail, space, clock, health, this::retire);
         expirer = new Expirer(keyspace, clock);
-        writer = new Writer(keyspace, clock, tail, health, this::endWrite);
-        upkeep = new Upkeep(lock, writer, space, compactor, expirer, syncer, retirement);
-        Arrays.setAll(readers, stripe -> new Reader(keyspace, clock, lock, stripe));
-        commitWorker = new Worker("tapekv-commit", SECOND_NANOS, this::forceWritten, health);
-        checkpointWorker = new Worker("tapekv-checkpoint", SECOND_NANOS, syncer::checkpoint, health);
-        upkeepWorker = new Worker("tapekv-upkeep", SECOND_NANOS / 4, () -> upkeep.round(false), health);
+        writer = new ExclusiveAccess(keyspace, clock, tail, health, this::endWrite);
+        upkeep = new Maintenance(lock, writer, space, compactor, expirer, syncer, retirement);
+        Arrays.setAll(readers, stripe -> new SharedAccess(keyspace, clock, lock, stripe));
+        commitWorker = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, health);
+        checkpointWorker = new PeriodicTask("tapekv-checkpoint", SECOND_NANOS, syncer::checkpoint, health);
+        upkeepWorker = new PeriodicTask("tapekv-upkeep", SECOND_NANOS / 4, () -> upkeep.round(false), health);
         if (options.backgroundThreads) {
             checkpointWorker.start();
             upkeepWorker.start();
@@ -156,7 +183,7 @@ public final class Store implements AutoCloseable {
     /** A put in an access of its own. When many follow each other, it is much the quicker way. Returns its version. */
     public long put(Slice key, Slice value) {
         lockOpen();
-        try (Writer access = writer) {
+        try (ExclusiveAccess access = writer) {
             access.open();
             return access.putUnindexed(key, value);
         }
@@ -327,7 +354,7 @@ public final class Store implements AutoCloseable {
             return;
         }
         stopWork();
-        Tail last = tail;
+        SegmentAllocator last = tail;
         filesInUse.writeLock().lock();
         try (disk;
                 last) {
@@ -387,13 +414,13 @@ public final class Store implements AutoCloseable {
         space.wantSpare(false);
         space.spare.adjust();
         retirement.tidy(syncer.manifest().head());
-        space.allocated(-Retirement.trim(disk, keyspace.log.tail()));
-        if (space.hasRoomFor(SavedIndex.bytesFor(keyspace))) {
+        space.allocated(-SegmentReclaimer.trim(disk, keyspace.log.tail()));
+        if (space.hasRoomFor(IndexCheckpoint.bytesFor(keyspace))) {
             try {
-                SavedIndex.save(disk, syncer.manifest(), keyspace);
+                IndexCheckpoint.save(disk, syncer.manifest(), keyspace);
             } catch (IOException e) {
                 health.warn("the index was not saved, so the next start rebuilds it: " + explain(e));
-                disk.delete(SavedIndex.NAME);
+                disk.delete(IndexCheckpoint.NAME);
             }
         }
     }

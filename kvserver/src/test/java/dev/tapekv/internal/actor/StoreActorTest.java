@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.StoreClosedException;
-import dev.tapekv.internal.command.BusyException;
-import dev.tapekv.internal.store.ReadAccess;
-import dev.tapekv.internal.store.Slice;
+import dev.tapekv.internal.operation.BusyException;
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.ServerProcess;
 import java.nio.file.Path;

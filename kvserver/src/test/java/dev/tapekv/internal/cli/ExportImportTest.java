@@ -4,7 +4,7 @@ import static dev.tapekv.internal.cli.Tool.Result.done;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.internal.cli.Tool.Result;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.ServerProcess;
 import dev.tapekv.internal.testing.TestServer;

@@ -3,13 +3,16 @@ package dev.tapekv.internal.cluster;
 import static java.util.stream.Collectors.joining;
 
 import dev.tapekv.internal.actor.StoreActor;
+import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.cluster.config.MemberAddress;
+import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.server.ServerOptions;
-import dev.tapekv.internal.store.Entry;
-import dev.tapekv.internal.store.ReadAccess;
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import java.io.IOException;
@@ -116,7 +119,7 @@ final class TestMember implements AutoCloseable {
     }
 
     boolean leads() {
-        return member != null && member.backend().standing().get("role").equals(Standing.LEADER);
+        return member != null && member.backend().standing().get("role").equals(MemberStatus.LEADER);
     }
 
     static TestMember leaderOf(TestMember... members) {

@@ -3,6 +3,7 @@ package dev.tapekv.internal.command;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tapekv.internal.protocol.Request;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -2,11 +2,11 @@ package dev.tapekv.internal.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tapekv.internal.store.Entry;
-import dev.tapekv.internal.store.ReadAccess;
-import dev.tapekv.internal.store.Slice;
-import dev.tapekv.internal.store.StoreOptions;
-import dev.tapekv.internal.store.WriteAccess;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import java.nio.file.Path;

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tapekv.internal.command.Password;
+import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.http.routes.Route;
+import dev.tapekv.internal.http.routes.Routes;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.server.ServerOptions;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RawHttp.Response;
 import java.util.ArrayList;
 import java.util.Base64;

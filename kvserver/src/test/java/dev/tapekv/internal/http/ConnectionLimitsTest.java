@@ -3,7 +3,9 @@ package dev.tapekv.internal.http;
 import static dev.tapekv.internal.testing.RawHttp.head;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tapekv.internal.command.MemoryBudget;
+import dev.tapekv.internal.http.exchange.HttpConnection;
+import dev.tapekv.internal.http.exchange.HttpSettings;
+import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.metrics.Metrics;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import dev.tapekv.internal.procedure.Procedures;
@@ -59,7 +61,7 @@ class ConnectionLimitsTest extends HttpFixture {
                     .send(new byte[5 * MIB]);
             assertThat(body.read().problem()).startsWith("413");
             assertThat(budget.usedBytes()).isZero();
-            head.send("GET /kv/" + "k".repeat(ClientConnection.MAX_HEAD_BYTES));
+            head.send("GET /kv/" + "k".repeat(HttpConnection.MAX_HEAD_BYTES));
             assertThat(head.read().problem()).startsWith("431").contains("208 KiB");
         }
     }

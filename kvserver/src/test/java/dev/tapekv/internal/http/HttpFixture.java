@@ -1,7 +1,7 @@
 package dev.tapekv.internal.http;
 
 import dev.tapekv.internal.server.ServerOptions;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.TestServer;
 import java.nio.file.Path;

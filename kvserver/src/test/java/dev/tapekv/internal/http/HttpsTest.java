@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.internal.server.PemFiles;
 import dev.tapekv.internal.server.ServerOptions;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.TestCertificate;

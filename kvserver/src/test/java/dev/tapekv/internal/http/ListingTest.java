@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.server.ServerOptions;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

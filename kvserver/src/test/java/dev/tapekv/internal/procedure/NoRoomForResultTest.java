@@ -3,9 +3,9 @@ package dev.tapekv.internal.procedure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.Procedure;
-import dev.tapekv.internal.command.MemoryBudget;
+import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.server.ServerOptions;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;

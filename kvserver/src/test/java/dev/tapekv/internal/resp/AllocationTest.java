@@ -3,7 +3,7 @@ package dev.tapekv.internal.resp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.ServerProcess;
 import dev.tapekv.internal.testing.TestServer;

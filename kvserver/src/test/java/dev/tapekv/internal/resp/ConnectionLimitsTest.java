@@ -2,10 +2,10 @@ package dev.tapekv.internal.resp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tapekv.internal.command.MemoryBudget;
-import dev.tapekv.internal.command.Password;
+import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.server.ServerOptions;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;

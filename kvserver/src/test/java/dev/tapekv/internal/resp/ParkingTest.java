@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tapekv.DiskFullException;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Keys;
-import dev.tapekv.internal.command.CommandException;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.command.Parked;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Replies that are made later, from other threads. */
 @Timeout(120)
 class ParkingTest {
-    private final BlockingQueue<Parked> parked = new LinkedBlockingQueue<>();
+    private final BlockingQueue<DeferredReply> parked = new LinkedBlockingQueue<>();
     private TestServer server;
     private RespClient client;
     private RespClient other;
@@ -58,7 +58,7 @@ class ParkingTest {
     @Test
     void laterCommandsWaitWhileOtherClientsAreServed() throws InterruptedException {
         client.sendRaw("PING\r\nLATER\r\nSET key 1\r\nLATER\r\nGET key\r\n");
-        Parked first = parked.take();
+        DeferredReply first = parked.take();
         assertThat(client.read()).isEqualTo("+PONG");
         assertThat(other.call("GET", "key")).isNull();
 
@@ -77,7 +77,7 @@ class ParkingTest {
     @Test
     void partsAreAskedForOnlyAsFastAsTheClientReads() throws Exception {
         client.send("LATER");
-        Parked place = parked.take();
+        DeferredReply place = parked.take();
         int sentParts = 0;
         CompletableFuture<Void> taken;
         do {
@@ -99,7 +99,7 @@ class ParkingTest {
     @Test
     void theProducerLearnsThatTheClientHasGone() throws InterruptedException, IOException {
         client.send("LATER");
-        Parked place = parked.take();
+        DeferredReply place = parked.take();
         client.socket().setSoLinger(true, 0);
         client.close();
         Eventually.holds("the reply is abandoned", place.abandoned()::isDone);

@@ -2,7 +2,7 @@ package dev.tapekv.internal.resp;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.tapekv.internal.command.Request;
+import dev.tapekv.internal.protocol.Request;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

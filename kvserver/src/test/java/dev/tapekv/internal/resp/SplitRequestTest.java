@@ -2,7 +2,7 @@ package dev.tapekv.internal.resp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tapekv.internal.command.Request;
+import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import java.nio.file.Path;

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.internal.command.Command;
-import dev.tapekv.internal.command.Password;
-import dev.tapekv.internal.store.StoreOptions;
-import dev.tapekv.internal.store.WriteAccess;
+import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import java.io.IOException;

@@ -3,8 +3,8 @@ package dev.tapekv.internal.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tapekv.internal.command.MemoryBudget;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.memory.MemoryBudget;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestCertificate;
 import dev.tapekv.internal.testing.TestServer;

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tapekv.internal.store.Findings;
-import dev.tapekv.internal.store.Inspection;
+import dev.tapekv.internal.store.repair.DamageListener;
+import dev.tapekv.internal.store.repair.StoreChecker;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.ServerProcess;
@@ -62,7 +62,8 @@ class SoakTest {
         // Without compaction the folder would be far past its bound by then.
         while (System.nanoTime() < endNanos || kills < MIN_KILLS || workload.writtenBytes() < 2 * boundBytes()) {
             live();
-            assertThat(Inspection.verify(folder, Findings.IGNORED).damages()).isZero();
+            assertThat(StoreChecker.verify(folder, DamageListener.IGNORED).damages())
+                    .isZero();
             if (LONG_FORM && random.nextInt(4) == 0) {
                 killWhileStarting();
             }
@@ -73,7 +74,8 @@ class SoakTest {
             Eventually.holds("the folder is within its bound", () -> folderBytes() < boundBytes());
             assertThat(server.stop()).isZero();
         }
-        assertThat(Inspection.verify(folder, Findings.IGNORED).damages()).isZero();
+        assertThat(StoreChecker.verify(folder, DamageListener.IGNORED).damages())
+                .isZero();
         report();
     }
 

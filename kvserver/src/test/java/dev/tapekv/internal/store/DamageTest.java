@@ -6,6 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.DamagedDataException;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.PinnedValue;
+import dev.tapekv.internal.store.log.Segment;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -100,13 +108,13 @@ class DamageTest {
         assertThat(warnings).singleElement().asString().contains(Segment.name(0), "offset 40");
         assertThat(folder().resolve(Segment.name(0) + ".damaged")).exists();
 
-        Files.delete(folder().resolve(SavedIndex.NAME));
+        Files.delete(folder().resolve(IndexCheckpoint.NAME));
         try (Store store = open()) {
             assertOthersServed(store);
             assertThatThrownBy(() -> get(store, "victim")).isInstanceOf(DamagedDataException.class);
             put(store, "victim", "healed");
         }
-        Files.delete(folder().resolve(SavedIndex.NAME));
+        Files.delete(folder().resolve(IndexCheckpoint.NAME));
         try (Store store = open()) {
             assertThat(get(store, "victim")).isEqualTo("healed");
             assertThat(store.stats().keys()).isEqualTo(502);
@@ -128,7 +136,7 @@ class DamageTest {
     @Test
     void aReplayRefusesToPassDamageAndChangesNothing() throws IOException {
         filled().close();
-        Files.delete(folder().resolve(SavedIndex.NAME));
+        Files.delete(folder().resolve(IndexCheckpoint.NAME));
         Stores.flipBit(firstSegment(), Segment.HEADER_BYTES + VICTIM_BYTES - 1, 3);
         Path before = Stores.copyOf(folder(), temp.resolve("before"));
 
@@ -154,7 +162,7 @@ class DamageTest {
     @Test
     void aDamagedOrStaleIndexIsRebuilt() throws IOException {
         filled().close();
-        Path index = folder().resolve(SavedIndex.NAME);
+        Path index = folder().resolve(IndexCheckpoint.NAME);
         byte[] stale = Files.readAllBytes(index);
         for (int offset = 0; offset < stale.length; offset += offset < 120 ? 5 : 997) {
             Stores.flipBit(index, offset, offset % 8);

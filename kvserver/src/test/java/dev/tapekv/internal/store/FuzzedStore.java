@@ -3,6 +3,15 @@ package dev.tapekv.internal.store;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.Stores.Stored;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.KeyHash;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Manifest;
+import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.repair.CheckResult;
+import dev.tapekv.internal.store.repair.DamageListener;
+import dev.tapekv.internal.store.repair.StoreChecker;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -56,9 +65,10 @@ final class FuzzedStore {
     /** Nothing fails but with a {@link TapeKvException}, what verifies opens, and a repair gives a working store. */
     static void check(Map<String, byte[]> files) throws IOException {
         Disk repaired = MemoryFiles.emptyDisk();
-        Verdict verdict;
+        CheckResult verdict;
         try {
-            verdict = Inspection.repair(MemoryFiles.diskWith(files), repaired, Findings.IGNORED, () -> NOW_MILLIS);
+            verdict = StoreChecker.repair(
+                    MemoryFiles.diskWith(files), repaired, DamageListener.IGNORED, () -> NOW_MILLIS);
         } catch (TapeKvException notOfThisFormat) {
             return;
         }

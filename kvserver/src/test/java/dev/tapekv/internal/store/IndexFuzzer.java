@@ -1,5 +1,7 @@
 package dev.tapekv.internal.store;
 
+import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -10,7 +12,7 @@ public final class IndexFuzzer {
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         Map<String, byte[]> files = FuzzedStore.sound();
-        byte[] file = files.get(SavedIndex.NAME);
+        byte[] file = files.get(IndexCheckpoint.NAME);
         int crcOffset = file.length - Integer.BYTES;
         ByteBuffer index = FuzzedStore.patch(file, crcOffset, input);
         index.putInt(crcOffset, Bytes.crc(index, crcOffset));

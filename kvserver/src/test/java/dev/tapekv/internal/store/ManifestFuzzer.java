@@ -1,5 +1,8 @@
 package dev.tapekv.internal.store;
 
+import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.log.Manifest;
+import dev.tapekv.internal.store.log.ManifestFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;

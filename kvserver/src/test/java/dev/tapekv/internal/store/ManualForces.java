@@ -3,6 +3,7 @@ package dev.tapekv.internal.store;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.util.Random;
 
 /** For tests of what waits for a force. */

@@ -2,6 +2,10 @@ package dev.tapekv.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.PrefetchKeys;
+import dev.tapekv.internal.store.log.Entry;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -23,8 +27,9 @@ class PrefetchTest {
         System.out.println("PrefetchTest seed " + seed);
         Random random = new Random(seed);
         Map<String, String> model = new HashMap<>();
-        List<Slice> keys = Stream.generate(Slice::new).limit(Prefetch.CAPACITY).toList();
-        Prefetch prefetch = new Prefetch();
+        List<Slice> keys =
+                Stream.generate(Slice::new).limit(PrefetchKeys.CAPACITY).toList();
+        PrefetchKeys prefetch = new PrefetchKeys();
         Entry entry = new Entry();
         try (Store store = Store.open(folder, Stores.manual(64 << 10).hashSeed(seed))) {
             for (int batch = 1; batch <= 3000; batch++) {

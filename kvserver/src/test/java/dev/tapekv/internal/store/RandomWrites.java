@@ -3,6 +3,10 @@ package dev.tapekv.internal.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tapekv.internal.store.Stores.Stored;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Entry;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

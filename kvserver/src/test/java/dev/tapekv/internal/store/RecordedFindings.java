@@ -2,13 +2,14 @@ package dev.tapekv.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tapekv.internal.store.repair.DamageListener;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** All that an inspection found. A damaged place reads {@code file@offset}. */
-final class RecordedFindings implements Findings {
+final class RecordedFindings implements DamageListener {
     final List<String> places = new ArrayList<>();
     final List<String> notes = new ArrayList<>();
     final Map<String, Harm> harmed = new HashMap<>();

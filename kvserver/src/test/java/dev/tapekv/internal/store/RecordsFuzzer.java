@@ -2,10 +2,14 @@ package dev.tapekv.internal.store;
 
 import static dev.tapekv.internal.store.FuzzedStore.MANIFEST;
 import static dev.tapekv.internal.store.FuzzedStore.SEGMENT_BYTES;
-import static dev.tapekv.internal.store.RecordLayout.CHECKSUM_OFFSET;
-import static dev.tapekv.internal.store.RecordLayout.EMPTY_RECORD_BYTES;
-import static dev.tapekv.internal.store.RecordLayout.VERSION_OFFSET;
+import static dev.tapekv.internal.store.format.RecordLayout.CHECKSUM_OFFSET;
+import static dev.tapekv.internal.store.format.RecordLayout.EMPTY_RECORD_BYTES;
+import static dev.tapekv.internal.store.format.RecordLayout.VERSION_OFFSET;
 
+import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.Segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

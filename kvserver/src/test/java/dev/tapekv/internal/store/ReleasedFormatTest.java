@@ -7,6 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.Stores.Stored;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +32,7 @@ class ReleasedFormatTest {
     void format1Opens(boolean withIndex, @TempDir Path folder) throws IOException {
         Stores.copyOf(Path.of("src/test/resources/stores/format-1"), folder);
         if (!withIndex) {
-            Files.delete(folder.resolve(SavedIndex.NAME));
+            Files.delete(folder.resolve(IndexCheckpoint.NAME));
         }
         List<Long> replayed = new ArrayList<>();
         StoreOptions options = new StoreOptions().clock(() -> 0).onProgress((done, total) -> replayed.add(done));

@@ -4,6 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.Stores.Stored;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.repair.CheckResult;
+import dev.tapekv.internal.store.repair.DamageListener;
+import dev.tapekv.internal.store.repair.StoreChecker;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -25,7 +33,7 @@ class RepairModelTest {
     private final SimulatedDisk original = MemoryFiles.emptyDisk();
 
     private RecordedFindings found;
-    private Verdict verdict;
+    private CheckResult verdict;
 
     @ParameterizedTest(name = "seed {0}")
     @ValueSource(longs = {1, 2, 3, 4})
@@ -90,7 +98,7 @@ class RepairModelTest {
     private Map<String, byte[]> files() {
         Map<String, byte[]> files = MemoryFiles.of(original);
         if (random.nextBoolean()) {
-            files.remove(SavedIndex.NAME);
+            files.remove(IndexCheckpoint.NAME);
         }
         return files;
     }
@@ -121,7 +129,7 @@ class RepairModelTest {
     private Map<String, Stored> repair(Map<String, byte[]> files) throws IOException {
         Disk repaired = MemoryFiles.emptyDisk();
         found = new RecordedFindings();
-        verdict = Inspection.repair(MemoryFiles.diskWith(files), repaired, found, () -> nowMillis);
+        verdict = StoreChecker.repair(MemoryFiles.diskWith(files), repaired, found, () -> nowMillis);
         try (Store store = Store.open(repaired, options())) {
             return Stores.contentsOf(store);
         }
@@ -134,11 +142,11 @@ class RepairModelTest {
         int unnamedLosses = 0;
         for (String key : keys) {
             if (!saved.containsKey(key)) {
-                unnamedLosses += found.harmed.get(key) == Findings.Harm.LOST ? 0 : 1;
+                unnamedLosses += found.harmed.get(key) == DamageListener.Harm.LOST ? 0 : 1;
             } else if (!saved.get(key).equals(model.get(key))) {
                 assertThat(found.harmed.get(key))
                         .as("%s, key %s", trial, key)
-                        .isIn(Findings.Harm.STALE, Findings.Harm.MAY_BE_STALE);
+                        .isIn(DamageListener.Harm.STALE, DamageListener.Harm.MAY_BE_STALE);
             }
         }
         if (!verdict.moreMayBeLost()) {

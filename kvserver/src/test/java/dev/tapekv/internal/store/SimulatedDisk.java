@@ -3,6 +3,7 @@ package dev.tapekv.internal.store;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.disk.Mapping;
+import dev.tapekv.internal.store.log.Segment;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

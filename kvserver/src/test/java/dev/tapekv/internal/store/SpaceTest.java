@@ -6,6 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.DiskFullException;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.PinnedValue;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Random;
@@ -145,7 +151,7 @@ class SpaceTest {
         }
         store.upkeep();
         store.close();
-        disk.delete(SavedIndex.NAME);
+        disk.delete(IndexCheckpoint.NAME);
         disk.capacityBytes = disk.usedBytes();
 
         Store squeezed = Store.open(disk, Stores.manual(SEGMENT_BYTES));

@@ -3,6 +3,11 @@ package dev.tapekv.internal.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.StoreClosedException;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

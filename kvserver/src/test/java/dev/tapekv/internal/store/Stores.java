@@ -2,6 +2,11 @@ package dev.tapekv.internal.store;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.Store;
-import dev.tapekv.internal.store.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 

@@ -1,0 +1,160 @@
+package dev.tapekv.internal.cluster;
+
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.cluster.config.Advice;
+import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.cluster.config.MemberAddress;
+import dev.tapekv.internal.cluster.config.MemberFile;
+import dev.tapekv.internal.cluster.config.MemberStatus;
+import dev.tapekv.internal.cluster.config.Pause;
+import dev.tapekv.internal.cluster.entry.RaftPosition;
+import dev.tapekv.internal.cluster.membership.BootstrapRules;
+import dev.tapekv.internal.cluster.peer.Peers;
+import dev.tapekv.internal.cluster.raft.Raft;
+import dev.tapekv.internal.cluster.replica.Replica;
+import dev.tapekv.internal.cluster.snapshot.SnapshotFetcher;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** Sees to it that this folder takes part only in its own cluster, and only with the data that it should have. */
+final class JoinProtocol {
+    private static final long RETRY_MILLIS = 100;
+    private static final long LISTENING_MILLIS = 1500;
+
+    private final ClusterOptions options;
+    private final MemberFile file;
+    private final Replica replica;
+    private final SnapshotFetcher copies;
+    private final Peers peers;
+    private final StatusMonitor lookout;
+    private final Raft raft;
+    private String lastComplaint = "";
+
+    JoinProtocol(
+            ClusterOptions options,
+            MemberFile file,
+            Replica replica,
+            SnapshotFetcher copies,
+            Peers peers,
+            StatusMonitor lookout,
+            Raft raft) {
+        this.options = options;
+        this.file = file;
+        this.replica = replica;
+        this.copies = copies;
+        this.peers = peers;
+        this.lookout = lookout;
+        this.raft = raft;
+    }
+
+    /** Before Ratis starts. */
+    void prepare(BooleanSupplier stopped) throws IOException {
+        if (!file.isSettled()) {
+            // A folder with data is left as it is until it founds a cluster, so that it still opens alone.
+            if (lookout.look().keys() == 0) {
+                file.save();
+            }
+            return;
+        }
+        BootstrapRules.checkSameCluster(
+                lookout.look(),
+                options.listed().size(),
+                peers.describe(listedAddresses()).values());
+        replica.load();
+        long neededIndex = file.snapshot().index();
+        while (neededIndex >= 0 && !replica.covers(neededIndex) && !stopped.getAsBoolean()) {
+            lookout.noteWhileStarting("the store is older than this member's log, so another member's copy is needed");
+            if (!copies.tryTake(neededIndex, "")) {
+                Pause.millis(10 * RETRY_MILLIS);
+            }
+        }
+    }
+
+    /** Returns once the folder is part of a cluster. */
+    void settle(BooleanSupplier stopped) throws IOException {
+        if (options.listed().size() == 1 && lookout.look().keys() == 0) {
+            listenForAnOlderCluster();
+        }
+        while (!file.isSettled() && !stopped.getAsBoolean()) {
+            BootstrapRules.Decision decision = BootstrapRules.decide(lookout.look(), options.listed(), askAround());
+            if (decision instanceof BootstrapRules.Found found) {
+                replica.begin(true);
+                file.settle(found.clusterId(), found.founders());
+            } else if (decision instanceof BootstrapRules.Join join) {
+                replica.begin(false);
+                file.settle(join.clusterId(), List.of());
+            } else if (decision instanceof BootstrapRules.Follow follow) {
+                peers.speakFor(follow.clusterId());
+                if (copies.tryTake(RaftPosition.START.index(), follow.sourceAddress())) {
+                    file.settle(follow.clusterId(), follow.founders());
+                }
+            } else if (decision instanceof BootstrapRules.Wait wait) {
+                lookout.noteWhileStarting(wait.why());
+            }
+            Pause.millis(file.isSettled() ? 0 : RETRY_MILLIS);
+        }
+        peers.speakFor(file.clusterId());
+    }
+
+    /** A first member that has lost its disk has nobody to ask, if its list is still that of its first day. */
+    private void listenForAnOlderCluster() {
+        for (long waited = 0; waited < LISTENING_MILLIS; waited += RETRY_MILLIS) {
+            Pause.millis(RETRY_MILLIS);
+            if (raft.hasBeenCalled()) {
+                throw new TapeKvException(
+                        "a cluster counts on a member at this address, but the folder is empty or new;"
+                                + " check --data, or list all members in --cluster, and "
+                                + Advice.replace(options.self().id()));
+            }
+        }
+    }
+
+    /** Ratis keeps a folder from another cluster out, but says nothing that an operator could act on. */
+    void checkWhileAlone() {
+        MemberStatus self = lookout.look();
+        if ((!self.leader().isEmpty() && self.members().size() > 1)
+                || self.role().equals(MemberStatus.JOINING)) {
+            lastComplaint = "";
+            return;
+        }
+        Map<String, Peers.Answer> answers = peers.describe(listedAddresses());
+        BootstrapRules.checkSameCluster(self, options.listed().size(), answers.values());
+        List<String> complaints = new ArrayList<>();
+        answers.forEach((address, answer) -> {
+            MemberStatus other = answer.standing();
+            if (other == null) {
+                complaints.add(address + " (" + answer.failure() + ")");
+            } else if (other.isSettled() && !other.clusterId().equals(self.clusterId())) {
+                complaints.add(address + " (its folder belongs to another cluster)");
+            }
+        });
+        String complaint = String.join(", ", complaints);
+        if (self.leader().isEmpty() && !complaint.isEmpty() && !complaint.equals(lastComplaint)) {
+            options.log().accept("out of reach: " + complaint);
+        }
+        lastComplaint = complaint;
+    }
+
+    /** The listed members, and the leader that they name, which the list may be too old to have. */
+    private Map<String, Peers.Answer> askAround() {
+        Map<String, Peers.Answer> answers = new HashMap<>(peers.describe(listedAddresses()));
+        for (Peers.Answer answer : List.copyOf(answers.values())) {
+            MemberStatus other = answer.standing();
+            String leader = other == null ? null : other.members().get(other.leader());
+            if (leader != null
+                    && !answers.containsKey(leader)
+                    && !leader.equals(options.self().raftAddress())) {
+                answers.putAll(peers.describe(List.of(leader)));
+            }
+        }
+        return answers;
+    }
+
+    private List<String> listedAddresses() {
+        return options.others().stream().map(MemberAddress::raftAddress).toList();
+    }
+}

@@ -1,0 +1,95 @@
+package dev.tapekv.internal.cluster.config;
+
+import dev.tapekv.internal.batch.ByteReader;
+import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.cluster.config.MemberFile.Founder;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What a member says of itself, at one moment. A text that does not apply is empty.
+ *
+ * @param listed its {@code --cluster}, in a normal form
+ * @param members the Raft address of each member that its log names
+ * @param lagEntries how many entries it knows to be committed, and has yet to apply
+ * @param givenUpIndex the last entry that it had not the heap for, and will not try again
+ * @param refusal why it serves no requests
+ */
+public record MemberStatus(
+        MemberAddress address,
+        String version,
+        String folderId,
+        String clusterId,
+        String listed,
+        List<Founder> founders,
+        Map<String, String> members,
+        String role,
+        String leader,
+        long term,
+        long appliedIndex,
+        long lagEntries,
+        long keys,
+        long givenUpIndex,
+        String refusal) {
+    public static final String STARTING = "starting";
+    public static final String JOINING = "joining";
+    public static final String FOLLOWER = "follower";
+    public static final String CANDIDATE = "candidate";
+    public static final String LEADER = "leader";
+    public static final List<String> ROLES = List.of(STARTING, JOINING, FOLLOWER, CANDIDATE, LEADER);
+
+    /** Ignores what follows the fields that it knows, so that a later version can add some. */
+    public static MemberStatus decode(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes);
+        return new MemberStatus(
+                MemberAddress.parse(in.text()),
+                in.text(),
+                in.text(),
+                in.text(),
+                in.text(),
+                Founder.parseList(in.text()),
+                readMembers(in),
+                in.text(),
+                in.text(),
+                in.number(),
+                in.number(),
+                in.number(),
+                in.number(),
+                in.number(),
+                in.text());
+    }
+
+    private static Map<String, String> readMembers(ByteReader in) {
+        Map<String, String> members = new TreeMap<>();
+        for (int left = in.count(); left > 0; left--) {
+            members.put(in.text(), in.text());
+        }
+        return members;
+    }
+
+    public byte[] encode() {
+        ByteWriter out = new ByteWriter().text(address.toString()).text(version);
+        out.text(folderId).text(clusterId).text(listed).text(Founder.format(founders));
+        out.number(members.size());
+        members.forEach((id, raftAddress) -> out.text(id).text(raftAddress));
+        out.text(role).text(leader).number(term).number(appliedIndex);
+        return out.number(lagEntries)
+                .number(keys)
+                .number(givenUpIndex)
+                .text(refusal)
+                .toBytes();
+    }
+
+    public String id() {
+        return address.id();
+    }
+
+    public boolean isSettled() {
+        return !clusterId.isEmpty();
+    }
+
+    public boolean isLeader() {
+        return role.equals(LEADER);
+    }
+}

@@ -1,0 +1,126 @@
+package dev.tapekv.internal.cluster.execute;
+
+import dev.tapekv.LimitExceededException;
+import dev.tapekv.internal.command.ClientChannel;
+import dev.tapekv.internal.command.Command;
+import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.ServerContext;
+import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.memory.ChunkPool;
+import dev.tapekv.internal.memory.MemoryQuota;
+import dev.tapekv.internal.operation.NotInstalledException;
+import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.protocol.Output;
+import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.access.ReadAccess;
+import org.jspecify.annotations.Nullable;
+
+/** Runs commands away from their connections, so that they come out the same on every member. Only for the actor. */
+public final class CommandRunner implements ClientChannel {
+    private final ServerContext environment;
+    private final ChunkPool chunks = new ChunkPool();
+    private final CommandContext call;
+    private ReplyLimit replyLimit = new ReplyLimit();
+    private Session session;
+    private boolean hasClient;
+    private @Nullable ReplicatedWriteAccess guard;
+
+    public CommandRunner(ServerContext environment) {
+        this.environment = environment;
+        call = new CommandContext(environment, this::onFailure);
+        session = newSession();
+    }
+
+    /** Leaves its reply for {@link #takeReply} or {@link #dropReply}. */
+    void run(ReadAccess access, Request request, boolean resp3, boolean forClient) {
+        Command command = environment.commands().resolve(request);
+        if (command == null) {
+            throw new NotInstalledException("it lacks the command '" + request.excerpt(0) + "'; upgrade TapeKV");
+        }
+        if (!command.usesStore()) {
+            throw new NotInstalledException(
+                    "it lacks the atomic procedure '" + request.excerpt(1) + "'; see --plugins");
+        }
+        hasClient = forClient;
+        guard = access instanceof ReplicatedWriteAccess guarded ? guarded : null;
+        // Not the memory budget, which differs from member to member: a write whose reply has no room is taken back.
+        replyLimit.maxBytes = guard == null ? OperationExecutor.OWN_HEAP_BYTES : guard.heapBytes();
+        session.reply().useResp3(resp3);
+        call.setSession(session);
+        call.setAccess(access);
+        call.run(command, request);
+        call.setAccess(null);
+    }
+
+    /** Null if the memory budget has no room for it. */
+    @Nullable
+    HeldReply takeReply() {
+        Output output = session.reply().output();
+        HeldReply reply = HeldReply.of(output, replyLimit.usedBytes, environment.budget());
+        if (output.unsentBytes() > 0) {
+            replyLimit = new ReplyLimit();
+            session = newSession();
+        }
+        return reply;
+    }
+
+    public void dropReply() {
+        session.reply().output().discard();
+    }
+
+    private void onFailure(Throwable failure) {
+        if (guard != null) {
+            guard.noteThrownByCommand(failure);
+        }
+    }
+
+    private void onErrorReply() {
+        if (hasClient) {
+            environment.metrics().tcp().failed();
+        }
+    }
+
+    private Session newSession() {
+        Reply reply = new Reply(new Output(chunks, replyLimit), this::onErrorReply);
+        return new Session(0, this, MemoryQuota.UNLIMITED, reply, true);
+    }
+
+    @Override
+    public void resumeWith(Runnable task) {
+        throw new IllegalStateException("a command that uses the store cannot be parked in a cluster");
+    }
+
+    @Override
+    public boolean isCongested() {
+        return false;
+    }
+
+    @Override
+    public String remoteAddress() {
+        return "";
+    }
+
+    @Override
+    public String localAddress() {
+        return "";
+    }
+
+    private static final class ReplyLimit implements MemoryQuota {
+        private long maxBytes;
+        private long usedBytes;
+
+        @Override
+        public void reserve(long bytes) {
+            if (usedBytes + bytes > maxBytes) {
+                throw new LimitExceededException("a reply is limited to " + maxBytes + " bytes, a third of the heap");
+            }
+            usedBytes += bytes;
+        }
+
+        @Override
+        public void release(long bytes) {
+            usedBytes -= bytes;
+        }
+    }
+}

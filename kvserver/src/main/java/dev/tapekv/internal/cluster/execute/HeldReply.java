@@ -1,0 +1,89 @@
+package dev.tapekv.internal.cluster.execute;
+
+import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.memory.Chunk;
+import dev.tapekv.internal.memory.MemoryBudget;
+import dev.tapekv.internal.protocol.Output;
+import dev.tapekv.internal.protocol.Reply;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command's reply, kept until its entry is in the store and its connection is ready. A long one is sent as the client
+ * takes it, and a large value stays in its segment meanwhile. Only the actor may use it.
+ */
+final class HeldReply {
+    /** The limit on a connection's parked replies bounds these well enough. */
+    private static final int MAX_UNCHARGED_BYTES = 256;
+
+    private static final int PART_BYTES = 256 << 10;
+    private static final byte[] NOTHING = {};
+
+    private final MemoryBudget budget;
+    private final byte[] copy;
+    private final @Nullable Output output;
+    private long chargedBytes;
+
+    private HeldReply(MemoryBudget budget, long chargedBytes, byte[] copy, @Nullable Output output) {
+        this.budget = budget;
+        this.chargedBytes = chargedBytes;
+        this.copy = copy;
+        this.output = output;
+    }
+
+    /** Takes a short reply out of {@code output}, and keeps {@code output} itself for a long one. Null without room. */
+    static @Nullable HeldReply of(Output output, long heapBytes, MemoryBudget budget) {
+        long bytes = output.unsentBytes();
+        boolean isShort = bytes <= Chunk.BYTES;
+        long charge = isShort ? (bytes > MAX_UNCHARGED_BYTES ? bytes : 0) : heapBytes;
+        if (charge > 0 && !budget.tryReserve(charge)) {
+            output.discard();
+            return null;
+        }
+        return isShort
+                ? new HeldReply(budget, charge, take(output, (int) bytes), null)
+                : new HeldReply(budget, charge, NOTHING, output);
+    }
+
+    void sendTo(DeferredReply place) {
+        if (chargedBytes > 0) {
+            var unused = place.abandoned().thenRun(this::discard);
+        }
+        sendRest(place);
+    }
+
+    void discard() {
+        if (output != null) {
+            output.discard();
+        }
+        if (chargedBytes > 0) {
+            budget.release(chargedBytes);
+            chargedBytes = 0;
+        }
+    }
+
+    private void sendRest(DeferredReply place) {
+        if (output != null && output.unsentBytes() > PART_BYTES) {
+            var unused = place.send(this::writePart).thenRun(() -> sendRest(place));
+        } else {
+            place.finish(reply -> {
+                writePart(reply);
+                discard();
+            });
+        }
+    }
+
+    private void writePart(Reply reply) {
+        reply.raw(output == null ? copy : take(output, (int) Math.min(PART_BYTES, output.unsentBytes())));
+    }
+
+    private static byte[] take(Output output, int count) {
+        ByteBuffer taken = ByteBuffer.allocate(count);
+        while (taken.hasRemaining()) {
+            int start = taken.position();
+            output.copyTo(taken, output.writtenOffset());
+            output.markSent((long) taken.position() - start);
+        }
+        return taken.array();
+    }
+}

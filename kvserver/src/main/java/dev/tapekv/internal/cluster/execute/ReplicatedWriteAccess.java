@@ -1,0 +1,240 @@
+package dev.tapekv.internal.cluster.execute;
+
+import dev.tapekv.DamagedDataException;
+import dev.tapekv.DiskFullException;
+import dev.tapekv.LimitExceededException;
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.Limits;
+import dev.tapekv.internal.cluster.entry.EntryHeader;
+import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.operation.NotInstalledException;
+import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.PrefetchKeys;
+import dev.tapekv.internal.store.log.Entry;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store as a replicated write sees it. A failure that other members need not share, such as a full disk or a damaged
+ * record, is remembered even if the command catches it, because the entry must then not count as applied.
+ */
+public final class ReplicatedWriteAccess implements WriteAccess, OperationExecutor.HeapLimited {
+    private static final long RECORD_OVERHEAD_BYTES = 48;
+    private static final long LARGE_RECORD_BYTES = 256 << 10;
+    private static final Slice NOTHING = new Slice();
+
+    private final WriteAccess store;
+    private final EntryHeader stamp;
+    private final CRC32C checksum = new CRC32C();
+    private final ByteBuffer numbers = ByteBuffer.allocate(2 * Long.BYTES);
+    private long putBytes;
+    private @Nullable Throwable fault;
+
+    public ReplicatedWriteAccess(WriteAccess store, EntryHeader stamp, ReplicaState before) {
+        this.store = store;
+        this.stamp = stamp;
+        putBytes = before.putBytes();
+        sum(NOTHING, before.checksum(), store.now());
+    }
+
+    @Override
+    public long heapBytes() {
+        return stamp.heapBytes();
+    }
+
+    public long putBytes() {
+        return putBytes;
+    }
+
+    public long checksum() {
+        return checksum.getValue();
+    }
+
+    void noteThrownByCommand(Throwable failure) {
+        if (failure instanceof Error
+                || failure instanceof DamagedDataException
+                || failure instanceof NotInstalledException) {
+            noteFault(failure);
+        }
+    }
+
+    private void noteFault(Throwable cause) {
+        if (fault == null) {
+            fault = cause;
+        }
+    }
+
+    public void throwIfFaulted() {
+        if (fault != null) {
+            throw fault instanceof TapeKvException known ? known : new TapeKvException(fault.toString(), fault);
+        }
+    }
+
+    /** Checks at once: damage must be known before the entry counts as applied. */
+    @Override
+    public boolean getUnchecked(Slice key, Entry entry) {
+        return get(key, entry);
+    }
+
+    @Override
+    public boolean get(Slice key, Entry entry) {
+        try {
+            return store.get(key, entry);
+        } catch (TapeKvException | Error e) {
+            judge(e);
+            throw e;
+        }
+    }
+
+    @Override
+    public long put(Slice key, Slice value) {
+        return put(key, value, 0, null);
+    }
+
+    @Override
+    public long put(Slice key, Slice value, long expiresAtMillis, @Nullable Slice mediaType) {
+        takeRoom(key, value.length(), mediaType);
+        try {
+            checksum.update(value.array(), value.offset(), value.length());
+            return sum(key, store.put(key, value, expiresAtMillis, mediaType), expiresAtMillis);
+        } catch (TapeKvException | Error e) {
+            judge(e);
+            throw e;
+        }
+    }
+
+    @Override
+    public long putCopy(Slice key, Entry source, long expiresAtMillis) {
+        takeRoom(key, source.valueLength(), source.mediaType());
+        try {
+            sum(NOTHING, source.version(), source.valueLength());
+            return sum(key, store.putCopy(key, source, expiresAtMillis), expiresAtMillis);
+        } catch (TapeKvException | Error e) {
+            judge(e);
+            throw e;
+        }
+    }
+
+    @Override
+    public boolean delete(Slice key) {
+        try {
+            boolean present = store.delete(key);
+            sum(key, store.lastVersion(), 0);
+            return present;
+        } catch (TapeKvException | Error e) {
+            judge(e);
+            throw e;
+        }
+    }
+
+    @Override
+    public void clear() {
+        try {
+            store.clear();
+            sum(NOTHING, store.lastVersion(), 0);
+        } catch (TapeKvException | Error e) {
+            judge(e);
+            throw e;
+        }
+    }
+
+    @Override
+    public long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+        return store.scan(cursor, count, entry, visitor);
+    }
+
+    @Override
+    public boolean sample(long random, Entry entry) {
+        return store.sample(random, entry);
+    }
+
+    @Override
+    public void prefetch(PrefetchKeys keys) {
+        store.prefetch(keys);
+    }
+
+    @Override
+    public long size() {
+        return store.size();
+    }
+
+    @Override
+    public long now() {
+        return store.now();
+    }
+
+    @Override
+    public long lastVersion() {
+        return store.lastVersion();
+    }
+
+    @Override
+    public void begin() {
+        store.begin();
+    }
+
+    /** An inner group writes nothing when it ends, so this cannot fail. */
+    @Override
+    public void commit() {
+        store.commit();
+    }
+
+    @Override
+    public void rollback() {
+        store.rollback();
+        sum(NOTHING, store.lastVersion(), -1);
+    }
+
+    @Override
+    public void beginReplicated(long nowMillis, long lastVersion) {
+        throw notForCommands();
+    }
+
+    @Override
+    public void putReplicaState(Slice state) {
+        throw notForCommands();
+    }
+
+    @Override
+    public byte[] replicaState() {
+        throw notForCommands();
+    }
+
+    @Override
+    public void close() {
+        throw notForCommands();
+    }
+
+    private void takeRoom(Slice key, int valueBytes, @Nullable Slice mediaType) {
+        Limits.checkValue(valueBytes);
+        long recordBytes =
+                RECORD_OVERHEAD_BYTES + key.length() + valueBytes + (mediaType == null ? 0 : mediaType.length());
+        // The store keeps as much again in reserve, to be able to move a large record.
+        long neededBytes = recordBytes > LARGE_RECORD_BYTES ? 2 * recordBytes : recordBytes;
+        if (putBytes + neededBytes > stamp.maxPutBytes()) {
+            throw new DiskFullException("the leader's disk is full, or its store is at the limit of --max-disk;"
+                    + " delete keys or make room, and writes resume");
+        }
+        putBytes += neededBytes;
+    }
+
+    private void judge(Throwable failure) {
+        if (!(failure instanceof LimitExceededException)) {
+            noteFault(failure);
+        }
+    }
+
+    private long sum(Slice key, long version, long detail) {
+        checksum.update(key.array(), key.offset(), key.length());
+        checksum.update(numbers.clear().putLong(version).putLong(detail).array());
+        return version;
+    }
+
+    private static UnsupportedOperationException notForCommands() {
+        return new UnsupportedOperationException("this is not for a replicated command to call");
+    }
+}

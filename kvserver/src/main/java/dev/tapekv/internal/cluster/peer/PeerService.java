@@ -1,0 +1,60 @@
+package dev.tapekv.internal.cluster.peer;
+
+import dev.tapekv.TapeKvException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.apache.ratis.thirdparty.io.grpc.Metadata;
+import org.apache.ratis.thirdparty.io.grpc.ServerCall;
+import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+
+/** The answering end of {@link Peers}. Its handler runs on a pool, and may block. */
+public final class PeerService {
+    private final Supplier<String> clusterId;
+    private final BiFunction<Rpc, byte[], CompletableFuture<byte[]>> handler;
+
+    public PeerService(Supplier<String> clusterId, BiFunction<Rpc, byte[], CompletableFuture<byte[]>> handler) {
+        this.clusterId = clusterId;
+        this.handler = handler;
+    }
+
+    public ServerServiceDefinition definition() {
+        ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(Rpc.SERVICE);
+        for (Rpc rpc : Rpc.values()) {
+            service.addMethod(rpc.method, (call, headers) -> start(rpc, call, headers));
+        }
+        return service.build();
+    }
+
+    private ServerCall.Listener<byte[]> start(Rpc rpc, ServerCall<byte[], byte[]> call, Metadata headers) {
+        String own = clusterId.get();
+        if (rpc != Rpc.DESCRIBE && (own.isEmpty() || !own.equals(headers.get(Rpc.CLUSTER_ID)))) {
+            call.close(statusOf(new RefusedException("it is not a member of this cluster")), new Metadata());
+            return new ServerCall.Listener<>() {};
+        }
+        return ServerCalls.<byte[], byte[]>asyncUnaryCall((request, replies) -> answer(rpc, request, replies))
+                .startCall(call, headers);
+    }
+
+    private void answer(Rpc rpc, byte[] request, StreamObserver<byte[]> replies) {
+        var unused = CompletableFuture.completedFuture(request)
+                .thenCompose(bytes -> handler.apply(rpc, bytes))
+                .whenComplete((reply, failure) -> {
+                    if (failure == null) {
+                        replies.onNext(reply);
+                        replies.onCompleted();
+                    } else {
+                        replies.onError(
+                                statusOf(RefusedException.unwrap(failure)).asRuntimeException());
+                    }
+                });
+    }
+
+    private static Status statusOf(Throwable failure) {
+        Status kind = failure instanceof RefusedException ? Status.FAILED_PRECONDITION : Status.ABORTED;
+        return kind.withDescription(failure instanceof TapeKvException ? failure.getMessage() : failure.toString());
+    }
+}

@@ -1,0 +1,102 @@
+package dev.tapekv.internal.cluster.propose;
+
+import dev.tapekv.Procedure;
+import dev.tapekv.internal.actor.StoreActor;
+import dev.tapekv.internal.batch.BatchOutcome;
+import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.cluster.config.MemberStatus;
+import dev.tapekv.internal.cluster.entry.BatchCodec;
+import dev.tapekv.internal.cluster.execute.PendingRequest;
+import dev.tapekv.internal.command.Command;
+import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.CommandForwarder;
+import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.operation.Backend;
+import dev.tapekv.internal.operation.BusyException;
+import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.procedure.AtomicRun;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.format.Slice;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns whatever would touch the store, from TCP or from other threads, into {@link PendingRequest}s. */
+public final class ReplicatedBackend implements CommandForwarder, Backend {
+    private final Executor actor;
+    private final Proposer proposer;
+    private final Supplier<MemberStatus> standing;
+    private final Semaphore backlog = new Semaphore(StoreActor.MAX_BACKLOG);
+
+    public ReplicatedBackend(Executor actor, Proposer proposer, Supplier<MemberStatus> standing) {
+        this.actor = actor;
+        this.proposer = proposer;
+        this.standing = standing;
+    }
+
+    @Override
+    public boolean takes(Session session, Command command) {
+        return command.usesStore() || command.has(Command.Trait.LOCAL);
+    }
+
+    @Override
+    public boolean isCongested() {
+        return proposer.isCongested();
+    }
+
+    @Override
+    public void route(CommandContext call) {
+        boolean resp3 = call.reply().isResp3();
+        PendingRequest.ForConnection job = call.command().access() == Command.Access.WRITE
+                ? new PendingRequest.ForConnection(BatchCodec.encode(call.request(), resp3), call.park())
+                : new PendingRequest.ForConnection(call.request().copy(), resp3, call.park());
+        job.chargeTo(call.environment().budget());
+        proposer.add(job);
+    }
+
+    @Override
+    public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
+        return OperationExecutor.writes(operations)
+                ? submit(new PendingRequest.Operations(BatchCodec.encode(operations)))
+                : read(access -> OperationExecutor.apply(access, operations));
+    }
+
+    @Override
+    public CompletableFuture<byte @Nullable []> call(String name, Procedure.Atomic procedure, List<byte[]> arguments) {
+        List<Slice> words = new ArrayList<>(List.of(Slice.of("fcall"), Slice.of(name), Slice.of("0")));
+        arguments.forEach(argument -> words.add(Slice.of(argument)));
+        byte[] change = BatchCodec.encode(Request.ofSlices(words), false);
+        return submit(
+                new PendingRequest.Command<>(change, access -> AtomicRun.run(name, procedure, access, arguments)));
+    }
+
+    @Override
+    public <T> CompletableFuture<T> read(Function<ReadAccess, T> query) {
+        return submit(new PendingRequest.Query<>(query));
+    }
+
+    @Override
+    public Map<String, Object> standing() {
+        MemberStatus now = standing.get();
+        return new TreeMap<>(
+                Map.of("node", now.id(), "role", now.role(), "leader", now.leader(), "lag", now.lagEntries()));
+    }
+
+    private <T> CompletableFuture<T> submit(PendingRequest.ForFuture<T> job) {
+        if (!backlog.tryAcquire()) {
+            return CompletableFuture.failedFuture(new BusyException(
+                    "the limit of " + StoreActor.MAX_BACKLOG + " waiting calls is reached; try again"));
+        }
+        var unused = job.future.whenComplete((result, failure) -> backlog.release());
+        actor.execute(() -> proposer.add(job));
+        return job.future;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.tapekv.internal.cluster.raft;
+
+import static java.util.concurrent.TimeUnit.DAYS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.cluster.config.Pause;
+import dev.tapekv.internal.cluster.peer.Rpc;
+import dev.tapekv.internal.store.Store;
+import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.server.RaftServerConfigKeys.Log;
+import org.apache.ratis.thirdparty.io.grpc.Metadata;
+import org.apache.ratis.thirdparty.io.grpc.ServerCall;
+import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
+import org.apache.ratis.thirdparty.io.grpc.ServerInterceptor;
+import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
+import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+
+/** Where we depart from Ratis's defaults, and why. */
+public final class RatisSettings {
+    private static final int MIN_ELECTION_MILLIS = 500;
+    private static final int MAX_ELECTION_MILLIS = 1000;
+
+    private static final String LOG_LEVEL_PROPERTY = "org.slf4j.simpleLogger.log.org.apache.ratis";
+    /** Held, because a logger that nobody holds forgets its level. */
+    private static final Logger GRPC_LOGGER = Logger.getLogger("org.apache.ratis.thirdparty");
+
+    private RatisSettings() {}
+
+    /** Ratis narrates every election and every failed call. The member says in a line what matters. */
+    public static void quietLogs() {
+        System.setProperty(LOG_LEVEL_PROPERTY, System.getProperty(LOG_LEVEL_PROPERTY, "error"));
+        GRPC_LOGGER.setLevel(Level.SEVERE);
+    }
+
+    static RaftProperties properties(ClusterOptions options) {
+        RaftProperties properties = new RaftProperties();
+        RaftServerConfigKeys.setStorageDir(
+                properties,
+                List.of(options.folder().resolve(Store.REPLICA_FOLDER).toFile()));
+        GrpcConfigKeys.Server.setHost(properties, options.bindHost());
+        GrpcConfigKeys.Server.setPort(properties, options.self().raftPort());
+        setTiming(properties);
+        setLog(properties);
+        return properties;
+    }
+
+    private static void setTiming(RaftProperties properties) {
+        // Long enough to sit out a collection or a slow fsync.
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(MIN_ELECTION_MILLIS));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(MAX_ELECTION_MILLIS));
+        // A deposed leader would not stand for 10 s, although its log may be the only one that can win.
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(MAX_ELECTION_MILLIS));
+        // A member that was paused for a minute would shut itself down.
+        RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, DAYS));
+        RaftServerConfigKeys.setStagingTimeout(properties, millis(15_000));
+        // A member that comes back would wait up to 5 s to hear from the leader.
+        Log.Appender.setRetryPolicy(properties, "1ms,10, 200ms,1000000000");
+        Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
+        // Sequence numbers do this job, across restarts too.
+        RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(5000));
+    }
+
+    private static void setLog(RaftProperties properties) {
+        // It would follow every entry with a second one.
+        Log.setLogMetadataEnabled(properties, false);
+        Log.setSegmentSizeMax(properties, mebibytes(4));
+        Log.setPreallocatedSize(properties, mebibytes(1));
+        Log.setSegmentCacheNumMax(properties, 3);
+        Log.setSegmentCacheSizeMax(properties, mebibytes(16));
+        Log.setWriteBufferSize(properties, mebibytes(3));
+        Log.Appender.setBufferByteLimit(properties, mebibytes(2));
+        // Retention decides what is dropped, and CopyTaker fetches snapshots.
+        Log.Appender.setInstallSnapshotEnabled(properties, false);
+        Log.setPurgeUptoSnapshotIndex(properties, true);
+        Log.setPurgeGap(properties, 1);
+        RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, true);
+        RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, 1);
+    }
+
+    static Parameters parameters(ClusterOptions options, ServerServiceDefinition peerService, Runnable onRaftCall) {
+        Parameters parameters = new Parameters();
+        GrpcConfigKeys.Server.setServicesCustomizer(
+                parameters, (server, types) -> server.addService(peerService).intercept(new RaftCalls(onRaftCall)));
+        ClusterOptions.Tls tls = options.tls();
+        if (tls != null) {
+            GrpcConfigKeys.TLS.setConf(
+                    parameters,
+                    GrpcTlsConfig.newBuilder()
+                            .setKeyManager(tls.identity())
+                            .setTrustManager(tls.authority())
+                            .setMutualTls(true)
+                            .setSslProvider(SslProvider.JDK)
+                            .build());
+        }
+        return parameters;
+    }
+
+    private static TimeDuration millis(long millis) {
+        return TimeDuration.valueOf(millis, MILLISECONDS);
+    }
+
+    private static SizeInBytes mebibytes(long count) {
+        return SizeInBytes.valueOf(count << 20);
+    }
+
+    private record RaftCalls(Runnable listener) implements ServerInterceptor {
+        @Override
+        public <Q, R> ServerCall.Listener<Q> interceptCall(
+                ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+            if (!Rpc.SERVICE.equals(call.getMethodDescriptor().getServiceName())) {
+                listener.run();
+            }
+            // While a member copies the store, the leader asks whether it has finished as fast as it answers.
+            if (call.getMethodDescriptor().getFullMethodName().endsWith("/installSnapshot")) {
+                Pause.millis(100);
+            }
+            return next.startCall(call, headers);
+        }
+    }
+}

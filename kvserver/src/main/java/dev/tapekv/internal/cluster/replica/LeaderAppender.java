@@ -1,0 +1,104 @@
+package dev.tapekv.internal.cluster.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.cluster.entry.BatchFragment;
+import dev.tapekv.internal.cluster.entry.EntryHeader;
+import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.cluster.peer.Peers;
+import dev.tapekv.internal.cluster.peer.RefusedException;
+import dev.tapekv.internal.cluster.peer.Rpc;
+import dev.tapekv.internal.cluster.raft.Raft;
+import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.store.Store;
+import java.io.File;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+
+/** Brings pieces to the leader, and on the leader, {@link EntryHeader}s them and hands them to Ratis. Any thread may call. */
+public final class LeaderAppender {
+    private static final long MAX_STORE_MARGIN_BYTES = 8 << 20;
+    private static final long MAX_LOG_MARGIN_BYTES = 128 << 20;
+
+    private final String self;
+    private final Raft raft;
+    private final Peers peers;
+    private final Store store;
+    private final File folder;
+    private final Replica replica;
+    private final Executor sender;
+    private volatile long maxPutBytes;
+
+    /** @param sender takes the calls that may block off the actor */
+    public LeaderAppender(
+            ClusterOptions options, Raft raft, Peers peers, Store store, Replica replica, Executor sender) {
+        this.self = options.self().id();
+        this.raft = raft;
+        this.peers = peers;
+        this.store = store;
+        this.folder = options.folder().toFile();
+        this.replica = replica;
+        this.sender = sender;
+    }
+
+    /** Never blocks. */
+    public CompletableFuture<?> send(BatchFragment piece) {
+        return CompletableFuture.completedFuture(piece).thenComposeAsync(this::sendToLeader, sender);
+    }
+
+    private CompletableFuture<Void> sendToLeader(BatchFragment piece) {
+        String leader = raft.leader();
+        if (leader.equals(self)) {
+            return append(piece.encode());
+        }
+        String address = raft.members().get(leader);
+        if (address == null) {
+            throw new RefusedException("there is no leader");
+        }
+        return peers.call(address, Rpc.APPEND, piece.encode()).thenAccept(reply -> {});
+    }
+
+    /**
+     * A follower learns that its entry is committed only with the next one, or a heartbeat a quarter of a second later.
+     * So an empty entry follows.
+     */
+    public CompletableFuture<Void> appendForwarded(byte[] encoded) {
+        return append(encoded).thenRunAsync(this::appendEmpty, sender);
+    }
+
+    private void appendEmpty() {
+        var unused = raft.append(ByteString.EMPTY);
+    }
+
+    private CompletableFuture<Void> append(byte[] encoded) {
+        if (!raft.isReadyLeader()) {
+            throw new RefusedException("it is not the leader");
+        }
+        ReplicaState now = requireNonNull(replica.state());
+        EntryHeader stamp = new EntryHeader(
+                System.currentTimeMillis(),
+                maxPutBytes,
+                OperationExecutor.OWN_HEAP_BYTES,
+                now.appliedIndex(),
+                now.checksum());
+        return raft.append(
+                UnsafeByteOperations.unsafeWrap(stamp.encode()).concat(UnsafeByteOperations.unsafeWrap(encoded)));
+    }
+
+    /**
+     * Puts are refused well before the disk is full. Were the members to meet its end, none could apply the log, and so
+     * none could reach the deletes in it.
+     */
+    public void measureRoom() {
+        ReplicaState state = replica.state(); // First, so that a put in between counts twice rather than never.
+        long storeRoom = store.putRoomBytes();
+        long storeMargin =
+                Math.min(MAX_STORE_MARGIN_BYTES, (storeRoom + store.stats().diskBytes()) / 8);
+        long logMargin = Math.min(MAX_LOG_MARGIN_BYTES, folder.getTotalSpace() / 4);
+        long roomBytes = Math.min(storeRoom - storeMargin, folder.getUsableSpace() - logMargin);
+        maxPutBytes = (state == null ? 0 : state.putBytes()) + Math.max(0, roomBytes);
+    }
+}

@@ -1,0 +1,176 @@
+package dev.tapekv.internal.cluster.replica;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tapekv.DamagedDataException;
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.actor.StoreActor;
+import dev.tapekv.internal.batch.ByteReader;
+import dev.tapekv.internal.cluster.entry.BatchFragment;
+import dev.tapekv.internal.cluster.entry.EntryHeader;
+import dev.tapekv.internal.cluster.entry.FragmentAssembler;
+import dev.tapekv.internal.cluster.entry.RaftPosition;
+import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.cluster.propose.Proposer;
+import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This member's store, as a function of the log. Its monitor is held while the actor applies an entry, so the actor must
+ * never take it.
+ */
+public final class Replica {
+    private static final int REMEMBERED_CHECKSUMS = 256;
+
+    /** An entry that is ready to be applied, as often as it takes. */
+    public record Step(
+            RaftPosition position,
+            RaftPosition resumeAfter,
+            @Nullable EntryHeader stamp,
+            @Nullable BatchFragment piece,
+            @Nullable Slice batch,
+            int receivedBytes) {}
+
+    private final StoreActor actor;
+    private final Store store;
+    private final Proposer proposer;
+    private final FragmentAssembler assembler = new FragmentAssembler();
+    private final @Nullable ReplicaState[] recent = new ReplicaState[REMEMBERED_CHECKSUMS];
+    private @Nullable Applier applier;
+    private RaftPosition previous = RaftPosition.START;
+    private volatile @Nullable ReplicaState state;
+
+    public Replica(StoreActor actor, Proposer proposer) {
+        this.actor = actor;
+        this.store = actor.store();
+        this.proposer = proposer;
+    }
+
+    /** Once the server has its commands, and before the first entry. */
+    public synchronized void attach(Applier commands) {
+        applier = commands;
+    }
+
+    /** Null until the store holds the cluster's data. Any thread may call. */
+    public @Nullable ReplicaState state() {
+        return state;
+    }
+
+    /** Whether the store has no more need of the log up to this index. Any thread may call. */
+    public boolean covers(long index) {
+        ReplicaState now = state;
+        return now != null && now.resumeAfter().index() >= index;
+    }
+
+    public synchronized void load() {
+        try (WriteAccess access = store.write()) {
+            state = ReplicaState.decode(access.replicaState());
+        }
+        previous = state == null ? RaftPosition.START : state.resumeAfter();
+        assembler.clear();
+        Arrays.fill(recent, null);
+    }
+
+    /** Makes the store's contents the cluster's first, or else marks them as not being the cluster's. */
+    public synchronized void begin(boolean asFounder) {
+        try (WriteAccess access = store.write()) {
+            long nowMillis = Math.max(access.now(), System.currentTimeMillis());
+            byte[] first = ReplicaState.first(nowMillis, access.lastVersion()).encode();
+            access.putReplicaState(asFounder ? Slice.of(first) : new Slice());
+        }
+        store.force();
+        load();
+    }
+
+    public synchronized void replaceFiles(Runnable swap) throws IOException {
+        // The copy may hold the batch in flight, which would then look passed over, and be sent anew.
+        actor.executeAndWait(() -> proposer.failAll("this member is taking over another's copy of the data"));
+        store.replaceFiles(swap);
+        load();
+    }
+
+    /**
+     * Reads an entry. Null if the store has it already.
+     *
+     * @param entry empty for one of Ratis's own
+     */
+    public synchronized @Nullable Step prepare(RaftPosition position, byte[] entry) {
+        if (state == null) {
+            throw new DamagedDataException("the store does not hold the cluster's data");
+        }
+        if (covers(position.index())) {
+            return null;
+        }
+        ByteReader in = new ByteReader(entry);
+        EntryHeader stamp = in.hasMore() ? EntryHeader.readFrom(in) : null;
+        BatchFragment piece = stamp == null ? null : BatchFragment.readFrom(in);
+        Slice batch = stamp == null || piece == null ? null : assembler.add(piece, stamp.timeMillis(), previous);
+        previous = position;
+        int receivedBytes = piece == null ? 0 : assembler.receivedBytes(piece);
+        return new Step(position, assembler.resumeAfter(position), stamp, piece, batch, receivedBytes);
+    }
+
+    /**
+     * @throws DamagedDataException if only another member's copy of the data can help
+     * @throws RuntimeException if the step may succeed later; the store is as it was
+     */
+    public synchronized void apply(Step step) {
+        ReplicaState before = requireNonNull(state);
+        if (step.position.index() > before.appliedIndex()) {
+            if (step.stamp != null) {
+                checkAgainstLeader(step.stamp);
+            }
+            actor.executeAndWait(() -> applyOnActor(before, step));
+            recent[slotOf(step.position.index())] = state;
+        }
+    }
+
+    /** Applies a step as if its batch were empty. Every member must do the same. */
+    public synchronized void applyAsEmpty(Step step) {
+        apply(new Step(step.position, step.resumeAfter, step.stamp, step.piece, new Slice(), step.receivedBytes));
+    }
+
+    private void applyOnActor(ReplicaState before, Step step) {
+        ReplicaState next = before.at(step.position.index(), step.resumeAfter);
+        Applier applier = requireNonNull(this.applier);
+        BatchFragment piece = step.piece;
+        if (piece == null) {
+            state = applier.record(next);
+        } else if (step.batch == null) {
+            state = applier.record(next);
+            proposer.onPartlyApplied(piece, step.receivedBytes);
+        } else if (piece.sequence() <= before.sequenceOf(piece.member())) {
+            state = applier.record(next);
+            proposer.onPassedOver(piece);
+        } else {
+            state = execute(next, requireNonNull(step.stamp), piece, step.batch);
+            proposer.onApplied(piece);
+        }
+    }
+
+    private ReplicaState execute(ReplicaState next, EntryHeader stamp, BatchFragment last, Slice batch) {
+        try {
+            return requireNonNull(applier).execute(next, stamp, last, batch);
+        } catch (RuntimeException | Error e) {
+            String why = e instanceof TapeKvException ? e.getMessage() : e.toString();
+            proposer.failAll("this member cannot apply the cluster's log: " + why);
+            throw e;
+        }
+    }
+
+    private void checkAgainstLeader(EntryHeader stamp) {
+        ReplicaState then = recent[slotOf(stamp.checkedIndex())];
+        if (then != null && then.appliedIndex() == stamp.checkedIndex() && then.checksum() != stamp.checksum()) {
+            throw new DamagedDataException("up to entry " + stamp.checkedIndex() + " this member has written something"
+                    + " else than the leader; is an atomic procedure not deterministic, or not the same on both?");
+        }
+    }
+
+    private static int slotOf(long index) {
+        return Math.floorMod(index, REMEMBERED_CHECKSUMS);
+    }
+}

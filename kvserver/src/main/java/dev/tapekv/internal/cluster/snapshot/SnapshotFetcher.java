@@ -1,0 +1,160 @@
+package dev.tapekv.internal.cluster.snapshot;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.batch.ByteReader;
+import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.cluster.config.Folders;
+import dev.tapekv.internal.cluster.peer.Peers;
+import dev.tapekv.internal.cluster.peer.Rpc;
+import dev.tapekv.internal.cluster.replica.Replica;
+import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.support.StoreOptions;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Replaces this member's store by a copy of another's segments, which pass from the socket straight to the disk. */
+public final class SnapshotFetcher {
+    private final Replica replica;
+    private final Peers peers;
+    private final SnapshotInstaller staging;
+    private final Supplier<List<String>> sources;
+    private final Consumer<String> log;
+    private final Consumer<String> stopMember;
+    private final AtomicLong takenCount = new AtomicLong();
+    private String lastComplaint = "";
+    private volatile boolean copying;
+
+    /** @param sources the other members' addresses, the leader's first */
+    public SnapshotFetcher(
+            ClusterOptions options,
+            Replica replica,
+            Peers peers,
+            Supplier<List<String>> sources,
+            Consumer<String> stopMember) {
+        this.replica = replica;
+        this.peers = peers;
+        this.staging = new SnapshotInstaller(options.folder());
+        this.sources = sources;
+        this.log = options.log();
+        this.stopMember = stopMember;
+    }
+
+    public long takenCount() {
+        return takenCount.get();
+    }
+
+    public boolean isCopying() {
+        return copying;
+    }
+
+    /**
+     * Asks each member in turn, and returns whether the store now covers {@code neededIndex}.
+     *
+     * @param firstChoice an address, or empty
+     */
+    public synchronized boolean tryTake(long neededIndex, String firstChoice) {
+        Set<String> addresses = new LinkedHashSet<>(firstChoice.isEmpty() ? List.of() : List.of(firstChoice));
+        addresses.addAll(sources.get());
+        List<String> complaints = new ArrayList<>();
+        for (String address : addresses) {
+            if (replica.covers(neededIndex)) {
+                break;
+            }
+            try {
+                take(address, neededIndex);
+            } catch (IOException | TapeKvException e) {
+                complaints.add(address + ": " + e.getMessage());
+            }
+        }
+        boolean covered = replica.covers(neededIndex);
+        String complaint = covered ? "" : "no copy of the store could be had yet " + complaints;
+        if (!covered && !complaint.equals(lastComplaint)) {
+            log.accept(complaint);
+        }
+        lastComplaint = complaint;
+        return covered;
+    }
+
+    private void take(String address, long neededIndex) throws IOException {
+        ByteReader offer =
+                new ByteReader(peers.await(address, Rpc.OPEN_COPY, new ByteWriter().number(neededIndex + 1)));
+        long loan = offer.number();
+        long startNanos = System.nanoTime();
+        copying = true;
+        try {
+            Path folder = staging.begin();
+            try {
+                for (int part = 0, count = offer.count(); part < count; part++) {
+                    download(address, loan, part, fileIn(folder, offer.text()), offer.number());
+                }
+            } finally {
+                var unused = peers.call(
+                        address, Rpc.END_COPY, new ByteWriter().number(loan).toBytes());
+            }
+            long keys = verify(folder);
+            install();
+            takenCount.incrementAndGet();
+            if (keys > 0) {
+                log.accept("copied %d keys from %s in %.1f s"
+                        .formatted(keys, address, (System.nanoTime() - startNanos) / 1e9));
+            }
+        } finally {
+            copying = false;
+            staging.discardUnfinished();
+        }
+    }
+
+    private static Path fileIn(Path folder, String name) throws IOException {
+        if (!name.matches("\\w[\\w.-]*")) {
+            throw new IOException("it offers a file with a strange name");
+        }
+        return folder.resolve(name);
+    }
+
+    private void download(String address, long loan, int part, Path file, long bytes) throws IOException {
+        try (OutputStream out = Files.newOutputStream(file, CREATE_NEW)) {
+            for (long offset = 0; offset < bytes; ) {
+                byte[] block = peers.await(
+                        address,
+                        Rpc.READ_COPY,
+                        new ByteWriter().number(loan).number(part).number(offset));
+                if (block.length == 0) {
+                    throw new IOException("its " + file.getFileName() + " ends early");
+                }
+                out.write(block);
+                offset += block.length;
+            }
+        }
+        Folders.forceFile(file);
+    }
+
+    /** Opening checks every record, and closing saves the index, so that the swap itself is quick. */
+    private static long verify(Path folder) {
+        try (Store copy = Store.open(folder, new StoreOptions().replica())) {
+            return copy.stats().keys();
+        }
+    }
+
+    private void install() throws IOException {
+        staging.commit();
+        try {
+            replica.replaceFiles(staging::finish);
+        } catch (IOException | UncheckedIOException | TapeKvException e) {
+            stopMember.accept("cannot put the copied store in place: " + e.getMessage());
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.tapekv.internal.cluster.snapshot;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.tapekv.internal.batch.ByteReader;
+import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.cluster.peer.RefusedException;
+import dev.tapekv.internal.cluster.replica.Replica;
+import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.backup.Snapshot;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Lets other members read this store's segments as they were at one moment, a block at a time. Any thread may call. */
+public final class SnapshotSender implements AutoCloseable {
+    private static final int BLOCK_BYTES = 1 << 20;
+    private static final int MAX_OPEN_COPIES = 8;
+    private static final long ABANDONED_AFTER_NANOS = SECONDS.toNanos(60);
+
+    private record Loan(Snapshot snapshot, long usedNanos) {}
+
+    private final Store store;
+    private final Replica replica;
+    private final Map<Long, Loan> loans = new HashMap<>();
+
+    public SnapshotSender(Store store, Replica replica) {
+        this.store = store;
+        this.replica = replica;
+    }
+
+    /** {@code [neededIndex + 1]} gets {@code [loan][count]([name][bytes])...} */
+    public synchronized byte[] open(ByteReader request) {
+        if (!replica.covers(request.number() - 1)) {
+            throw new RefusedException("it has not come far enough itself");
+        }
+        if (loans.size() == MAX_OPEN_COPIES) {
+            throw new RefusedException("it is giving " + MAX_OPEN_COPIES + " copies already");
+        }
+        Snapshot snapshot = store.snapshot();
+        long loan = ThreadLocalRandom.current().nextLong();
+        loans.put(loan, new Loan(snapshot, System.nanoTime()));
+        ByteWriter reply = new ByteWriter().number(loan).number(snapshot.parts().size());
+        snapshot.parts().forEach(part -> reply.text(part.name()).number(part.bytes()));
+        return reply.toBytes();
+    }
+
+    /** {@code [loan][part][offset]} gets the next block. */
+    public byte[] read(ByteReader request) {
+        Snapshot snapshot = renew(request.number());
+        byte[] block = new byte[BLOCK_BYTES];
+        int count = snapshot.read((int) request.number(), request.number(), block, 0, BLOCK_BYTES);
+        return count == BLOCK_BYTES ? block : Arrays.copyOf(block, count);
+    }
+
+    /** {@code [loan]} */
+    public synchronized byte[] end(ByteReader request) {
+        Loan loan = loans.remove(request.number());
+        if (loan != null) {
+            loan.snapshot.close();
+        }
+        return new byte[0];
+    }
+
+    public synchronized void endAbandoned() {
+        long nowNanos = System.nanoTime();
+        loans.values().removeIf(loan -> {
+            boolean abandoned = nowNanos - loan.usedNanos > ABANDONED_AFTER_NANOS;
+            if (abandoned) {
+                loan.snapshot.close();
+            }
+            return abandoned;
+        });
+    }
+
+    private synchronized Snapshot renew(long id) {
+        Loan loan = loans.computeIfPresent(id, (same, old) -> new Loan(old.snapshot, System.nanoTime()));
+        if (loan == null) {
+            throw new RefusedException("it has given up on this copy");
+        }
+        return loan.snapshot;
+    }
+
+    @Override
+    public synchronized void close() {
+        loans.values().forEach(loan -> loan.snapshot.close());
+        loans.clear();
+    }
+}

@@ -1,0 +1,221 @@
+package dev.tapekv.internal.command;
+
+import dev.tapekv.LimitExceededException;
+import dev.tapekv.internal.command.strings.SetOptions;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.ErrorReplies;
+import dev.tapekv.internal.protocol.Output;
+import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Entry;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** All that a handler works with. One instance serves call after call, so nothing in it may be kept. */
+@SuppressWarnings("NullAway.Init") // Each run sets the fields before a handler can read them.
+public final class CommandContext {
+    /** A second or so. Work is counted and not timed, so that every replica draws the line in the same place. */
+    public static final long MAX_WORK_BYTES = 4L << 30;
+
+    private final ServerContext environment;
+    private final Consumer<Throwable> onFailure;
+    private final Entry entry = new Entry();
+    private final SetOptions setOptions = new SetOptions();
+    private long workBytes;
+    private long queryWorkBytes;
+    private boolean inTransaction;
+    private Session session;
+    private Command command;
+    private Request request;
+    private @Nullable ReadAccess reader;
+    private @Nullable WriteAccess writer;
+
+    public CommandContext(ServerContext environment) {
+        this(environment, failure -> {});
+    }
+
+    /** @param onFailure sees what a command throws, before that becomes an error reply */
+    public CommandContext(ServerContext environment, Consumer<Throwable> onFailure) {
+        this.environment = environment;
+        this.onFailure = onFailure;
+    }
+
+    String errorLineFor(Throwable failure) {
+        onFailure.accept(failure);
+        return ErrorReplies.lineFor(failure);
+    }
+
+    /** Says whose commands follow. */
+    public void setSession(Session session) {
+        this.session = session;
+    }
+
+    /** Gives the following commands a lock that the caller holds, or none. Write commands need a WriteAccess. */
+    public void setAccess(@Nullable ReadAccess access) {
+        reader = access;
+        writer = access instanceof WriteAccess writeAccess ? writeAccess : null;
+    }
+
+    /** Runs a command, and replies with an error if it throws. A handler may call it for commands inside its own. */
+    public void run(Command next, Request arguments) {
+        Output output = reply().output();
+        long start = output.writtenOffset();
+        int parkedBefore = session.parkedCount();
+        workBytes = 0;
+        queryWorkBytes = 0;
+        try {
+            select(next, arguments);
+            next.handler().run(this);
+        } catch (RuntimeException | OutOfMemoryError | InternalError e) { // InternalError: a mapped read faulted.
+            if (session.parkedCount() > parkedBefore) {
+                session.unparkLast();
+            }
+            output.truncate(start);
+            reply().error(errorLineFor(e));
+        }
+    }
+
+    /** Like {@link #run}, but a failure that is not the command's own error is left to the transaction. */
+    void runInTransaction(Command next, Request arguments) {
+        Output output = reply().output();
+        long start = output.writtenOffset();
+        inTransaction = true;
+        try {
+            select(next, arguments);
+            next.handler().run(this);
+        } catch (CommandException e) {
+            output.truncate(start);
+            reply().error(ErrorReplies.lineFor(e));
+        } finally {
+            inTransaction = false;
+        }
+    }
+
+    /** If so, the store's lock is held, and the command cannot {@link #park}. */
+    public boolean isInTransaction() {
+        return inTransaction;
+    }
+
+    /** Looks a key up, into {@link #entry}. */
+    public boolean find(Slice key) {
+        boolean found = reader().get(key, entry);
+        if (found) {
+            spend(entry.valueLength());
+        }
+        return found;
+    }
+
+    /** A {@link #find} for a command that does nothing with the entry but give it to {@link Reply#value}. */
+    public boolean findToSend(Slice key) {
+        if (!reply().output().checksLate()) {
+            return find(key);
+        }
+        boolean found = reader().getUnchecked(key, entry);
+        if (found) {
+            spend(entry.valueLength());
+        }
+        return found;
+    }
+
+    /** Counts bytes that the command goes through, and stops it, or its transaction, before it stalls the actor. */
+    public void spend(long bytes) {
+        workBytes += bytes;
+        checkWork(workBytes);
+    }
+
+    public static void checkWork(long bytes) {
+        if (bytes > MAX_WORK_BYTES) {
+            throw new LimitExceededException("a command, batch or transaction is limited to the work of reading "
+                    + (MAX_WORK_BYTES >> 30) + " GiB");
+        }
+    }
+
+    /** Like {@link #spend}, for a search or a report. Its cost differs among replicas, so it fails alone and undoes no write. */
+    public void spendOnQuery(long bytes) {
+        queryWorkBytes += bytes;
+        if (inTransaction && queryWorkBytes > MAX_WORK_BYTES / 4) {
+            throw new CommandException("LIMIT a transaction may search and report only so much; send this outside it");
+        }
+    }
+
+    public SetOptions setOptions() {
+        return setOptions;
+    }
+
+    /** Runs {@code body} as a group: if it throws, none of its writes remain. */
+    public void atomically(Command.Handler body) {
+        WriteAccess store = writer();
+        store.begin();
+        try {
+            body.run(this);
+            store.commit();
+        } catch (RuntimeException | Error e) {
+            store.rollback();
+            throw e;
+        }
+    }
+
+    void select(Command next, Request arguments) {
+        command = next;
+        request = arguments;
+    }
+
+    public ServerContext environment() {
+        return environment;
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    public Command command() {
+        return command;
+    }
+
+    public Request request() {
+        return request;
+    }
+
+    public Reply reply() {
+        return session.reply();
+    }
+
+    /** The number of arguments, with the command's name. */
+    public int count() {
+        return request.count();
+    }
+
+    public Slice arg(int index) {
+        return request.arg(index);
+    }
+
+    /** A reusable place for the result of a lookup. */
+    public Entry entry() {
+        return entry;
+    }
+
+    public ReadAccess reader() {
+        if (reader == null) {
+            throw new IllegalStateException(command.name() + " must be declared READ or WRITE to use the store");
+        }
+        return reader;
+    }
+
+    public WriteAccess writer() {
+        if (writer == null) {
+            throw new IllegalStateException(command.name() + " must be declared WRITE to change the store");
+        }
+        return writer;
+    }
+
+    /** Leaves the reply for later. The connection's next commands wait until it is finished. */
+    public DeferredReply park() {
+        if (inTransaction) {
+            throw TransactionCommands.notAllowed(command);
+        }
+        return session.park();
+    }
+}

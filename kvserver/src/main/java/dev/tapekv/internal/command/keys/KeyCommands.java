@@ -1,0 +1,126 @@
+package dev.tapekv.internal.command.keys;
+
+import static dev.tapekv.internal.command.Command.Access.READ;
+import static dev.tapekv.internal.command.Command.Access.WRITE;
+
+import dev.tapekv.internal.command.Command.Keys;
+import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.Request;
+
+/** Keys, whatever their values: presence, deletion, copying and renaming. */
+public final class KeyCommands {
+    private static final Keys TWO = new Keys(1, 2, 1);
+
+    /** Each flush makes a new index, and a transaction keeps the old ones until it ends. This allows it about 1,000. */
+    private static final long FLUSH_WORK_BYTES = CommandContext.MAX_WORK_BYTES >> 10;
+
+    private KeyCommands() {}
+
+    public static void addTo(CommandTable table) {
+        table.add("del", -2, WRITE, Keys.ALL, KeyCommands::del);
+        table.add("unlink", -2, WRITE, Keys.ALL, KeyCommands::del);
+        table.add("exists", -2, READ, Keys.ALL, KeyCommands::exists);
+        table.add("touch", -2, READ, Keys.ALL, KeyCommands::exists);
+        table.add("type", 2, READ, Keys.FIRST, call -> call.reply().simple(call.find(call.arg(1)) ? "string" : "none"));
+        table.add("rename", 3, WRITE, TWO, KeyCommands::rename);
+        table.add("renamenx", 3, WRITE, TWO, call -> call.reply().flag(move(call, false)));
+        table.add("copy", -3, WRITE, TWO, KeyCommands::copy);
+        table.add("flushdb", -1, WRITE, Keys.NONE, KeyCommands::flush);
+        table.add("flushall", -1, WRITE, Keys.NONE, KeyCommands::flush);
+    }
+
+    /** There is one database, and its number is 0. */
+    public static void checkDatabase(long number) {
+        if (number != (int) number) {
+            throw new CommandException(
+                    "ERR value is out of range, value must between " + Integer.MIN_VALUE + " and " + Integer.MAX_VALUE);
+        }
+        if (number != 0) {
+            throw new CommandException("ERR DB index is out of range");
+        }
+    }
+
+    private static void del(CommandContext call) {
+        if (call.count() == 2) {
+            deleteEach(call); // One write is atomic without a group, and its commit record.
+        } else {
+            call.atomically(KeyCommands::deleteEach);
+        }
+    }
+
+    private static void deleteEach(CommandContext call) {
+        int deleted = 0;
+        for (int i = 1; i < call.count(); i++) {
+            deleted += call.writer().delete(call.arg(i)) ? 1 : 0;
+        }
+        call.reply().integer(deleted);
+    }
+
+    private static void exists(CommandContext call) {
+        int found = 0;
+        for (int i = 1; i < call.count(); i++) {
+            found += call.find(call.arg(i)) ? 1 : 0;
+        }
+        call.reply().integer(found);
+    }
+
+    private static void rename(CommandContext call) {
+        move(call, true);
+        call.reply().ok();
+    }
+
+    private static boolean move(CommandContext call, boolean replace) {
+        boolean blocked = !replace && call.find(call.arg(2));
+        if (!call.find(call.arg(1))) {
+            throw new CommandException("ERR no such key");
+        }
+        if (blocked || call.arg(1).sameBytes(call.arg(2))) {
+            return false;
+        }
+        call.atomically(group -> {
+            copyFound(group);
+            group.writer().delete(group.arg(1));
+        });
+        return true;
+    }
+
+    private static void copy(CommandContext call) {
+        Request request = call.request();
+        boolean replace = false;
+        int index = 3;
+        while (index < request.count()) {
+            if (request.is(index, "replace")) {
+                replace = true;
+            } else if (request.is(index, "db") && index + 1 < request.count()) {
+                checkDatabase(request.integer(++index));
+            } else {
+                throw CommandException.syntax();
+            }
+            index++;
+        }
+        if (call.arg(1).sameBytes(call.arg(2))) {
+            throw new CommandException("ERR source and destination objects are the same");
+        }
+        boolean copies = (replace || !call.find(call.arg(2))) && call.find(call.arg(1));
+        if (copies) {
+            copyFound(call);
+        }
+        call.reply().flag(copies);
+    }
+
+    private static void copyFound(CommandContext call) {
+        call.writer().putCopy(call.arg(2), call.entry(), call.entry().expiresAtMillis());
+    }
+
+    private static void flush(CommandContext call) {
+        Request request = call.request();
+        if (request.count() > 2 || (request.count() == 2 && !request.is(1, "sync") && !request.is(1, "async"))) {
+            throw CommandException.syntax();
+        }
+        call.spend(FLUSH_WORK_BYTES);
+        call.writer().clear();
+        call.reply().ok();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.tapekv.internal.command.tape;
+
+import static dev.tapekv.internal.command.Command.Access.READ;
+import static dev.tapekv.internal.command.Command.Access.WRITE;
+
+import dev.tapekv.internal.batch.BatchEncoding;
+import dev.tapekv.internal.batch.BatchOutcome;
+import dev.tapekv.internal.batch.ByteReader;
+import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.command.Command.Keys;
+import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.operation.ScanPager;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.format.Slice;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * What the Java client needs beyond Redis's commands: versions, conditions and media types. Arguments and replies are in
+ * the form of {@link BatchEncoding}; a batch may be cut into several arguments at any byte.
+ */
+public final class TapeCommands {
+    private TapeCommands() {}
+
+    public static void addTo(CommandTable table) {
+        // In a group, so that a reply for which there is no room takes the writes back with it.
+        table.add("tape.apply", -2, WRITE, Keys.NONE, call -> call.atomically(TapeCommands::apply));
+        table.add("tape.read", -2, READ, Keys.NONE, TapeCommands::read);
+        table.add("tape.scan", 4, READ, Keys.NONE, TapeCommands::scan);
+    }
+
+    private static void apply(CommandContext call) {
+        reply(call, OperationExecutor.apply(call.writer(), operations(call), call::spend));
+    }
+
+    private static void read(CommandContext call) {
+        List<Operation> operations = operations(call);
+        if (OperationExecutor.writes(operations)) {
+            throw new CommandException("ERR TAPE.READ takes no writes; use TAPE.APPLY");
+        }
+        reply(call, OperationExecutor.apply(call.reader(), operations, call::spend));
+    }
+
+    /** {@code TAPE.SCAN cursor prefix KEYS|VALUES} */
+    private static void scan(CommandContext call) {
+        Request request = call.request();
+        boolean withValues = request.is(3, "values");
+        if (!withValues && !request.is(3, "keys")) {
+            throw CommandException.syntax();
+        }
+        ScanPage page = ScanPager.page(call.reader(), request.integer(1), call.arg(2), withValues);
+        call.reply().bulk(BatchEncoding.writePage(new ByteWriter(), page).toBytes());
+    }
+
+    private static void reply(CommandContext call, BatchOutcome result) {
+        call.reply().bulk(BatchEncoding.writeResult(new ByteWriter(), result).toBytes());
+    }
+
+    private static List<Operation> operations(CommandContext call) {
+        Slice encoded = call.count() == 2 ? call.arg(1) : joinedArguments(call);
+        try {
+            ByteReader in = new ByteReader(encoded.array(), encoded.offset(), encoded.length());
+            List<Operation> operations = BatchEncoding.readOperations(in);
+            in.expectEnd();
+            return operations;
+        } catch (IllegalArgumentException e) {
+            throw new CommandException("ERR " + e.getMessage());
+        }
+    }
+
+    private static Slice joinedArguments(CommandContext call) {
+        ByteBuffer joined = ByteBuffer.allocate(
+                IntStream.range(1, call.count()).map(call.request()::length).sum());
+        for (int i = 1; i < call.count(); i++) {
+            Slice part = call.arg(i);
+            joined.put(part.array(), part.offset(), part.length());
+        }
+        return Slice.of(joined.array());
+    }
+}

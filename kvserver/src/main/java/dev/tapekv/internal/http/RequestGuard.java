@@ -1,0 +1,117 @@
+package dev.tapekv.internal.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.http.exchange.HttpExchange;
+import dev.tapekv.internal.http.exchange.HttpSettings;
+import dev.tapekv.internal.http.exchange.Problem;
+import dev.tapekv.internal.http.routes.Routes;
+import dev.tapekv.internal.json.Json;
+import io.undertow.util.Headers;
+import io.undertow.util.HttpString;
+import io.undertow.util.Methods;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns away requests that lack the password, and those that a foreign web page makes a browser send. */
+final class RequestGuard {
+    private static final HttpString SEC_FETCH_SITE = new HttpString("Sec-Fetch-Site");
+    private static final HttpString SEC_FETCH_DEST = new HttpString("Sec-Fetch-Dest");
+
+    /** Names that no stranger's DNS can answer for. One without dots is how containers reach each other. */
+    private static final String LOCAL_NAMES = "([a-z0-9.-]*\\.)?localhost\\.?|[a-z0-9_-]+|[0-9.]+|\\[[0-9a-f:.]+]";
+
+    private final @Nullable Password password;
+    private final Pattern ownHost;
+    /** Saves matching the pattern for each request. Racy, and safe: it only ever holds a host that matched. */
+    private String lastOwnHost = "localhost";
+
+    RequestGuard(HttpSettings settings) {
+        this.password = settings.password();
+        String boundName = Pattern.quote(settings.address().getHostString());
+        this.ownHost = Pattern.compile("(" + LOCAL_NAMES + "|" + boundName + ")(:[0-9]+)?", Pattern.CASE_INSENSITIVE);
+    }
+
+    void admit(HttpExchange call) {
+        String host = call.header(Headers.HOST);
+        checkOrigin(call, host);
+        if (password == null) {
+            checkHost(host);
+        } else if (!call.path().equals(Routes.HEALTH)) {
+            checkPassword(call, password);
+        }
+    }
+
+    /** A page can point its own name at this server, and then passes for same-origin. It cannot know a password. */
+    private void checkHost(@Nullable String host) {
+        if (host == null || host.equals(lastOwnHost)) {
+            return;
+        }
+        if (!ownHost.matcher(host).matches()) {
+            throw new Problem(
+                    403,
+                    "Host " + Json.quote(host) + " is not this machine; use localhost, an IP address or a name"
+                            + " without dots, or give the server a password");
+        }
+        lastOwnHost = host;
+    }
+
+    private static void checkOrigin(HttpExchange call, @Nullable String host) {
+        String origin = call.header(Headers.ORIGIN);
+        // Either scheme, since a proxy in front may be the one that speaks TLS.
+        if (origin != null
+                && !origin.equalsIgnoreCase("http://" + host)
+                && !origin.equalsIgnoreCase("https://" + host)) {
+            throw new Problem(403, "Origin " + Json.quote(origin) + " is another site");
+        }
+        // A script or image tag sends no Origin. A link that the user follows shows its page nothing.
+        String site = call.header(SEC_FETCH_SITE);
+        if (site != null && !site.equals("same-origin") && !site.equals("none") && !isFollowedLink(call)) {
+            throw new Problem(403, "another site's page may not load this");
+        }
+    }
+
+    private static boolean isFollowedLink(HttpExchange call) {
+        return call.exchange().getRequestMethod().equals(Methods.GET) && "document".equals(call.header(SEC_FETCH_DEST));
+    }
+
+    private static void checkPassword(HttpExchange call, Password password) {
+        String authorization = call.header(Headers.AUTHORIZATION);
+        byte[] offered = authorization == null ? null : offeredPassword(authorization);
+        if (offered == null || !password.matches(offered)) {
+            call.exchange()
+                    .getResponseHeaders()
+                    .add(Headers.WWW_AUTHENTICATE, "Basic realm=\"TapeKV\", charset=\"UTF-8\"")
+                    .add(Headers.WWW_AUTHENTICATE, "Bearer realm=\"TapeKV\"");
+            throw new Problem(
+                    401,
+                    offered == null
+                            ? "this server needs its password, as Authorization: Bearer PASSWORD or Basic"
+                            : "the password is wrong");
+        }
+    }
+
+    private static byte @Nullable [] offeredPassword(String authorization) {
+        int space = authorization.indexOf(' ');
+        String scheme = authorization.substring(0, Math.max(space, 0));
+        String credentials = authorization.substring(space + 1);
+        if (scheme.equalsIgnoreCase("Bearer")) {
+            return credentials.getBytes(ISO_8859_1); // Undertow made a character of each byte.
+        }
+        return scheme.equalsIgnoreCase("Basic") ? basicPassword(credentials) : null;
+    }
+
+    /** Any user name will do. */
+    private static byte @Nullable [] basicPassword(String base64) {
+        try {
+            byte[] pair = Base64.getDecoder().decode(base64);
+            int colon = new String(pair, ISO_8859_1).indexOf(':');
+            return colon < 0 ? null : Arrays.copyOfRange(pair, colon + 1, pair.length);
+        } catch (IllegalArgumentException notBase64) {
+            return null;
+        }
+    }
+}

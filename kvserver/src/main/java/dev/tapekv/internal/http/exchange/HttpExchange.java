@@ -1,0 +1,182 @@
+package dev.tapekv.internal.http.exchange;
+
+import io.undertow.server.ExchangeCompletionListener;
+import io.undertow.server.HttpServerExchange;
+import io.undertow.server.protocol.http.HttpContinue;
+import io.undertow.util.HeaderValues;
+import io.undertow.util.Headers;
+import io.undertow.util.HttpString;
+import java.io.ByteArrayInputStream;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.xnio.IoUtils;
+
+/**
+ * One request, from its head to the last byte of its answer. It proceeds in steps on the connection's IO thread; a step
+ * that throws is answered as a {@link Problem}.
+ */
+public final class HttpExchange implements ExchangeCompletionListener {
+    /** More than this takes long enough to parse or print that it would hold up the thread's other connections. */
+    private static final int MAX_INLINE_WORK_BYTES = 64 << 10;
+
+    /** The JDK copies what is written at once into a native buffer of that size, and keeps the buffer. */
+    private static final int MAX_SINGLE_WRITE_BYTES = 64 << 10;
+
+    private final HttpServerExchange exchange;
+    private final HttpConnection connection;
+    private final long startNanos = System.nanoTime();
+    private @Nullable AutoCloseable resource;
+    private boolean waitingForServer;
+    private boolean ended;
+
+    public HttpExchange(HttpServerExchange exchange) {
+        this.exchange = exchange;
+        this.connection = HttpConnection.of(exchange);
+        connection.callStarted(this, startNanos);
+        exchange.addExchangeCompleteListener(this);
+    }
+
+    public HttpServerExchange exchange() {
+        return exchange;
+    }
+
+    public HttpConnection connection() {
+        return connection;
+    }
+
+    /** The path as it was sent, not yet decoded. */
+    public String path() {
+        String target = exchange.getRequestURI();
+        if (!exchange.isHostIncludedInRequestURI()) {
+            return target;
+        }
+        int start = target.indexOf('/', target.indexOf("//") + 2);
+        return start < 0 ? "/" : target.substring(start);
+    }
+
+    /** A request header, its repeats joined by commas. */
+    public @Nullable String header(HttpString name) {
+        HeaderValues values = exchange.getRequestHeaders().get(name);
+        if (values == null || values.isEmpty()) {
+            return null;
+        }
+        return values.size() == 1 ? values.getFirst() : String.join(", ", values);
+    }
+
+    public void setHeader(HttpString name, String value) {
+        exchange.getResponseHeaders().put(name, value);
+    }
+
+    public void step(Runnable step) {
+        if (ended) {
+            return; // The client has gone.
+        }
+        try {
+            step.run();
+        } catch (RuntimeException | OutOfMemoryError | InternalError e) { // The last is a fault in a mapped file.
+            fail(e);
+        }
+    }
+
+    /** Goes on with {@code next} once another thread has produced the result. */
+    public <T> void await(CompletableFuture<T> future, Consumer<T> next) {
+        pause();
+        var unused = future.whenComplete((result, failure) -> onIoThread(() -> resume(() -> {
+            if (failure == null) {
+                next.accept(result);
+            } else {
+                fail(failure);
+            }
+        })));
+    }
+
+    /** Does work that is proportional to {@code bytes}, on a worker thread if that is much. */
+    public <T> void compute(long bytes, Supplier<T> work, Consumer<T> next) {
+        if (bytes <= MAX_INLINE_WORK_BYTES) {
+            next.accept(work.get());
+        } else {
+            await(CompletableFuture.supplyAsync(work, exchange.getConnection().getWorker()), next);
+        }
+    }
+
+    /** Until {@link #resume}, it is not the client's fault that nothing moves. */
+    public void pause() {
+        waitingForServer = true;
+    }
+
+    public void resume(Runnable step) {
+        waitingForServer = false;
+        connection.moved(System.nanoTime());
+        step(step);
+    }
+
+    boolean isWaitingForServer() {
+        return waitingForServer;
+    }
+
+    /** Closes this when the call ends, however it ends. */
+    public void own(AutoCloseable owned) {
+        if (ended) {
+            IoUtils.safeClose(owned);
+        } else {
+            resource = owned;
+        }
+    }
+
+    public void respond(int status) {
+        exchange.setStatusCode(status).endExchange();
+    }
+
+    public void respond(int status, String mediaType, byte[] body) {
+        exchange.setStatusCode(status);
+        setHeader(Headers.CONTENT_TYPE, mediaType);
+        if (body.length <= MAX_SINGLE_WRITE_BYTES) {
+            exchange.getResponseSender().send(ByteBuffer.wrap(body));
+        } else {
+            BodyWriter.send(this, body.length, new ByteArrayInputStream(body)::read);
+        }
+    }
+
+    public void fail(Throwable failure) {
+        Problem problem = Problem.of(failure);
+        if (ended || exchange.isResponseStarted()) {
+            connection.drop(); // A cut-off body is the only way left to say that it is wrong.
+            return;
+        }
+        if (HttpContinue.requiresContinueResponse(exchange)) {
+            exchange.setPersistent(false); // The body may or may not follow.
+        }
+        if (problem.status() == 503) {
+            setHeader(Headers.RETRY_AFTER, "1");
+        }
+        exchange.getResponseHeaders().remove(Headers.CONTENT_LENGTH);
+        respond(problem.status(), Problem.MEDIA_TYPE, problem.toJson());
+    }
+
+    @Override
+    public void exchangeEvent(HttpServerExchange completed, NextListener next) {
+        end();
+        next.proceed();
+    }
+
+    void end() {
+        if (!ended) {
+            ended = true;
+            IoUtils.safeClose(resource);
+            int status = exchange.getStatusCode();
+            connection.callEnded(status >= 400 && status != 404 && status != 412, startNanos);
+        }
+    }
+
+    private void onIoThread(Runnable task) {
+        try {
+            exchange.getIoThread().execute(task);
+        } catch (RejectedExecutionException serverStopped) {
+            // The connection has gone with its thread.
+        }
+    }
+}

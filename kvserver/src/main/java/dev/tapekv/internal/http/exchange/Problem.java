@@ -1,0 +1,112 @@
+package dev.tapekv.internal.http.exchange;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.tapekv.DiskFullException;
+import dev.tapekv.LimitExceededException;
+import dev.tapekv.OutcomeUnknownException;
+import dev.tapekv.ProcedureException;
+import dev.tapekv.StoreClosedException;
+import dev.tapekv.StoreUnavailableException;
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.operation.BusyException;
+import dev.tapekv.internal.operation.NotInstalledException;
+import io.undertow.util.StatusCodes;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import org.xnio.conduits.StreamSinkConduit;
+
+/** An answer in {@code application/problem+json} (RFC 9457). A route may throw it from any of its steps. */
+public final class Problem extends RuntimeException {
+    static final String MEDIA_TYPE = "application/problem+json";
+    private static final long serialVersionUID = 1;
+
+    private final int status;
+    private final transient Map<String, Object> moreFields;
+
+    public Problem(int status, String detail) {
+        this(status, detail, Map.of());
+    }
+
+    private Problem(int status, String detail, Map<String, Object> moreFields) {
+        super(detail, null, false, false);
+        this.status = status;
+        this.moreFields = moreFields;
+    }
+
+    public static Problem of(Throwable failure) {
+        if (failure instanceof Problem problem) {
+            return problem;
+        }
+        if (failure instanceof CompletionException && failure.getCause() != null) {
+            return of(failure.getCause());
+        }
+        int status = statusOf(failure);
+        if (status != 500 || failure instanceof TapeKvException) {
+            return new Problem(status, String.valueOf(failure.getMessage()));
+        }
+        System.getLogger(Problem.class.getName()).log(Level.ERROR, "An HTTP request failed", failure);
+        return new Problem(500, "an unexpected error; the server's log has the details");
+    }
+
+    /** The same problem, blamed on one operation of a batch. */
+    public Problem inOperation(int index) {
+        return new Problem(status, "operations[" + index + "]: " + getMessage(), Map.of("operation", index));
+    }
+
+    public Problem with(Map<String, Object> fields) {
+        return new Problem(status, String.valueOf(getMessage()), fields);
+    }
+
+    int status() {
+        return status;
+    }
+
+    byte[] toJson() {
+        return JsonBody.object(json -> {
+            json.writeStringField("title", StatusCodes.getReason(status));
+            json.writeNumberField("status", status);
+            json.writeStringField("detail", getMessage());
+            JsonBody.writeFields(json, moreFields);
+        });
+    }
+
+    /** Tries once to write a whole response, on a connection that is about to close. */
+    void sendRaw(StreamSinkConduit sink) {
+        byte[] body = toJson();
+        String head = "HTTP/1.1 " + status + " " + StatusCodes.getReason(status) + "\r\nContent-Type: " + MEDIA_TYPE
+                + "\r\nContent-Length: " + body.length + "\r\nConnection: close\r\n\r\n";
+        try {
+            sink.write(new ByteBuffer[] {ByteBuffer.wrap(head.getBytes(US_ASCII)), ByteBuffer.wrap(body)}, 0, 2);
+            sink.flush();
+        } catch (IOException clientIsGone) {
+            // Nobody is left to tell.
+        }
+    }
+
+    private static int statusOf(Throwable failure) {
+        if (failure instanceof LimitExceededException) {
+            return 413;
+        }
+        if (failure instanceof NotInstalledException) {
+            return 404;
+        }
+        if (failure instanceof ProcedureException) {
+            return 422;
+        }
+        if (failure instanceof DiskFullException) {
+            return 507;
+        }
+        if (failure instanceof OutcomeUnknownException) {
+            return 504;
+        }
+        return failure instanceof StoreUnavailableException
+                        || failure instanceof BusyException
+                        || failure instanceof StoreClosedException
+                ? 503
+                : 500;
+    }
+}

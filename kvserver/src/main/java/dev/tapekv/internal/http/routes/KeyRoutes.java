@@ -1,0 +1,203 @@
+package dev.tapekv.internal.http.routes;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.tapekv.internal.Limits;
+import dev.tapekv.internal.batch.Condition;
+import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.batch.Outcome;
+import dev.tapekv.internal.http.exchange.BodyReader;
+import dev.tapekv.internal.http.exchange.BodyWriter;
+import dev.tapekv.internal.http.exchange.HttpExchange;
+import dev.tapekv.internal.http.exchange.Problem;
+import dev.tapekv.internal.http.exchange.Query;
+import dev.tapekv.internal.http.routes.GetBatcher.Found;
+import dev.tapekv.internal.json.EntryFields;
+import dev.tapekv.internal.json.Json;
+import dev.tapekv.internal.operation.Backend;
+import io.undertow.util.Headers;
+import io.undertow.util.HttpString;
+import io.undertow.util.Methods;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.xnio.XnioIoThread;
+
+/** GET, HEAD, PUT and DELETE of one key, named by the rest of the path or by {@code ?key=}. */
+final class KeyRoutes {
+    static final long MAX_TTL_SECONDS = 1_000_000_000_000L;
+
+    private static final String PREFIX = "/kv/";
+    private static final String UNTYPED = "application/octet-stream";
+    private static final HttpString EXPIRES_AT = new HttpString("Expires-At");
+    private static final HttpString RESOURCE_POLICY = new HttpString("Cross-Origin-Resource-Policy");
+
+    private final Backend backend;
+    private final ThreadLocal<GetBatcher> lookups;
+    private final ThreadLocal<WriteBatcher> writes;
+
+    KeyRoutes(Backend backend) {
+        this.backend = backend;
+        this.lookups = ThreadLocal.withInitial(() -> new GetBatcher(backend, XnioIoThread.requireCurrentThread()));
+        this.writes = ThreadLocal.withInitial(() -> new WriteBatcher(backend, XnioIoThread.requireCurrentThread()));
+    }
+
+    void get(HttpExchange call) {
+        find(call, keyOf(call, Query.of(call, List.of())));
+    }
+
+    void getOrList(HttpExchange call) {
+        Query query = Query.of(call, List.of("key", "prefix", "contains", "cursor", "limit", "details"));
+        Listing listing = new Listing(backend, call, query);
+        if (query.bytes("key") == null) {
+            listing.start();
+        } else {
+            find(call, keyOf(call, query));
+        }
+    }
+
+    void put(HttpExchange call) {
+        Query query = Query.of(call, hasKeyInPath(call) ? List.of("ttl") : List.of("key", "ttl"));
+        byte[] key = keyOf(call, query);
+        long ttlMillis = SECONDS.toMillis(query.positive("ttl", MAX_TTL_SECONDS, 0));
+        long expiresAtMillis = expiryOf(call);
+        String mediaType = mediaTypeOf(call);
+        if (call.header(Headers.CONTENT_RANGE) != null) {
+            throw new Problem(400, "Content-Range is not supported: a PUT replaces the whole value");
+        }
+        BodyReader.read(call, Limits::checkValue, value -> {
+            Operation put = Operation.put(key, value).withMediaType(mediaType);
+            write(call, ttlMillis == 0 ? put.withExpiryAt(expiresAtMillis) : put.withTtl(ttlMillis), outcome -> {
+                call.setHeader(Headers.ETAG, EntityTags.of(outcome.version()));
+                call.respond(outcome.existed() ? 204 : 201);
+            });
+        });
+    }
+
+    void delete(HttpExchange call) {
+        byte[] key = keyOf(call, Query.of(call, hasKeyInPath(call) ? List.of() : List.of("key")));
+        write(call, Operation.of(Operation.Kind.DELETE, key), outcome -> {
+            if (!outcome.existed()) {
+                throw noSuchKey();
+            }
+            call.respond(204);
+        });
+    }
+
+    private void find(HttpExchange call, byte[] key) {
+        boolean withValue = !call.exchange().getRequestMethod().equals(Methods.HEAD);
+        lookups.get().find(call, key, withValue, found -> answer(call, found));
+    }
+
+    private static void answer(HttpExchange call, @Nullable Found found) {
+        if (found == null) {
+            throw noSuchKey();
+        }
+        String ifMatch = call.header(Headers.IF_MATCH);
+        if (ifMatch != null && !EntityTags.matches(ifMatch, found.version(), false)) {
+            throw conditionFailed(Headers.IF_MATCH);
+        }
+        call.setHeader(Headers.ETAG, EntityTags.of(found.version()));
+        if (found.expiresAtMillis() != 0) {
+            call.setHeader(EXPIRES_AT, Long.toString(found.expiresAtMillis()));
+        }
+        String ifNoneMatch = call.header(Headers.IF_NONE_MATCH);
+        if (ifNoneMatch != null && EntityTags.matches(ifNoneMatch, found.version(), true)) {
+            call.respond(304);
+        } else {
+            sendValue(call, found);
+        }
+    }
+
+    private static void sendValue(HttpExchange call, Found found) {
+        call.setHeader(Headers.CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'");
+        call.setHeader(RESOURCE_POLICY, "same-origin");
+        // The Java API can store any text as a media type, line breaks included.
+        String stored = found.mediaType();
+        String mediaType = stored.isEmpty() || !EntryFields.isMediaType(stored) ? UNTYPED : stored;
+        if (found.copy() != null) {
+            call.connection().hold(found.length());
+            call.respond(200, mediaType, found.copy());
+            return;
+        }
+        call.setHeader(Headers.CONTENT_TYPE, mediaType);
+        if (found.pin() != null) {
+            BodyWriter.send(call, found.length(), found.pin()::read);
+        } else {
+            call.exchange().setResponseContentLength(found.length());
+            call.respond(200);
+        }
+    }
+
+    private void write(HttpExchange call, Operation operation, Consumer<Outcome> next) {
+        Condition ifMatch = EntityTags.ifMatch(call.header(Headers.IF_MATCH));
+        Condition ifNoneMatch = EntityTags.ifNoneMatch(call.header(Headers.IF_NONE_MATCH));
+        if (ifMatch.equals(Condition.NONE) && ifNoneMatch.equals(Condition.NONE)) {
+            writes.get().apply(call, operation, next);
+        } else {
+            writeIf(call, operation, ifMatch, ifNoneMatch, next);
+        }
+    }
+
+    /** An operation has one condition, so with both headers a look at the key goes first and carries If-Match. */
+    private void writeIf(
+            HttpExchange call, Operation operation, Condition ifMatch, Condition ifNoneMatch, Consumer<Outcome> next) {
+        boolean hasIfMatch = !ifMatch.equals(Condition.NONE);
+        List<Operation> operations = hasIfMatch && !ifNoneMatch.equals(Condition.NONE)
+                ? List.of(
+                        Operation.of(Operation.Kind.HEAD, operation.key()).onlyIf(ifMatch),
+                        operation.onlyIf(ifNoneMatch))
+                : List.of(operation.onlyIf(hasIfMatch ? ifMatch : ifNoneMatch));
+        call.await(backend.apply(operations), result -> {
+            if (!result.isApplied()) {
+                throw conditionFailed(
+                        hasIfMatch && result.failedIndex() == 0 ? Headers.IF_MATCH : Headers.IF_NONE_MATCH);
+            }
+            next.accept(result.outcomes().get(operations.size() - 1));
+        });
+    }
+
+    private static boolean hasKeyInPath(HttpExchange call) {
+        return call.path().startsWith(PREFIX);
+    }
+
+    private static byte[] keyOf(HttpExchange call, Query query) {
+        byte[] key = hasKeyInPath(call) ? Query.percentDecode(call.path(), PREFIX.length()) : query.bytes("key");
+        if (key == null) {
+            throw new Problem(400, "name the key, as /kv/KEY or /kv?key=KEY");
+        }
+        Limits.checkKey(key.length);
+        return key;
+    }
+
+    private static long expiryOf(HttpExchange call) {
+        String millis = call.header(EXPIRES_AT);
+        if (millis == null) {
+            return 0;
+        }
+        if (!millis.matches("[1-9][0-9]{0,18}")) {
+            throw new Problem(400, "Expires-At must be milliseconds since 1970, not " + Json.quote(millis));
+        }
+        long parsed = Long.parseUnsignedLong(millis);
+        return parsed < 0 ? Long.MAX_VALUE : parsed;
+    }
+
+    private static String mediaTypeOf(HttpExchange call) {
+        String mediaType = call.header(Headers.CONTENT_TYPE);
+        if (mediaType == null) {
+            return "";
+        }
+        if (!EntryFields.isMediaType(mediaType)) {
+            throw new Problem(400, "Content-Type must be at most 255 characters of printable ASCII");
+        }
+        return mediaType;
+    }
+
+    private static Problem noSuchKey() {
+        return new Problem(404, "there is no such key");
+    }
+
+    private static Problem conditionFailed(HttpString header) {
+        return new Problem(412, "the key does not meet the condition in " + header);
+    }
+}

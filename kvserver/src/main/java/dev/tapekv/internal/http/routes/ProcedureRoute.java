@@ -1,0 +1,85 @@
+package dev.tapekv.internal.http.routes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tapekv.Procedure;
+import dev.tapekv.internal.Limits;
+import dev.tapekv.internal.api.Matches;
+import dev.tapekv.internal.http.exchange.BodyReader;
+import dev.tapekv.internal.http.exchange.HttpExchange;
+import dev.tapekv.internal.http.exchange.JsonBody;
+import dev.tapekv.internal.http.exchange.Problem;
+import dev.tapekv.internal.http.exchange.Query;
+import dev.tapekv.internal.json.Json;
+import dev.tapekv.internal.procedure.ProcedureRunner;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code POST /procedures/{name}}. The arguments are each {@code arg} of the query, and then the body, if any. */
+final class ProcedureRoute {
+    private static final String PREFIX = "/procedures/";
+
+    private final ProcedureRunner runner;
+
+    ProcedureRoute(ProcedureRunner runner) {
+        this.runner = runner;
+    }
+
+    void post(HttpExchange call) {
+        String name = new String(Query.percentDecode(call.path(), PREFIX.length()), UTF_8);
+        boolean scanning = runner.procedures().get(name) instanceof Procedure.Scanning;
+        Query query = Query.of(call, scanning ? List.of(Query.REPEATABLE, "cursor") : List.of(Query.REPEATABLE));
+        long cursor = PageCursor.parse(query.text("cursor")).start();
+        BodyReader.read(call, Limits::checkValue, body -> {
+            List<byte[]> given = new ArrayList<>(query.repeated());
+            if (body.length > 0) {
+                given.add(body);
+            }
+            List<byte[]> arguments = List.copyOf(given);
+            if (scanning) {
+                call.await(runner.matchSlice(name, cursor, arguments), slice -> respond(call, slice));
+            } else {
+                call.await(runner.call(name, arguments), result -> respondWithResult(call, result));
+            }
+        });
+    }
+
+    private static void respondWithResult(HttpExchange call, byte @Nullable [] result) {
+        if (result == null) {
+            call.respond(204);
+            return;
+        }
+        try {
+            call.connection().hold(result.length);
+        } catch (Problem noRoom) {
+            call.connection().drop(); // The procedure has run, and a 503 would invite running it again.
+            return;
+        }
+        call.respond(200, "application/octet-stream", result);
+    }
+
+    private static void respond(HttpExchange call, Matches slice) {
+        long bytes = slice.values().stream().mapToLong(match -> match.length).sum();
+        call.connection().hold(bytes * JsonBody.HEAP_BYTES_PER_BYTE);
+        call.compute(
+                bytes,
+                () -> JsonBody.object(json -> write(json, slice)),
+                body -> call.respond(200, JsonBody.MEDIA_TYPE, body));
+    }
+
+    private static void write(JsonGenerator json, Matches slice) throws IOException {
+        json.writeArrayFieldStart("matches");
+        for (byte[] match : slice.values()) {
+            json.writeStartObject();
+            Json.writeBytesField(json, "value", match);
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        if (slice.cursor() != 0) {
+            json.writeStringField("cursor", Long.toString(slice.cursor()));
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package dev.tapekv.internal.operation;
+
+import dev.tapekv.TapeKvException;
+
+/** A bounded queue was full, so the work was not started. Trying again is safe. */
+public final class BusyException extends TapeKvException {
+    private static final long serialVersionUID = 1;
+
+    public BusyException(String message) {
+        super(message);
+    }
+}

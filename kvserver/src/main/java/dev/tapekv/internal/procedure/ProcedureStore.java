@@ -1,0 +1,83 @@
+package dev.tapekv.internal.procedure;
+
+import dev.tapekv.internal.api.AbstractStore;
+import dev.tapekv.internal.api.Matches;
+import dev.tapekv.internal.batch.BatchOutcome;
+import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.operation.ScanPager;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.format.Slice;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The store as a procedure sees it: the usual API, for the length of one call. */
+abstract class ProcedureStore extends AbstractStore {
+    private volatile boolean ended;
+
+    abstract <T> T read(Function<ReadAccess, T> query);
+
+    abstract BatchOutcome write(List<Operation> operations);
+
+    void end() {
+        ended = true;
+    }
+
+    @Override
+    public BatchOutcome apply(List<Operation> operations) {
+        checkLent();
+        return OperationExecutor.writes(operations)
+                ? write(operations)
+                : read(access -> OperationExecutor.apply(access, operations));
+    }
+
+    @Override
+    public ScanPage scanPage(long cursor, byte[] prefix, boolean withValues) {
+        checkLent();
+        return read(access -> ScanPager.page(access, cursor, Slice.of(prefix), withValues));
+    }
+
+    @Override
+    public long size() {
+        checkLent();
+        return read(ReadAccess::size);
+    }
+
+    private void checkLent() {
+        if (ended) {
+            throw new IllegalStateException("a procedure's store cannot be used after the procedure has returned");
+        }
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> applyAsync(
+            List<Operation> operations, Function<BatchOutcome, T> answer) {
+        throw new UnsupportedOperationException("a procedure cannot make asynchronous calls");
+    }
+
+    @Override
+    public byte @Nullable [] callProcedure(String name, List<byte[]> arguments) {
+        throw noProcedures();
+    }
+
+    @Override
+    public CompletableFuture<byte @Nullable []> callProcedureAsync(String name, List<byte[]> arguments) {
+        throw noProcedures();
+    }
+
+    @Override
+    public Matches matchSlice(String name, long cursor, List<byte[]> arguments) {
+        throw noProcedures();
+    }
+
+    private static UnsupportedOperationException noProcedures() {
+        return new UnsupportedOperationException("a procedure cannot call another by name; call its code");
+    }
+
+    /** The store is not the procedure's to close. */
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,56 @@
+package dev.tapekv.internal.protocol;
+
+import dev.tapekv.DamagedDataException;
+import dev.tapekv.DiskFullException;
+import dev.tapekv.LimitExceededException;
+import dev.tapekv.OutcomeUnknownException;
+import dev.tapekv.ProcedureException;
+import dev.tapekv.StoreUnavailableException;
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.operation.BusyException;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletionException;
+
+/** The error line that each kind of failure gets. Clients tell the kinds apart by the first word. */
+public final class ErrorReplies {
+    private ErrorReplies() {}
+
+    public static String lineFor(Throwable failure) {
+        if (failure instanceof CompletionException && failure.getCause() != null) {
+            return lineFor(failure.getCause());
+        }
+        if (failure instanceof CommandException) {
+            return String.valueOf(failure.getMessage());
+        }
+        if (failure instanceof TapeKvException known) {
+            return prefixOf(known) + " " + known.getMessage();
+        }
+        if (failure instanceof OutOfMemoryError) {
+            return "LIMIT the server's heap is too small for this request; give it more (-Xmx)";
+        }
+        System.getLogger(ErrorReplies.class.getName()).log(Level.ERROR, "A command failed unexpectedly", failure);
+        return "ERR internal error: " + failure;
+    }
+
+    private static String prefixOf(TapeKvException failure) {
+        if (failure instanceof StoreUnavailableException) {
+            return "TRYAGAIN";
+        }
+        if (failure instanceof OutcomeUnknownException) {
+            return "UNKNOWN";
+        }
+        if (failure instanceof DiskFullException) {
+            return "DISKFULL";
+        }
+        if (failure instanceof DamagedDataException) {
+            return "DAMAGED";
+        }
+        if (failure instanceof LimitExceededException) {
+            return "LIMIT";
+        }
+        if (failure instanceof ProcedureException) {
+            return "PROCEDURE";
+        }
+        return failure instanceof BusyException ? "BUSY" : "ERR";
+    }
+}

@@ -1,0 +1,240 @@
+package dev.tapekv.internal.store.access;
+
+import static dev.tapekv.internal.store.index.HashIndex.NONE;
+import static dev.tapekv.internal.store.index.LiveRecords.NOWHERE;
+import static dev.tapekv.internal.store.log.RecordWriter.EMPTY;
+
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.Limits;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.HashIndex;
+import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.log.DamageErrors;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.RecordWriter;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.space.DiskBudget.Purpose;
+import dev.tapekv.internal.store.space.SegmentAllocator;
+import dev.tapekv.internal.store.support.FailureLatch;
+import dev.tapekv.internal.store.support.StoreClock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Each write: reserve room, which may fail and changes nothing; append the record; then point the index at it. An
+ * {@link Error} after the first step (a fault in the mapping, no memory for the index) may leave log and index at odds,
+ * so it ends all writing until a reopen.
+ */
+public final class ExclusiveAccess extends AbstractReadAccess implements WriteAccess {
+    public final KeyWatch.Registry watches = new KeyWatch.Registry();
+
+    private final SegmentAllocator tail;
+    private final FailureLatch health;
+    private final Runnable onClose;
+    private final UndoLog groups;
+    private final PendingIndexUpdates unindexed;
+    private final RecordWriter record = new RecordWriter();
+    private long nowMillis;
+    private long appendedBytes;
+
+    public ExclusiveAccess(
+            LiveRecords keyspace, StoreClock clock, SegmentAllocator tail, FailureLatch health, Runnable onClose) {
+        super(keyspace, clock);
+        this.tail = tail;
+        this.health = health;
+        this.onClose = onClose;
+        this.groups = new UndoLog(keyspace);
+        this.unindexed = new PendingIndexUpdates(keyspace);
+    }
+
+    public void open() {
+        nowMillis = clock.now();
+        appendedBytes = 0;
+    }
+
+    /** Since {@link #open}. */
+    public long appendedBytes() {
+        return appendedBytes;
+    }
+
+    @Override
+    public long now() {
+        return nowMillis;
+    }
+
+    @Override
+    public long lastVersion() {
+        return clock.lastVersion();
+    }
+
+    @Override
+    public long put(Slice key, Slice value) {
+        return put(key, value, 0, EMPTY);
+    }
+
+    @Override
+    public long put(Slice key, Slice value, long expiresAtMillis, @Nullable Slice mediaType) {
+        return put(key, value, null, expiresAtMillis, mediaType == null ? EMPTY : mediaType);
+    }
+
+    @Override
+    public long putCopy(Slice key, Entry source, long expiresAtMillis) {
+        return put(key, EMPTY, source, expiresAtMillis, source.mediaType());
+    }
+
+    private long put(Slice key, Slice value, @Nullable Entry source, long expiresAtMillis, Slice mediaType) {
+        int valueBytes = source == null ? value.length() : source.valueLength();
+        Limits.checkKey(key.length());
+        Limits.checkValue(valueBytes);
+        Limits.checkMediaType(mediaType.length());
+        long hash = keyspace.hash(key);
+        long slot = keyspace.slotOf(key, hash);
+        Segment segment = prepare(RecordLayout.PUT, expiresAtMillis, mediaType, key, valueBytes, Purpose.PUT);
+        try {
+            long position = source == null ? record.append(segment, value) : record.appendCopy(segment, source);
+            groups.keyChanged(hash, slot == NONE ? NOWHERE : keyspace.positionAt(slot), position);
+            keyspace.link(hash, slot, position, record.shape());
+            watches.notePut(hash);
+        } catch (InternalError | OutOfMemoryError e) {
+            throw health.fail(e);
+        }
+        return clock.lastVersion();
+    }
+
+    /** A put that leaves the index for later; see {@link PendingIndexUpdates}. It must be all that this access does. */
+    public long putUnindexed(Slice key, Slice value) {
+        Limits.checkKey(key.length());
+        Limits.checkValue(value.length());
+        Segment segment = prepare(RecordLayout.PUT, 0, EMPTY, key, value.length(), Purpose.PUT);
+        try {
+            unindexed.add(segment, record.append(segment, value));
+            if (watches.isInUse()) {
+                watches.notePut(keyspace.hash(key));
+            }
+        } catch (InternalError | OutOfMemoryError e) {
+            throw health.fail(e);
+        }
+        return clock.lastVersion();
+    }
+
+    public boolean hasUnindexed() {
+        return !unindexed.isEmpty();
+    }
+
+    public void enterUnindexed() {
+        try {
+            if (hasUnindexed()) {
+                unindexed.enter();
+            }
+        } catch (InternalError | OutOfMemoryError e) {
+            throw health.fail(e);
+        }
+    }
+
+    @Override
+    public boolean delete(Slice key) {
+        long hash = keyspace.hash(key);
+        long slot = keyspace.slotOf(key, hash);
+        if (slot == NONE) {
+            return false;
+        }
+        if (keyspace.isExpired(slot, nowMillis)) {
+            // No record and no version, just as if the key had been swept: replicas sweep at different times.
+            clock.noticeExpiry();
+            return false;
+        }
+        append(RecordLayout.DELETE, key, EMPTY);
+        groups.keyChanged(hash, keyspace.positionAt(slot), NOWHERE);
+        keyspace.unlink(slot);
+        return true;
+    }
+
+    @Override
+    public void clear() {
+        HashIndex empty = keyspace.emptyIndex(); // First, so that a lack of memory changes nothing.
+        try {
+            groups.cleared(keyspace.clear(append(RecordLayout.CLEAR, EMPTY, EMPTY), empty));
+        } catch (TapeKvException e) {
+            keyspace.discard(empty);
+            throw e;
+        }
+    }
+
+    @Override
+    public void putReplicaState(Slice state) {
+        Limits.checkValue(state.length());
+        long position = append(RecordLayout.REPLICA, EMPTY, state);
+        groups.replicaChanged(keyspace.replicaPosition);
+        keyspace.linkReplica(position);
+    }
+
+    @Override
+    public byte[] replicaState() {
+        long position = keyspace.replicaPosition;
+        if (position == NOWHERE) {
+            return new byte[0];
+        }
+        Entry entry = new Entry();
+        if (!keyspace.load(position, entry)) {
+            Segment segment = keyspace.log.segmentAt(position);
+            throw DamageErrors.refusal(segment.name(), segment.offsetOf(position), "the replica's state");
+        }
+        return entry.copyValue();
+    }
+
+    @Override
+    public void begin() {
+        groups.begin();
+    }
+
+    @Override
+    public void beginReplicated(long agreedMillis, long lastVersion) {
+        clock.set(agreedMillis, lastVersion);
+        nowMillis = agreedMillis;
+        groups.beginUnlimited();
+    }
+
+    @Override
+    public void commit() {
+        if (groups.needsCommitRecord()) {
+            append(RecordLayout.COMMIT, EMPTY, groups.excludedRanges());
+        }
+        groups.end();
+    }
+
+    @Override
+    public void rollback() {
+        groups.rollback();
+    }
+
+    /** For the records that must be possible on a full disk. */
+    private long append(int kind, Slice key, Slice value) {
+        Segment segment = prepare(kind, 0, EMPTY, key, value.length(), Purpose.DELETE);
+        try {
+            return record.append(segment, value);
+        } catch (InternalError e) {
+            throw health.fail(e);
+        }
+    }
+
+    private Segment prepare(
+            int kind, long expiresAtMillis, Slice mediaType, Slice key, int valueBytes, Purpose purpose) {
+        health.check();
+        long flags = kind == RecordLayout.COMMIT ? 0 : groups.flags();
+        record.start(kind, flags, clock.nextVersion(nowMillis), expiresAtMillis, mediaType, key, valueBytes);
+        Segment segment = tail.reserve(record.recordBytes(), purpose);
+        appendedBytes += record.recordBytes();
+        return segment;
+    }
+
+    @Override
+    public void close() {
+        try {
+            while (groups.isOpen()) {
+                groups.rollback();
+            }
+        } finally {
+            onClose.run();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.tapekv.internal.store.access;
+
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Entry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store, while its lock is held exclusively. A write that throws has changed nothing. One that returns survives a
+ * killed process (in a group: once that commits), and may be acknowledged as {@code Store.ticket} describes.
+ */
+public interface WriteAccess extends ReadAccess {
+    /** Stores a value that never expires, and returns its version: positive, and greater than all before it. */
+    long put(Slice key, Slice value);
+
+    /**
+     * Stores a value, and returns its version.
+     *
+     * @param expiresAtMillis the last moment of its life plus one, or 0 for never
+     * @param mediaType null or empty for none
+     */
+    long put(Slice key, Slice value, long expiresAtMillis, @Nullable Slice mediaType);
+
+    /**
+     * Stores the value and media type of {@code source}, which this access just filled, under {@code key} (the same or
+     * another), without bringing a large value onto the heap. Returns the new version.
+     */
+    long putCopy(Slice key, Entry source, long expiresAtMillis);
+
+    /** Returns whether the key was present. Works on a full disk, and on a damaged key. */
+    boolean delete(Slice key);
+
+    /** Deletes every key. */
+    void clear();
+
+    /**
+     * Starts a group: its writes are seen at once by this access, and recovered whole or not at all. Groups nest, and
+     * an inner one can roll back alone. {@link #close} rolls back any that are still open.
+     */
+    void begin();
+
+    /**
+     * Starts the outermost group of a replica, at a time and a version count that all replicas agree on, whatever this
+     * one has tried and rolled back. The limit on a group's writes applies to each group directly inside it.
+     */
+    void beginReplicated(long nowMillis, long lastVersion);
+
+    /** Ends the innermost group. If this throws, the group is still open, and must be rolled back. */
+    void commit();
+
+    /** Undoes the innermost group. Never fails. */
+    void rollback();
+
+    /** The newest version given out, or a number above it. Deletes and {@link #clear} advance it too. */
+    long lastVersion();
+
+    /**
+     * Records a replica's own bookkeeping, such as its applied position; it is no key, and outlives {@link #clear}. In a
+     * group it is atomic with the writes that it describes. It carries the store's time and last version along.
+     */
+    void putReplicaState(Slice state);
+
+    /** The bytes last given to {@link #putReplicaState}; empty if none. */
+    byte[] replicaState();
+}

@@ -1,0 +1,61 @@
+package dev.tapekv.internal.store.backup;
+
+import dev.tapekv.internal.store.log.Log;
+import dev.tapekv.internal.store.log.Manifest;
+import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.Segment;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The store's files as they were at one moment, readable while writes go on. Written to an empty folder, they are a
+ * store. The manifest comes last, and a folder without one does not open; so give it its name only once all else is
+ * forced. A snapshot holds its segments' disk space until closed. Any thread may use it.
+ */
+public final class Snapshot implements AutoCloseable {
+    /** One file. */
+    public record Part(String name, long bytes) {}
+
+    private final List<Segment> segments;
+    private final List<Part> parts = new ArrayList<>();
+    private final ByteBuffer manifest;
+    private boolean closed;
+
+    /** Under the store's lock. */
+    public Snapshot(Log log, Manifest manifest) {
+        this.segments = log.segments();
+        this.manifest = ByteBuffer.wrap(ManifestFile.contents(manifest));
+        for (Segment segment : segments) {
+            segment.pin();
+            boolean sealed = segment != log.tail();
+            parts.add(new Part(segment.name(), sealed ? segment.trimmedBytes() : segment.end));
+        }
+        parts.add(new Part(ManifestFile.NAME, ManifestFile.BYTES));
+    }
+
+    public List<Part> parts() {
+        return List.copyOf(parts);
+    }
+
+    /** Copies up to {@code maxBytes} of a part, and returns how many: 0 at its end. */
+    public synchronized int read(int partIndex, long offset, byte[] target, int targetOffset, int maxBytes) {
+        if (closed) {
+            throw new IllegalStateException("the snapshot is closed");
+        }
+        long bytes = parts.get(partIndex).bytes();
+        int count = (int) Math.min(maxBytes, bytes - Objects.checkIndex(offset, bytes + 1));
+        ByteBuffer source = partIndex < segments.size() ? segments.get(partIndex).bytes : manifest;
+        source.get((int) offset, target, targetOffset, count);
+        return count;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            segments.forEach(Segment::release);
+        }
+    }
+}

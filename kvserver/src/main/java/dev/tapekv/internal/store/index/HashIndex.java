@@ -1,0 +1,238 @@
+package dev.tapekv.internal.store.index;
+
+import static dev.tapekv.internal.store.index.IndexPages.SLOTS;
+
+import dev.tapekv.internal.disk.Disk;
+import java.util.Arrays;
+
+/**
+ * From a key's hash to the log addresses that may hold it. Changed only under the store's write lock, and read by any
+ * number of threads under its read lock; a slot number is good until the next insert or remove.
+ *
+ * <p>Extendible hashing: a directory maps the hash's top bits to a page, and a full page splits in two, so growth never
+ * moves more than one page. Within a page, the hash's low bits name a home slot, with Robin Hood probing from there.
+ *
+ * <pre>
+ * slot, from its top bit:  [tag:22][distance:5][address:37]
+ * </pre>
+ *
+ * The tag is the hash's top bits; the distance is 1 at home, and 0 in an empty slot. Together they give back all of the
+ * hash that matters, so a split reads no keys.
+ */
+public final class HashIndex implements AutoCloseable {
+    public static final long NONE = -1;
+    static final int TAG_BITS = 22;
+    static final int MAX_DISTANCE = 31;
+
+    private static final int ADDRESS_BITS = 37;
+    private static final int TAG_SHIFT = Long.SIZE - TAG_BITS;
+    private static final long TAG_MASK = -1L << TAG_SHIFT;
+    private static final long ADDRESS_MASK = (1L << ADDRESS_BITS) - 1;
+    private static final long ONE_STEP = 1L << ADDRESS_BITS;
+
+    public final IndexPages pages;
+
+    private int[] directory = {0};
+    private int directoryDepth;
+    /** By page: how many top bits its tags share. */
+    private byte[] depths = new byte[16];
+    /** By page: how many slots are taken. */
+    private int[] fills = new int[16];
+
+    private long[] splitting = {};
+    private long size;
+
+    public HashIndex(Disk disk) {
+        pages = new IndexPages(disk);
+        pages.add();
+    }
+
+    public long size() {
+        return size;
+    }
+
+    static int tagOf(long hashOrSlotValue) {
+        return (int) (hashOrSlotValue >>> TAG_SHIFT);
+    }
+
+    static int distanceOf(long slotValue) {
+        return (int) (slotValue >>> ADDRESS_BITS) & MAX_DISTANCE;
+    }
+
+    static long addressOf(long slotValue) {
+        return slotValue & ADDRESS_MASK;
+    }
+
+    /** A hash that leads to the same slots as that of the key at this place. */
+    static long hashOf(long slotValue, int indexInPage) {
+        return (slotValue & TAG_MASK) | ((indexInPage - distanceOf(slotValue) + 1) & (SLOTS - 1));
+    }
+
+    int pageOfTag(int tag) {
+        return directory[tag >>> (TAG_BITS - directoryDepth)];
+    }
+
+    int depthOf(int page) {
+        return depths[page];
+    }
+
+    long home(long hash) {
+        return IndexPages.slot(pageOfTag(tagOf(hash)), (int) hash);
+    }
+
+    /** Asks for the cache line that a probe may run into, which the probe would do only once it had the first. */
+    long touchBeyondHome(long hash) {
+        return pages.get(IndexPages.slot(pageOfTag(tagOf(hash)), (int) hash + 6));
+    }
+
+    /** The first slot that matches the hash, or {@link #NONE}. */
+    long first(long hash) {
+        return probe(hash, pageOfTag(tagOf(hash)), 1);
+    }
+
+    long next(long hash, long slot) {
+        return probe(hash, IndexPages.pageOf(slot), distanceOf(pages.get(slot)) + 1);
+    }
+
+    private long probe(long hash, int page, int fromDistance) {
+        for (int distance = fromDistance; ; distance++) {
+            long slot = IndexPages.slot(page, (int) hash + distance - 1);
+            long value = pages.get(slot);
+            if ((value & ~ADDRESS_MASK) == ((hash & TAG_MASK) | distance * ONE_STEP) && distance <= MAX_DISTANCE) {
+                return slot;
+            }
+            if (distanceOf(value) < distance) {
+                return NONE;
+            }
+        }
+    }
+
+    /** The slot that holds exactly this address, or {@link #NONE}. */
+    long find(long hash, long address) {
+        int page = pageOfTag(tagOf(hash));
+        for (int distance = 1; distance <= MAX_DISTANCE; distance++) {
+            long slot = IndexPages.slot(page, (int) hash + distance - 1);
+            long value = pages.get(slot);
+            if (value == ((hash & TAG_MASK) | distance * ONE_STEP | address)) {
+                return slot;
+            }
+            if (distanceOf(value) < distance) {
+                break;
+            }
+        }
+        return NONE;
+    }
+
+    /** Takes any number, such as that of a slot from before the index last changed. */
+    boolean isTaken(long slot) {
+        return slot >= 0 && IndexPages.pageOf(slot) < pages.count() && pages.get(slot) != 0;
+    }
+
+    long address(long slot) {
+        return addressOf(pages.get(slot));
+    }
+
+    void setAddress(long slot, long address) {
+        pages.set(slot, (pages.get(slot) & ~ADDRESS_MASK) | address);
+    }
+
+    void insert(long hash, long address) {
+        int page = pageOfTag(tagOf(hash));
+        while (fills[page] >= fillLimit(page) || !place(page, hash, address)) {
+            split(page, tagOf(hash));
+            page = pageOfTag(tagOf(hash));
+        }
+        size++;
+    }
+
+    /** From 62% to 84%. Pages fill at the same pace, and with one limit they would all split at once. */
+    private static int fillLimit(int page) {
+        return SLOTS * 5 / 8 + ((page * 0x9E37_79B9) >>> 24) * 7;
+    }
+
+    /** False, with nothing changed, if some entry would end up too far from home. */
+    private boolean place(int page, long hash, long address) {
+        int at = (int) hash & (SLOTS - 1);
+        int distance = 1;
+        while (distanceOf(pages.get(IndexPages.slot(page, at))) >= distance) {
+            at++;
+            distance++;
+        }
+        if (distance > MAX_DISTANCE) {
+            return false;
+        }
+        int free = at;
+        for (long value; (value = pages.get(IndexPages.slot(page, free))) != 0; free++) {
+            if (distanceOf(value) == MAX_DISTANCE) {
+                return false;
+            }
+        }
+        for (; free > at; free--) {
+            pages.set(IndexPages.slot(page, free), pages.get(IndexPages.slot(page, free - 1)) + ONE_STEP);
+        }
+        pages.set(IndexPages.slot(page, at), (hash & TAG_MASK) | distance * ONE_STEP | address);
+        fills[page]++;
+        return true;
+    }
+
+    void remove(long slot) {
+        int page = IndexPages.pageOf(slot);
+        int at = (int) slot & (SLOTS - 1);
+        for (; distanceOf(pages.get(IndexPages.slot(page, at + 1))) > 1; at++) {
+            pages.set(IndexPages.slot(page, at), pages.get(IndexPages.slot(page, at + 1)) - ONE_STEP);
+        }
+        pages.set(IndexPages.slot(page, at), 0);
+        fills[page]--;
+        size--;
+    }
+
+    private void split(int page, int anyTagInPage) {
+        int depth = depths[page] + 1;
+        if (depth > TAG_BITS) {
+            throw new IllegalStateException("the index cannot grow any further");
+        }
+        if (splitting.length == 0) {
+            splitting = new long[SLOTS];
+        }
+        int newBit = 1 << (TAG_BITS - depth);
+        int sibling = pages.add();
+        assign(sibling, (anyTagInPage | newBit) & -newBit, depth, 0);
+        depths[page] = (byte) depth;
+        fills[page] = 0;
+        for (int i = 0; i < SLOTS; i++) {
+            splitting[i] = pages.get(IndexPages.slot(page, i));
+            pages.set(IndexPages.slot(page, i), 0);
+        }
+        for (int i = 0; i < SLOTS; i++) {
+            long value = splitting[i];
+            if (value != 0) {
+                // Always fits: with fewer neighbours, nothing is further from home than it was.
+                place((tagOf(value) & newBit) == 0 ? page : sibling, hashOf(value, i), addressOf(value));
+            }
+        }
+    }
+
+    /** Makes {@code page}, with {@code fill} slots taken, the home of all tags that share {@code depth} top bits. */
+    void assign(int page, int firstTag, int depth, int fill) {
+        while (directoryDepth < depth) {
+            int[] halved = directory;
+            directory = new int[halved.length * 2];
+            Arrays.setAll(directory, i -> halved[i / 2]);
+            directoryDepth++;
+        }
+        if (page == depths.length) {
+            depths = Arrays.copyOf(depths, page * 2);
+            fills = Arrays.copyOf(fills, page * 2);
+        }
+        int from = firstTag >>> (TAG_BITS - directoryDepth);
+        Arrays.fill(directory, from, from + (1 << (directoryDepth - depth)), page);
+        depths[page] = (byte) depth;
+        fills[page] = fill;
+        size += fill;
+    }
+
+    @Override
+    public void close() {
+        pages.close();
+    }
+}

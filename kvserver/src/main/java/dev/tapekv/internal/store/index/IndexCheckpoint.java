@@ -1,0 +1,223 @@
+package dev.tapekv.internal.store.index;
+
+import static dev.tapekv.internal.store.index.IndexPages.SLOTS;
+
+import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.DiskFile;
+import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.log.Log;
+import dev.tapekv.internal.store.log.Manifest;
+import dev.tapekv.internal.store.log.Segment;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The index as a clean close leaves it, to spare the next open a replay. It is believed only if it is whole and names
+ * the manifest's exact head and position. Little-endian:
+ *
+ * <pre>
+ * [magic:8][format:4][storeId:8][head:8][position:8][liveBytes:8][expiringKeys:8][replicaPosition:8][segments:4]
+ * each segment:             [end:4][earliestExpiry:8]
+ * each page, in tag order:  [depth:4][fill:4][bitmap of taken slots:1024][those slots:8 each]
+ * [crc:4]
+ * </pre>
+ */
+public final class IndexCheckpoint {
+    public static final String NAME = "index";
+
+    private static final long MAGIC = 0x49_56_4B_45_50_41_54L; // "TAPEKVI\0"
+    private static final int HEADER_BYTES = 64;
+    private static final int SEGMENT_BYTES = 12;
+    private static final int PAGE_HEADER_BYTES = 8 + SLOTS / 8;
+
+    private final DiskFile file;
+    private final CRC32C crc = new CRC32C();
+    private ByteBuffer block = Bytes.buffer(PAGE_HEADER_BYTES + IndexPages.PAGE_BYTES);
+    private long offset;
+
+    private IndexCheckpoint(DiskFile file) {
+        this.file = file;
+    }
+
+    public static long bytesFor(LiveRecords keyspace) {
+        return HEADER_BYTES
+                + (long) keyspace.log.segmentCount() * SEGMENT_BYTES
+                + (long) keyspace.index.pages.count() * PAGE_HEADER_BYTES
+                + keyspace.index.size() * Long.BYTES
+                + Integer.BYTES;
+    }
+
+    /** Needs no force: if a power cut tears it, its checksum tells, and the log is replayed. */
+    public static void save(Disk disk, Manifest manifest, LiveRecords keyspace) throws IOException {
+        try (DiskFile file = disk.create(NAME)) {
+            new IndexCheckpoint(file).write(manifest, keyspace);
+        }
+    }
+
+    private void write(Manifest manifest, LiveRecords keyspace) throws IOException {
+        List<Segment> segments = keyspace.log.segments();
+        ByteBuffer header = empty(HEADER_BYTES + segments.size() * SEGMENT_BYTES)
+                .putLong(MAGIC)
+                .putInt(Manifest.FORMAT);
+        header.putLong(manifest.storeId()).putLong(manifest.head()).putLong(manifest.forced());
+        header.putLong(keyspace.liveBytes).putLong(keyspace.expiringKeys).putLong(keyspace.replicaPosition);
+        header.putInt(segments.size());
+        segments.forEach(segment -> header.putInt(segment.end).putLong(segment.earliestExpiry));
+        flush();
+        HashIndex index = keyspace.index;
+        for (int tag = 0; tag < 1 << HashIndex.TAG_BITS; ) {
+            int page = index.pageOfTag(tag);
+            writePage(index, page);
+            tag += 1 << (HashIndex.TAG_BITS - index.depthOf(page));
+        }
+        empty(Integer.BYTES).putInt((int) crc.getValue());
+        flush();
+    }
+
+    private void writePage(HashIndex index, int page) throws IOException {
+        empty(PAGE_HEADER_BYTES + IndexPages.PAGE_BYTES).position(PAGE_HEADER_BYTES);
+        for (int word = 0; word < SLOTS / Long.SIZE; word++) {
+            long taken = 0;
+            for (int bit = 0; bit < Long.SIZE; bit++) {
+                long value = index.pages.get(IndexPages.slot(page, word * Long.SIZE + bit));
+                if (value != 0) {
+                    taken |= 1L << bit;
+                    block.putLong(value);
+                }
+            }
+            block.putLong(8 + word * Long.BYTES, taken);
+        }
+        block.putInt(0, index.depthOf(page)).putInt(4, (block.position() - PAGE_HEADER_BYTES) / Long.BYTES);
+        flush();
+    }
+
+    /** The keyspace at the manifest's forced position; null, with the segments untouched, if it must be rebuilt. */
+    public static @Nullable LiveRecords load(Disk disk, Manifest manifest, List<Segment> segments) {
+        try (DiskFile file = disk.open(NAME)) {
+            return new IndexCheckpoint(file).read(disk, manifest, segments);
+        } catch (IOException missingOrCutShort) {
+            return null;
+        }
+    }
+
+    private @Nullable LiveRecords read(Disk disk, Manifest manifest, List<Segment> segments) throws IOException {
+        ByteBuffer header = next(HEADER_BYTES);
+        if (header.getLong() != MAGIC
+                || header.getInt() != Manifest.FORMAT
+                || header.getLong() != manifest.storeId()
+                || header.getLong() != manifest.head()
+                || header.getLong() != manifest.forced()) {
+            return null;
+        }
+        long liveBytes = header.getLong();
+        long expiringKeys = header.getLong();
+        long replicaPosition = header.getLong();
+        int count = header.getInt();
+        long logBytes =
+                segments.stream().mapToLong(segment -> segment.allocatedBytes).sum();
+        if (count < 1 || count > segments.size() || liveBytes < 0 || liveBytes > logBytes) {
+            return null;
+        }
+        ByteBuffer table = Bytes.buffer(count * SEGMENT_BYTES)
+                .put(next(count * SEGMENT_BYTES))
+                .flip();
+        if (!fits(table, segments.subList(0, count), manifest.forced())) {
+            return null;
+        }
+        HashIndex index = new HashIndex(disk);
+        boolean whole = false;
+        try {
+            whole = readPages(index)
+                    && (int) crc.getValue() == next(Integer.BYTES).getInt();
+        } finally {
+            if (!whole) {
+                index.close();
+            }
+        }
+        if (!whole) {
+            return null;
+        }
+        Log log = new Log(segments.get(0));
+        for (Segment segment : segments.subList(0, count)) {
+            if (segment != log.tail()) {
+                log.add(segment);
+            }
+            segment.end = table.getInt();
+            segment.earliestExpiry = table.getLong();
+        }
+        LiveRecords keyspace = new LiveRecords(disk, log, manifest.hash(), index);
+        keyspace.liveBytes = liveBytes;
+        keyspace.expiringKeys = expiringKeys;
+        keyspace.replicaPosition = replicaPosition;
+        return keyspace;
+    }
+
+    /** Whether each file is as long as the index remembers. */
+    private static boolean fits(ByteBuffer table, List<Segment> segments, long forced) {
+        long endPosition = 0;
+        for (int i = 0; i < segments.size(); i++) {
+            int end = table.getInt(i * SEGMENT_BYTES);
+            if (end < Segment.HEADER_BYTES || end > segments.get(i).allocatedBytes - RecordLayout.EMPTY_RECORD_BYTES) {
+                return false;
+            }
+            endPosition = segments.get(i).start + end;
+        }
+        return endPosition == forced;
+    }
+
+    private boolean readPages(HashIndex index) throws IOException {
+        long[] bitmap = new long[SLOTS / Long.SIZE];
+        for (int tag = 0; tag < 1 << HashIndex.TAG_BITS; ) {
+            ByteBuffer header = next(PAGE_HEADER_BYTES);
+            int depth = header.getInt();
+            int fill = header.getInt();
+            header.asLongBuffer().get(bitmap);
+            int taken = Arrays.stream(bitmap).mapToInt(Long::bitCount).sum();
+            if (depth < 0 || depth > HashIndex.TAG_BITS || tag % (1 << (HashIndex.TAG_BITS - depth)) != 0) {
+                return false;
+            }
+            if (fill != taken || fill == SLOTS) {
+                return false;
+            }
+            int page = tag == 0 ? 0 : index.pages.add();
+            index.assign(page, tag, depth, fill);
+            ByteBuffer slots = next(fill * Long.BYTES);
+            for (int word = 0; word < bitmap.length; word++) {
+                for (long bits = bitmap[word]; bits != 0; bits &= bits - 1) {
+                    int at = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
+                    index.pages.set(IndexPages.slot(page, at), slots.getLong());
+                }
+            }
+            tag += 1 << (HashIndex.TAG_BITS - depth);
+        }
+        return true;
+    }
+
+    private ByteBuffer empty(int bytes) {
+        if (block.capacity() < bytes) {
+            block = Bytes.buffer(bytes);
+        }
+        return block.clear().limit(bytes);
+    }
+
+    private void flush() throws IOException {
+        file.write(offset, block.flip());
+        passed(block.limit());
+    }
+
+    private ByteBuffer next(int bytes) throws IOException {
+        file.read(offset, empty(bytes));
+        passed(bytes);
+        return block.flip();
+    }
+
+    private void passed(int bytes) {
+        crc.update(block.slice(0, bytes));
+        offset += bytes;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.tapekv.internal.store.index;
+
+import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Entry;
+import java.util.Arrays;
+
+/** Consecutive records with their hashes, so that a walk along the log overlaps its misses in the index. */
+public final class RecordBatch {
+    private final LiveRecords keyspace;
+    private final Entry[] entries = new Entry[PrefetchKeys.CAPACITY];
+    private final long[] hashes = new long[PrefetchKeys.CAPACITY];
+    private final long[] slots = new long[PrefetchKeys.CAPACITY];
+    private final CacheWarmer warmer = new CacheWarmer();
+    private int count;
+
+    public RecordBatch(LiveRecords keyspace) {
+        this.keyspace = keyspace;
+        Arrays.setAll(entries, i -> new Entry());
+    }
+
+    /** The entry to load next; it joins the batch with {@link #keep}. */
+    public Entry spare() {
+        return entries[count];
+    }
+
+    public void keep() {
+        Entry entry = entries[count];
+        boolean lost = entry.kind() == RecordLayout.LOST && entry.valueLength() == Long.BYTES;
+        hashes[count++] =
+                lost ? Bytes.getLong(entry.value().array(), entry.value().offset()) : keyspace.hash(entry.key());
+    }
+
+    public boolean isFull() {
+        return count == entries.length;
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public Entry entry(int index) {
+        return entries[index];
+    }
+
+    public long hash(int index) {
+        return hashes[index];
+    }
+
+    public void warmSlots() {
+        warmer.slots(keyspace.index, hashes, count);
+    }
+
+    /** With the records that these would replace. */
+    public void warmSlotsAndRecords() {
+        warmer.slotsAndRecords(keyspace, hashes, slots, count, false);
+    }
+
+    /** After {@link #warmSlotsAndRecords}. */
+    public Slice warmedKey(int index) {
+        Slice key = entries[index].key();
+        key.setLikelySlot(slots[index]);
+        return key;
+    }
+
+    public void clear() {
+        count = 0;
+    }
+}

@@ -1,0 +1,244 @@
+package dev.tapekv.internal.store.log;
+
+import static dev.tapekv.internal.store.format.RecordLayout.CHECKSUM_OFFSET;
+import static dev.tapekv.internal.store.format.RecordLayout.EXPIRES;
+import static dev.tapekv.internal.store.format.RecordLayout.HEADER_BYTES;
+import static dev.tapekv.internal.store.format.RecordLayout.VERSION_OFFSET;
+
+import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
+import java.util.Objects;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked copy of one record, to be reused by one thread. What it hands out is good until it is filled again. A large
+ * value stays in the log, and can be reached only while the access that filled this entry is open.
+ */
+public final class Entry {
+    /** Longer values are {@linkplain #isLarge large}. */
+    public static final int MAX_INLINE_VALUE_BYTES = 64 << 10;
+
+    private final CRC32C crc = new CRC32C();
+    private final Slice key = new Slice();
+    private final Slice value = new Slice();
+    private final Slice mediaType = new Slice();
+    private byte[] copy = new byte[256];
+    private long shape;
+    private long position;
+    private @Nullable Segment largeSource;
+    private long damagedSkipped;
+    private boolean deferring;
+    private boolean deferred;
+    private boolean unchecked;
+
+    @SuppressWarnings("UnusedVariable")
+    private long sink;
+
+    public Slice key() {
+        return key.wrap(copy, RecordLayout.keyOffset(shape), RecordLayout.keyBytes(shape));
+    }
+
+    /** Empty if there is none. */
+    public Slice mediaType() {
+        return mediaType.wrap(copy, RecordLayout.mediaTypeOffset(shape), RecordLayout.mediaTypeBytes(shape));
+    }
+
+    public long version() {
+        return Bytes.getLong(copy, VERSION_OFFSET);
+    }
+
+    /** The first epoch millisecond at which the key is gone, or 0 for never. */
+    public long expiresAtMillis() {
+        return RecordLayout.has(shape, EXPIRES) ? Bytes.getLong(copy, HEADER_BYTES) : 0;
+    }
+
+    public int valueLength() {
+        return RecordLayout.valueBytes(shape);
+    }
+
+    public boolean isLarge() {
+        return valueLength() > MAX_INLINE_VALUE_BYTES;
+    }
+
+    /** The value, unless it {@link #isLarge}. */
+    public Slice value() {
+        if (isLarge()) {
+            throw new IllegalStateException("a large value must be copied or pinned");
+        }
+        return value.wrap(copy, RecordLayout.valueOffset(shape), valueLength());
+    }
+
+    /** The value, of any size, in a new array. */
+    public byte[] copyValue() {
+        if (!isLarge()) {
+            return value().toBytes();
+        }
+        byte[] bytes = new byte[valueLength()];
+        try (PinnedValue pinned = pin()) {
+            pinned.read(bytes, 0, bytes.length);
+        }
+        return bytes;
+    }
+
+    /** Copies part of a value of any size. */
+    public void copyValue(int from, byte[] target, int targetOffset, int count) {
+        Objects.checkFromIndexSize(from, count, valueLength());
+        int offset = RecordLayout.valueOffset(shape) + from;
+        if (isLarge()) {
+            Segment segment = Objects.requireNonNull(largeSource);
+            segment.bytes.get(segment.offsetOf(position) + offset, target, targetOffset, count);
+        } else {
+            System.arraycopy(copy, offset, target, targetOffset, count);
+        }
+    }
+
+    /** Keeps a large value readable after the access has closed. The caller must close the result. */
+    public PinnedValue pin() {
+        if (!isLarge()) {
+            throw new IllegalStateException("a small value needs no pin");
+        }
+        return new PinnedValue(Objects.requireNonNull(largeSource), position, shape, copy);
+    }
+
+    /** How many damaged records the scans that used this entry have passed over. */
+    public long damagedSkipped() {
+        return damagedSkipped;
+    }
+
+    /** Only after {@code ReadAccess.getUnchecked}. */
+    public boolean isUnchecked() {
+        return unchecked;
+    }
+
+    public void deferLargeChecks() {
+        deferring = true;
+        deferred = false;
+    }
+
+    public void resumeLargeChecks() {
+        deferring = false;
+    }
+
+    /** Whether any record went unchecked since {@link #deferLargeChecks}. */
+    public boolean hasDeferred() {
+        return deferred;
+    }
+
+    public void skipDamaged() {
+        damagedSkipped++;
+    }
+
+    public long shape() {
+        return shape;
+    }
+
+    public int kind() {
+        return RecordLayout.kind(shape);
+    }
+
+    public boolean isPutOf(Slice wanted) {
+        return kind() == RecordLayout.PUT
+                && RecordLayout.keyBytes(shape) == wanted.length()
+                && Bytes.equal(copy, RecordLayout.keyOffset(shape), wanted.array(), wanted.offset(), wanted.length());
+    }
+
+    public long position() {
+        return position;
+    }
+
+    public int recordBytes() {
+        return RecordLayout.recordBytes(shape);
+    }
+
+    public boolean expires() {
+        return RecordLayout.has(shape, EXPIRES);
+    }
+
+    public boolean isExpiredAt(long nowMillis) {
+        return expires() && expiresAtMillis() <= nowMillis;
+    }
+
+    /**
+     * Copies a record and checks the copy; false if it is not valid. The checksum never runs over the mapping itself,
+     * where a fault would kill the JVM.
+     */
+    public boolean load(Segment segment, long at) {
+        try {
+            if (!readShape(segment, at)) {
+                return false;
+            }
+            int offset = segment.offsetOf(at);
+            int copied = RecordLayout.valueOffset(shape) + (isLarge() ? 0 : valueLength());
+            copyFrom(segment, offset, copied);
+            unchecked = deferring && isLarge();
+            if (unchecked) {
+                deferred = true;
+                largeSource = segment;
+                return true;
+            }
+            crc.reset();
+            crc.update(copy, VERSION_OFFSET, copied - VERSION_OFFSET);
+            if (isLarge()) {
+                checksumLargeValue(segment, offset, copied);
+            }
+            return RecordLayout.checksum(crc.getValue(), shape, at) == Bytes.getInt(copy, CHECKSUM_OFFSET);
+        } catch (InternalError faultInMapping) {
+            return false;
+        }
+    }
+
+    /** A {@link #load} of a record that is unlikely to be in the CPU's cache. */
+    public boolean loadCold(Segment segment, long at) {
+        sink += segment.touch(at);
+        return load(segment, at);
+    }
+
+    /** Keeps the compiler from dropping a load whose value nobody needs. */
+    public void keepLoad(long loaded) {
+        sink += loaded;
+    }
+
+    /** Copies all but the value, unchecked: enough to tell which key a record belongs to. */
+    public boolean loadKey(Segment segment, long at) {
+        try {
+            if (!readShape(segment, at)) {
+                return false;
+            }
+            copyFrom(segment, segment.offsetOf(at), RecordLayout.valueOffset(shape));
+            return true;
+        } catch (InternalError faultInMapping) {
+            return false;
+        }
+    }
+
+    private boolean readShape(Segment segment, long at) {
+        int offset = segment.offsetOf(at);
+        int available = Math.min(segment.trimmedBytes(), segment.bytes.capacity()) - offset;
+        if (available < RecordLayout.EMPTY_RECORD_BYTES) {
+            return false;
+        }
+        shape = segment.bytes.getLong(offset);
+        position = at;
+        return RecordLayout.isPlausible(shape) && recordBytes() <= available;
+    }
+
+    private void copyFrom(Segment segment, int offset, int count) {
+        int needed = isLarge() ? count + MAX_INLINE_VALUE_BYTES : count;
+        if (copy.length < needed) {
+            copy = new byte[(int) Bytes.roundUp(needed, Integer.highestOneBit(needed) / 2)];
+        }
+        segment.bytes.get(offset, copy, 0, count);
+    }
+
+    /** Passes the value through the unused end of the copy. */
+    private void checksumLargeValue(Segment segment, int offset, int valueOffset) {
+        largeSource = segment;
+        for (int done = 0; done < valueLength(); done += MAX_INLINE_VALUE_BYTES) {
+            int count = Math.min(MAX_INLINE_VALUE_BYTES, valueLength() - done);
+            segment.bytes.get(offset + valueOffset + done, copy, valueOffset, count);
+            crc.update(copy, valueOffset, count);
+        }
+    }
+}

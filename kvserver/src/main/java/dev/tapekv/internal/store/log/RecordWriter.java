@@ -1,0 +1,113 @@
+package dev.tapekv.internal.store.log;
+
+import static dev.tapekv.internal.store.format.RecordLayout.CHECKSUM_OFFSET;
+import static dev.tapekv.internal.store.format.RecordLayout.HEADER_BYTES;
+import static dev.tapekv.internal.store.format.RecordLayout.SHAPE_OFFSET;
+import static dev.tapekv.internal.store.format.RecordLayout.VERSION_OFFSET;
+
+import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
+import java.util.zip.CRC32C;
+
+/**
+ * Lays out one record at a time: {@link #start} it, reserve its {@link #recordBytes}, then append it with its value. It
+ * is put together and checksummed on the heap, and copied to the mapping in one piece.
+ */
+public final class RecordWriter {
+    public static final Slice EMPTY = new Slice();
+
+    private static final int PIECE_BYTES = Entry.MAX_INLINE_VALUE_BYTES;
+
+    private final CRC32C crc = new CRC32C();
+    private byte[] staged = new byte[256];
+    private long shape;
+    private long expiresAtMillis;
+
+    public void start(
+            int kind, long groupFlags, long version, long expiresAt, Slice mediaType, Slice key, int valueBytes) {
+        long flags = expiresAt == 0 ? groupFlags : groupFlags | RecordLayout.EXPIRES;
+        shape = RecordLayout.shape(kind, flags, mediaType.length(), key.length(), valueBytes);
+        expiresAtMillis = expiresAt;
+        int needed = RecordLayout.valueOffset(shape) + Math.min(valueBytes, PIECE_BYTES) + Long.BYTES;
+        if (staged.length < needed) {
+            staged = new byte[Integer.highestOneBit(needed) * 2];
+        }
+        Bytes.putLong(staged, SHAPE_OFFSET, shape);
+        Bytes.putLong(staged, VERSION_OFFSET, version);
+        Bytes.putLong(staged, HEADER_BYTES, expiresAt);
+        if (mediaType.length() > 0) {
+            stage(mediaType, RecordLayout.mediaTypeOffset(shape));
+        }
+        stage(key, RecordLayout.keyOffset(shape));
+    }
+
+    public long shape() {
+        return shape;
+    }
+
+    public int recordBytes() {
+        return RecordLayout.recordBytes(shape);
+    }
+
+    /** Returns the record's position. */
+    public long append(Segment tail, Slice value) {
+        int valueOffset = RecordLayout.valueOffset(shape);
+        if (value.length() <= PIECE_BYTES) {
+            stage(value, valueOffset);
+            checksumStaged(valueOffset + value.length());
+            return finish(tail, valueOffset + value.length());
+        }
+        checksumStaged(valueOffset);
+        crc.update(value.array(), value.offset(), value.length());
+        tail.put(valueOffset, value.array(), value.offset(), value.length());
+        return finish(tail, valueOffset);
+    }
+
+    /** Appends with the value of {@code source}, and returns the record's position. */
+    public long appendCopy(Segment tail, Entry source) {
+        if (!source.isLarge()) {
+            return append(tail, source.value());
+        }
+        int valueOffset = RecordLayout.valueOffset(shape);
+        checksumStaged(valueOffset);
+        for (int done = 0; done < source.valueLength(); done += PIECE_BYTES) {
+            int count = Math.min(PIECE_BYTES, source.valueLength() - done);
+            source.copyValue(done, staged, valueOffset, count);
+            crc.update(staged, valueOffset, count);
+            tail.put(valueOffset + done, staged, valueOffset, count);
+        }
+        return finish(tail, valueOffset);
+    }
+
+    /** The seal lies past the segment's end, in the room that is always kept there. */
+    public void seal(Segment segment) {
+        start(RecordLayout.SEAL, 0, 0, 0, EMPTY, EMPTY, 0);
+        checksumStaged(HEADER_BYTES);
+        copyOut(segment, HEADER_BYTES);
+    }
+
+    private void stage(Slice bytes, int offset) {
+        System.arraycopy(bytes.array(), bytes.offset(), staged, offset, bytes.length());
+    }
+
+    private void checksumStaged(int count) {
+        crc.reset();
+        crc.update(staged, VERSION_OFFSET, count - VERSION_OFFSET);
+    }
+
+    private long finish(Segment tail, int stagedBytes) {
+        long position = tail.endPosition();
+        copyOut(tail, stagedBytes);
+        tail.end += recordBytes();
+        if (expiresAtMillis != 0) {
+            tail.earliestExpiry = Math.min(tail.earliestExpiry, expiresAtMillis);
+        }
+        return position;
+    }
+
+    private void copyOut(Segment tail, int stagedBytes) {
+        Bytes.putInt(staged, CHECKSUM_OFFSET, RecordLayout.checksum(crc.getValue(), shape, tail.endPosition()));
+        tail.put(0, staged, 0, stagedBytes);
+    }
+}

@@ -1,0 +1,141 @@
+package dev.tapekv.internal.store.log;
+
+import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.store.support.FailureLatch;
+import dev.tapekv.internal.store.support.StoreClock;
+import dev.tapekv.internal.store.support.StoreLock;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+
+/**
+ * Makes the log durable, and then says so in the manifest. It runs beside the writer, never under the store's lock.
+ * Callers that arrive during a force share the next one.
+ */
+public final class Syncer {
+    private final Disk disk;
+    private final StoreLock storeLock;
+    private final Log log;
+    private final StoreClock clock;
+    private final FailureLatch health;
+    private final ReentrantLock forcing = new ReentrantLock();
+    /** Apart from {@link #forcing}, so that commits do not queue behind the manifest. */
+    private final ReentrantLock checkpointing = new ReentrantLock();
+
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+
+    /** Holds the durable position. It is never unmapped while it does. */
+    private Segment unforced;
+
+    private volatile long durable;
+    private volatile Manifest manifest;
+    private volatile long forces;
+    private volatile long forceNanos;
+
+    /** The log must be durable up to its end. */
+    public Syncer(Disk disk, StoreLock storeLock, Log log, StoreClock clock, FailureLatch health, Manifest manifest) {
+        this.disk = disk;
+        this.storeLock = storeLock;
+        this.log = log;
+        this.clock = clock;
+        this.health = health;
+        this.manifest = manifest;
+        this.unforced = log.tail();
+        this.durable = log.end();
+    }
+
+    public long durablePosition() {
+        return durable;
+    }
+
+    /** As last written. */
+    public Manifest manifest() {
+        return manifest;
+    }
+
+    public long forces() {
+        return forces;
+    }
+
+    public long forceNanos() {
+        return forceNanos;
+    }
+
+    public List<Runnable> listeners() {
+        return listeners;
+    }
+
+    /** Returns once {@code position} is durable; {@code latest} is asked how much more can go with it. */
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    public // Written under the lock; volatile for readers.
+    void force(long position, LongSupplier latest) {
+        forcing.lock();
+        try {
+            if (durable >= position) {
+                return;
+            }
+            health.check();
+            long target = Math.max(position, latest.getAsLong());
+            long startNanos = System.nanoTime();
+            forceSegmentsUpTo(target);
+            forceNanos += System.nanoTime() - startNanos;
+            forces++;
+            durable = target;
+        } catch (IOException e) {
+            throw health.fail(e);
+        } finally {
+            forcing.unlock();
+            listeners.forEach(Runnable::run);
+        }
+    }
+
+    private void forceSegmentsUpTo(long target) throws IOException {
+        Segment first = unforced;
+        first.force(first.offsetOf(durable), target);
+        for (Segment next = first.next; next != null && next.start < target; next = next.next) {
+            next.force(0, target);
+            unforced = next;
+        }
+        if (unforced != first) {
+            disk.forceFolder();
+        }
+    }
+
+    /** Forces all that is written, and records that, with the log's head and the time. */
+    public void checkpoint() {
+        checkpointing.lock();
+        try {
+            health.check();
+            boolean timeMatters = clock.takeExpiryNotice();
+            Manifest next;
+            int stripe = storeLock.lockRead();
+            try {
+                next = describeLog();
+            } finally {
+                storeLock.unlockRead(stripe);
+            }
+            boolean headMoved = next.head() != manifest.head();
+            if (headMoved || timeMatters || next.forced() != manifest.forced()) {
+                force(next.forced(), next::forced);
+                ManifestFile.write(disk, next);
+                if (headMoved) {
+                    // Segments are about to be deleted. Should one slot decay, the other must not ask for them.
+                    next = next.again();
+                    ManifestFile.write(disk, next);
+                }
+                manifest = next;
+            }
+        } catch (IOException e) {
+            throw health.fail(e);
+        } finally {
+            checkpointing.unlock();
+        }
+    }
+
+    /** The manifest that would be true once the log is forced. Call under the store's lock. */
+    public Manifest describeLog() {
+        return manifest.at(log.head(), log.end(), clock.lastVersion(), clock.now());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.tapekv.internal.store.maintenance;
+
+import dev.tapekv.internal.store.index.HashIndex;
+import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.support.StoreClock;
+
+/**
+ * Takes expired keys out of the index without their being read, which turns their records into garbage. It needs no
+ * tombstones, since replay treats an expired record as one. It walks only the segments in which something is due, and
+ * rests when it finds little. Guarded by the store's write lock.
+ */
+public final class Expirer {
+    private static final int STEP_RECORDS = 256;
+    /** A fruitless step earns this many times its length of rest, which keeps an idle store under 1% of a core. */
+    private static final int REST_FACTOR = 150;
+
+    private final LiveRecords keyspace;
+    private final StoreClock clock;
+    private final Entry entry = new Entry();
+
+    private long position;
+    /** The earliest expiry left in the part of the segment that has been walked. */
+    private long earliestLeft = Long.MAX_VALUE;
+
+    private long restNanos;
+    public long expiredKeys;
+
+    public Expirer(LiveRecords keyspace, StoreClock clock) {
+        this.keyspace = keyspace;
+        this.clock = clock;
+    }
+
+    /** Gives credit for time that has passed. */
+    void rested(long nanos) {
+        restNanos = Math.max(-nanos, restNanos - nanos);
+    }
+
+    /** False if there is nothing to do for now. */
+    boolean step() {
+        if (keyspace.expiringKeys <= 0 || restNanos > 0) {
+            return false;
+        }
+        long startNanos = System.nanoTime();
+        long now = clock.now();
+        if (position < keyspace.log.head() + Segment.HEADER_BYTES) {
+            enter(keyspace.log.oldest());
+        }
+        Segment segment = keyspace.log.segmentAt(position);
+        for (int looked = 0; segment.earliestExpiry > now; looked++) {
+            if (looked == keyspace.log.segmentCount()) {
+                return false;
+            }
+            segment = enter(after(segment));
+        }
+        int expired = walk(segment, now);
+        expiredKeys += expired;
+        if (expired < STEP_RECORDS / 8) {
+            restNanos += (System.nanoTime() - startNanos) * REST_FACTOR;
+        }
+        return true;
+    }
+
+    private int walk(Segment segment, long nowMillis) {
+        int expired = 0;
+        for (int i = 0; i < STEP_RECORDS; i++) {
+            // At damage the rest of the segment is left to reads and compaction.
+            if (position >= segment.endPosition() || !entry.loadKey(segment, position)) {
+                segment.earliestExpiry = earliestLeft;
+                enter(after(segment));
+                break;
+            }
+            int recordBytes = entry.recordBytes();
+            if (entry.isExpiredAt(nowMillis)) {
+                long slot = keyspace.slotAt(keyspace.hash(entry.key()), position);
+                // Checked in full, lest a flipped bit in the expiry lose a key in silence.
+                if (slot != HashIndex.NONE && entry.load(segment, position)) {
+                    keyspace.unlink(slot);
+                    clock.noticeExpiry();
+                    expired++;
+                }
+            } else if (entry.expires()) {
+                earliestLeft = Math.min(earliestLeft, entry.expiresAtMillis());
+            }
+            position += recordBytes;
+        }
+        return expired;
+    }
+
+    private Segment after(Segment segment) {
+        Segment next = segment.next;
+        return next != null ? next : keyspace.log.oldest();
+    }
+
+    private Segment enter(Segment segment) {
+        position = segment.start + Segment.HEADER_BYTES;
+        earliestLeft = Long.MAX_VALUE;
+        return segment;
+    }
+}

@@ -1,0 +1,211 @@
+package dev.tapekv.internal.store.repair;
+
+import static dev.tapekv.internal.store.index.HashIndex.NONE;
+
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.index.IndexScan;
+import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.repair.DamageListener.Harm;
+import dev.tapekv.internal.store.repair.TolerantLogReader.Step;
+import dev.tapekv.internal.store.repair.TolerantReplay.DamagedPut;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An inspection's second pass: decides which records to keep, and which keys are harmed. An index that a clean close
+ * saved knows exactly which records were live. Without one, any key from before a gap may be stale.
+ */
+final class RepairPlanner {
+    interface Keeper {
+        void keep(Segment segment, Entry entry) throws IOException;
+    }
+
+    private final DamagedFolder files;
+    private final TolerantReplay salvage;
+    private final LiveRecords latest;
+    private final @Nullable LiveRecords saved;
+    private final DamageListener findings;
+    private final long nowMillis;
+    private final Entry probe = new Entry();
+
+    private long keptKeys;
+    private long unnamedLostKeys;
+    private long savedRecords;
+    private boolean indexDisagrees;
+
+    RepairPlanner(DamagedFolder files, TolerantReplay salvage, @Nullable LiveRecords saved, DamageListener findings) {
+        this.files = files;
+        this.salvage = salvage;
+        this.latest = salvage.keyspace;
+        this.saved = saved;
+        this.findings = findings;
+        this.nowMillis = salvage.clock.now();
+    }
+
+    long keptKeys() {
+        return keptKeys;
+    }
+
+    long unnamedLostKeys() {
+        return Math.max(0, unnamedLostKeys);
+    }
+
+    boolean moreMayBeLost() {
+        return saved == null && salvage.lastGapPosition() != TolerantReplay.NO_GAP;
+    }
+
+    void run(Keeper keeper) throws IOException {
+        TolerantLogReader cursor = new TolerantLogReader(files, DamageListener.IGNORED);
+        for (Step step; (step = cursor.next()) != Step.END; ) {
+            Entry entry = cursor.entry;
+            if (saved != null && step == Step.RECORD) {
+                checkAgainst(saved, entry);
+            }
+            if (step == Step.RECORD && entry.kind() == RecordLayout.PUT && isWorthKeeping(entry)) {
+                keptKeys++;
+                keeper.keep(cursor.segment(), entry);
+            } else if (step == Step.RECORD && entry.kind() == RecordLayout.LOST && holds(latest, entry)) {
+                unnamedLostKeys++;
+                findings.damage(
+                        cursor.segment().name(),
+                        cursor.segment().offsetOf(entry.position()),
+                        "this record stands for a key that compaction found damaged");
+            }
+        }
+        if (saved != null && !salvage.metDamage() && (indexDisagrees || !hasOnlyWhatTheLogHas(saved))) {
+            findings.damage(
+                    IndexCheckpoint.NAME, 0, "the saved index disagrees with the log; delete it to have it rebuilt");
+        }
+        reportLostKeys();
+        for (String name : files.setAsideNames()) {
+            reportSetAside(name);
+        }
+    }
+
+    private boolean holds(LiveRecords keyspace, Entry entry) {
+        return keyspace.slotAt(salvage.hashOf(entry), entry.position()) != NONE;
+    }
+
+    /** An expired key may or may not have been swept from the saved index. */
+    private void checkAgainst(LiveRecords index, Entry entry) {
+        boolean isSaved = holds(index, entry);
+        savedRecords += isSaved ? 1 : 0;
+        indexDisagrees |= isSaved != holds(latest, entry) && (isSaved || !entry.isExpiredAt(nowMillis));
+    }
+
+    private boolean hasOnlyWhatTheLogHas(LiveRecords index) {
+        return index.index.size() == savedRecords && index.replicaPosition == latest.replicaPosition;
+    }
+
+    private boolean isWorthKeeping(Entry entry) {
+        if (entry.isExpiredAt(nowMillis)) {
+            return false;
+        }
+        boolean isLatest = holds(latest, entry);
+        if (saved != null && salvage.metDamage()) {
+            return holds(saved, entry) || (isLatest && wasReplacedByDamaged(saved, entry) && keepAsStale(entry));
+        }
+        if (isLatest && salvage.damagedPuts.containsKey(TolerantReplay.nameOf(entry.key()))) {
+            return keepAsStale(entry);
+        }
+        if (isLatest && entry.position() < salvage.lastGapPosition()) {
+            findings.harmedKey(entry.key().toBytes(), Harm.MAY_BE_STALE);
+        }
+        return isLatest;
+    }
+
+    private boolean wasReplacedByDamaged(LiveRecords index, Entry entry) {
+        long slot = index.slotOf(entry.key(), index.hash(entry.key()));
+        return slot != NONE && !isWholeAt(index, index.positionAt(slot));
+    }
+
+    private boolean isWholeAt(LiveRecords index, long position) {
+        return index.load(position, probe);
+    }
+
+    /** False if the write that replaced it has expired, so that the key is rightly gone. */
+    private boolean keepAsStale(Entry entry) {
+        DamagedPut replacement = salvage.damagedPuts.remove(TolerantReplay.nameOf(entry.key()));
+        accountForSavedSlot();
+        if (replacement != null && hasExpired(replacement)) {
+            return false;
+        }
+        findings.harmedKey(entry.key().toBytes(), Harm.STALE);
+        return true;
+    }
+
+    private boolean hasExpired(DamagedPut put) {
+        return put.expiresAtMillis() != 0 && put.expiresAtMillis() <= nowMillis;
+    }
+
+    /** Each slot of the saved index that points at damage counts as an unnamed loss, until its key turns up. */
+    private void accountForSavedSlot() {
+        if (saved != null) {
+            unnamedLostKeys--;
+        }
+    }
+
+    private void reportLostKeys() {
+        salvage.damagedPuts.forEach((name, put) -> {
+            byte[] key = new byte[name.remaining()];
+            name.get(0, key);
+            if (saved == null || saved.slotAt(saved.hash(Slice.of(key)), put.position()) != NONE) {
+                accountForSavedSlot();
+                if (!hasExpired(put)) {
+                    findings.harmedKey(key, Harm.LOST);
+                }
+            }
+        });
+        if (saved != null && salvage.metDamage()) {
+            countDamagedSlots(saved);
+        }
+    }
+
+    private void countDamagedSlots(LiveRecords index) {
+        long cursor = 0;
+        do {
+            cursor = IndexScan.scan(index.index, cursor, 1 << 16, (hash, address) -> {
+                if (!isWholeAt(index, index.log.positionOf(address))) {
+                    unnamedLostKeys++;
+                }
+            });
+        } while (cursor != 0);
+    }
+
+    /** The log keeps only the hash of a key that compaction lost. The file that it set aside may still have the name. */
+    private void reportSetAside(String name) throws IOException {
+        String advice = "compaction set this file aside; delete it once you have dealt with the keys that it cost";
+        long damagedOffset = 0;
+        Segment segment = files.mapSetAside(name);
+        try {
+            TolerantLogReader cursor = TolerantLogReader.within(segment, DamageListener.IGNORED);
+            for (Step step; (step = cursor.next()) != Step.END; ) {
+                if (step != Step.RECORD && damagedOffset == 0) {
+                    damagedOffset = cursor.position() - segment.start;
+                }
+                if (step == Step.FLIPPED) {
+                    nameIfLost(cursor.flipped());
+                } else if (step == Step.GAP) {
+                    cursor.guessInGap((guess, position) -> nameIfLost(guess));
+                }
+            }
+        } finally {
+            segment.release();
+        }
+        findings.damage(name, damagedOffset, advice);
+    }
+
+    private void nameIfLost(DamagedRecord record) {
+        Slice key = Slice.of(record.key());
+        long slot = latest.slotOf(key, latest.hash(key));
+        if (slot != NONE && latest.load(latest.positionAt(slot), probe) && probe.kind() == RecordLayout.LOST) {
+            latest.unlink(slot);
+            unnamedLostKeys--;
+            findings.harmedKey(key.toBytes(), Harm.LOST);
+        }
+    }
+}

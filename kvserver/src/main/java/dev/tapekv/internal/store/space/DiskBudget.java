@@ -1,0 +1,224 @@
+package dev.tapekv.internal.store.space;
+
+import dev.tapekv.DiskFullException;
+import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.log.Log;
+import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.support.StoreOptions;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Shares out the disk. Puts stop first, leaving a reserve for deletes; deletes leave one for compaction, enough to move
+ * the largest segment. So a full store can always be emptied. Guarded by the store's lock, except where noted.
+ */
+public final class DiskBudget {
+    public enum Purpose {
+        PUT,
+        DELETE,
+        COMPACTION
+    }
+
+    private static final int MAX_SEGMENT_BYTES = 32 << 20;
+
+    /** About what can be written between two checkpoints. */
+    private static final long PLENTY_BYTES = 1L << 30;
+
+    public final SpareSegment spare;
+
+    private final Disk disk;
+    private final LiveRecords keyspace;
+    private final ReserveFile ballast;
+    private final long maxBytes;
+    private final int smallSegmentBytes;
+    private final AtomicLong segmentBytes = new AtomicLong();
+    /** Segments that have left the log, and wait to be deleted. */
+    private final AtomicLong retiredBytes = new AtomicLong();
+
+    /** How far compaction has come in the oldest segment: as good as free, since the reserve covers the rest. */
+    private int compactedOfOldest;
+
+    private int largestSegmentBytes;
+    /** As of the last {@link #measure}. */
+    private long usableBytes;
+
+    private long roomBytes;
+    private boolean refusingPuts;
+
+    public DiskBudget(Disk disk, LiveRecords keyspace, StoreOptions options) throws IOException {
+        this.disk = disk;
+        this.keyspace = keyspace;
+        this.ballast = new ReserveFile(disk);
+        this.spare = new SpareSegment(disk);
+        this.maxBytes = options.maxDiskBytes;
+        this.smallSegmentBytes = options.smallSegmentBytes();
+        keyspace.log.segments().forEach(segment -> segmentBytes.addAndGet(segment.allocatedBytes));
+        findLargestSegment();
+        measure();
+    }
+
+    public int smallSegmentBytes() {
+        return smallSegmentBytes;
+    }
+
+    /** Small stores get small segments, to free space soon; large ones large, to need few mappings. */
+    int nextSegmentBytes() {
+        long share = Long.highestOneBit(keyspace.liveBytes / 32);
+        return (int) Math.max(smallSegmentBytes, Math.min(share, MAX_SEGMENT_BYTES));
+    }
+
+    /** Any thread. */
+    public long folderBytes() {
+        return segmentBytes.get() + ballast.bytes() + spare.bytes() + disk.overheadBytes() + ManifestFile.BYTES;
+    }
+
+    /** Any thread. */
+    public void allocated(long bytes) {
+        segmentBytes.addAndGet(bytes);
+    }
+
+    public void compactedUpTo(int offset) {
+        compactedOfOldest = offset;
+    }
+
+    public void retired(Segment segment) {
+        retiredBytes.addAndGet(segment.trimmedBytes());
+        compactedOfOldest = 0;
+        if (segment.capacity >= largestSegmentBytes && segment.capacity > nextSegmentBytes()) {
+            findLargestSegment();
+        }
+    }
+
+    /** Any thread. */
+    void deleted(Segment retired) {
+        retiredBytes.addAndGet(-retired.trimmedBytes());
+        segmentBytes.addAndGet(-retired.allocatedBytes);
+    }
+
+    /** Any thread; a stale figure will do. */
+    public boolean hasMuchRetired() {
+        return retiredBytes.get() > keyspace.liveBytes / 4 + 4L * smallSegmentBytes;
+    }
+
+    void added(Segment segment) {
+        largestSegmentBytes = Math.max(largestSegmentBytes, segment.capacity);
+    }
+
+    private void findLargestSegment() {
+        largestSegmentBytes = 0;
+        keyspace.log.segments().forEach(this::added);
+    }
+
+    /** Asks the file system. */
+    public void measure() {
+        Segment tail = keyspace.log.tail();
+        long zeroedAhead = (long) tail.allocatedBytes - tail.end;
+        usableBytes = disk.usableBytes() + zeroedAhead;
+        roomBytes = Math.min(usableBytes, maxBytes - folderBytes() + zeroedAhead);
+    }
+
+    /** The room there will be once compaction's work so far has paid off. */
+    private long prospectiveBytes() {
+        return roomBytes + retiredBytes.get() + compactedOfOldest;
+    }
+
+    private long compactionReserve(int recordBytes) {
+        return Math.max(Math.max(largestSegmentBytes, nextSegmentBytes()), recordBytes) + smallSegmentBytes / 2L;
+    }
+
+    private long deleteReserve() {
+        return keyspace.liveBytes / 32 + smallSegmentBytes;
+    }
+
+    private long putRoom(int recordBytes) {
+        long unaddressed = Log.MAX_SPAN_BYTES - (keyspace.log.tail().nextStart() - keyspace.log.head());
+        return Math.min(prospectiveBytes(), unaddressed / 2) - compactionReserve(recordBytes) - deleteReserve();
+    }
+
+    /** How many bytes may be appended for this purpose, starting with a record of {@code recordBytes}. */
+    long allowance(Purpose purpose, int recordBytes) {
+        measure();
+        if (purpose == Purpose.PUT) {
+            long allowed = Math.min(putRoom(recordBytes), roomBytes - deleteReserve() / 2);
+            refusingPuts = allowed < recordBytes;
+            return allowed;
+        }
+        if (prospectiveBytes() < compactionReserve(0) - smallSegmentBytes / 4) {
+            // We never go this low ourselves: another program took the space, or the limit was lowered.
+            if (usableBytes < compactionReserve(0) && dropBallast()) {
+                measure();
+            }
+            // Worth a try in any case: blocks that a file system keeps for root are not counted as usable.
+            return Math.max(usableBytes, recordBytes);
+        }
+        boolean compactionCanHelp = keyspace.deadBytes() > 2L * recordBytes + smallSegmentBytes / 8;
+        if (purpose == Purpose.DELETE && compactionCanHelp) {
+            return Math.min(roomBytes, prospectiveBytes() - compactionReserve(0));
+        }
+        return roomBytes;
+    }
+
+    boolean dropBallast() {
+        return ballast.drop();
+    }
+
+    DiskFullException full() {
+        String cause = roomBytes < usableBytes
+                ? "the store has reached its limit of " + maxBytes + " bytes (--max-disk)"
+                : "the disk is full, but for a reserve for deletes and compaction";
+        return new DiskFullException(cause + "; delete keys or make room, and writes resume");
+    }
+
+    public boolean isRefusingPuts() {
+        return refusingPuts;
+    }
+
+    /** Called now and then, so that the flag clears even if no put comes to try. */
+    public void reconsider() {
+        measure();
+        refusingPuts &= putRoom(0) < smallSegmentBytes / 4;
+    }
+
+    /** What puts may still take; negative when deletes are into their reserve. */
+    public long putRoom() {
+        return refusingPuts ? Math.min(0, putRoom(0)) : putRoom(0);
+    }
+
+    /** Whether writes are about to be refused although compaction could make room. */
+    public boolean isOutrun() {
+        boolean deletesSqueezed = putRoom(0) < -deleteReserve() / 2 && keyspace.deadBytes() > smallSegmentBytes / 8;
+        return deletesSqueezed || (roomBytes < deleteReserve() && retiredBytes.get() > 0);
+    }
+
+    /** The file system itself, whatever the store's limit. */
+    boolean isDiskNearlyFull() {
+        return usableBytes < 4L * smallSegmentBytes;
+    }
+
+    public boolean isPlentiful() {
+        return putRoom() > PLENTY_BYTES;
+    }
+
+    public void wantSpare(boolean wanted) {
+        spare.want(wanted && isPlentiful() ? nextSegmentBytes() : 0);
+    }
+
+    public boolean hasRoomFor(long bytes) {
+        measure();
+        return roomBytes >= bytes;
+    }
+
+    /** The size that the ballast should grow to now, or 0. */
+    public long ballastWanted() {
+        long wanted = Math.min(2L * smallSegmentBytes, Long.highestOneBit(keyspace.log.recordBytes()));
+        boolean worthIt = wanted > ballast.bytes() && wanted >= smallSegmentBytes / 64;
+        return worthIt && putRoom() > 2 * wanted ? wanted : 0;
+    }
+
+    /** Without the lock. */
+    public void growBallast(long bytes) {
+        ballast.grow(bytes);
+    }
+}

@@ -1,0 +1,178 @@
+package dev.tapekv.internal.store.space;
+
+import static dev.tapekv.internal.store.format.RecordLayout.EMPTY_RECORD_BYTES;
+
+import dev.tapekv.DiskFullException;
+import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.DiskFile;
+import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.log.Log;
+import dev.tapekv.internal.store.log.RecordWriter;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.space.DiskBudget.Purpose;
+import dev.tapekv.internal.store.support.StoreOptions;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes room at the end of the log. Records go in through the mapping, where a full disk would be a bus error; so zeros
+ * are written just ahead of them, where it is an {@link IOException}. Guarded by the store's write lock.
+ */
+public final class SegmentAllocator implements Closeable {
+    public static final int MAX_STEP_BYTES = 256 << 10;
+
+    /** Zeroing holds up a write, so it goes in short steps unless writes pour in. */
+    private static final int MIN_STEP_BYTES = 16 << 10;
+
+    private static final long POURING_NANOS_PER_BYTE = 30;
+    private static final int BLOCK_BYTES = 4096;
+    /** A force rewrites each dirty unit of the page cache whole, so frequent forces want small ones. */
+    private static final int FORCED_PIECE_BYTES = 16 << 10;
+
+    private final Disk disk;
+    private final Log log;
+    private final DiskBudget space;
+    private final long storeId;
+    private final boolean syncAlways;
+    private final LongSupplier nanoClock;
+    private final Runnable onRolled;
+    private final RecordWriter sealer = new RecordWriter();
+    /** By purpose: the offset in the tail segment that records may reach without asking again. */
+    private final int[] limits = new int[Purpose.values().length];
+
+    private DiskFile file;
+    private long lastStepNanos;
+    private long lastStepPosition;
+    private long lastRollNanos;
+
+    public SegmentAllocator(Disk disk, Log log, DiskBudget space, long storeId, StoreOptions options, Runnable onRolled)
+            throws IOException {
+        this.onRolled = onRolled;
+        this.disk = disk;
+        this.log = log;
+        this.space = space;
+        this.storeId = storeId;
+        this.syncAlways = options.syncAlways;
+        this.nanoClock = options.nanoClock;
+        this.lastRollNanos = nanoClock.getAsLong();
+        this.file = disk.open(log.tail().name());
+    }
+
+    /** Returns the segment at whose end a record of this size can be written. */
+    @SuppressWarnings("EnumOrdinal")
+    public Segment reserve(int recordBytes, Purpose purpose) {
+        if (log.tail().end + recordBytes > limits[purpose.ordinal()]) {
+            limits[purpose.ordinal()] = extend(recordBytes, purpose);
+        }
+        return log.tail();
+    }
+
+    private int extend(int recordBytes, Purpose purpose) {
+        long allowance = space.allowance(purpose, recordBytes);
+        if (allowance < recordBytes) {
+            throw space.full();
+        }
+        try {
+            if (log.tail().trimmedBytes() + recordBytes > log.tail().capacity) {
+                roll(recordBytes);
+            }
+            Segment tail = log.tail();
+            int needed = tail.trimmedBytes() + recordBytes;
+            if (space.isDiskNearlyFull()) {
+                // A write through the mapping claims blocks for a whole unit of the page cache, up to a huge page.
+                long unitEnd = Bytes.roundUp(needed, space.smallSegmentBytes() / 2);
+                zeroUpTo(tail, (int) Math.max(tail.allocatedBytes, Math.min(unitEnd, tail.capacity)));
+            } else if (needed > tail.allocatedBytes) {
+                int stepBytes = Math.min(nextStepBytes(), space.smallSegmentBytes() / 16);
+                // Close to the limit, take no more than is needed.
+                long ahead = Bytes.roundUp(needed, allowance - recordBytes > stepBytes ? stepBytes : 1);
+                zeroUpTo(tail, (int) Math.min(ahead, tail.capacity));
+            }
+            return (int) Math.min(tail.allocatedBytes - EMPTY_RECORD_BYTES, tail.end + allowance);
+        } catch (IOException e) {
+            if (purpose != Purpose.PUT && space.dropBallast()) {
+                return extend(recordBytes, purpose);
+            }
+            DiskFullException refusal = new DiskFullException(
+                    "the disk takes no more (" + e.getMessage() + "); make room, and writes resume");
+            refusal.addSuppressed(e);
+            throw refusal;
+        }
+    }
+
+    private int nextStepBytes() {
+        long now = nanoClock.getAsLong();
+        boolean pouring = now - lastStepNanos < (log.end() - lastStepPosition) * POURING_NANOS_PER_BYTE;
+        lastStepNanos = now;
+        lastStepPosition = log.end();
+        // Each step makes the next force go through the file system's journal.
+        return pouring || syncAlways ? MAX_STEP_BYTES : MIN_STEP_BYTES;
+    }
+
+    private void zeroUpTo(Segment tail, int offset) throws IOException {
+        file.writeZeros(tail.allocatedBytes, offset, syncAlways ? FORCED_PIECE_BYTES : MAX_STEP_BYTES);
+        space.allocated(offset - tail.allocatedBytes);
+        tail.allocatedBytes = offset;
+    }
+
+    /** Seals the tail segment, and starts one that can hold a record of this size. */
+    public void roll(int recordBytes) throws IOException {
+        Segment full = log.tail();
+        long needed = Bytes.roundUp(Segment.HEADER_BYTES + recordBytes + EMPTY_RECORD_BYTES, BLOCK_BYTES);
+        Segment fresh = fromSpare(full.nextStart(), (int) needed);
+        if (fresh == null) {
+            fresh = create(disk, storeId, full.nextStart(), (int) Math.max(needed, space.nextSegmentBytes()));
+        }
+        DiskFile fullFile = file;
+        try {
+            file = disk.open(fresh.name());
+        } catch (IOException e) {
+            fresh.release();
+            throw e;
+        }
+        sealer.seal(full);
+        log.add(fresh);
+        space.added(fresh);
+        space.allocated(fresh.allocatedBytes);
+        Arrays.fill(limits, 0);
+        long now = nanoClock.getAsLong();
+        space.wantSpare(!syncAlways && now - lastRollNanos < full.end * POURING_NANOS_PER_BYTE);
+        lastRollNanos = now;
+        onRolled.run();
+        fullFile.close();
+    }
+
+    private @Nullable Segment fromSpare(long start, int minBytes) throws IOException {
+        int capacity = space.spare.take(Segment.name(start), minBytes);
+        if (capacity == 0) {
+            return null;
+        }
+        try (DiskFile zeros = disk.open(Segment.name(start))) {
+            Segment segment = begin(zeros, storeId, start, capacity);
+            segment.allocatedBytes = capacity;
+            return segment;
+        }
+    }
+
+    /** A file that no seal leads to is not part of the log, so one left by a failure here does no harm. */
+    public static Segment create(Disk disk, long storeId, long start, int capacity) throws IOException {
+        try (DiskFile created = disk.create(Segment.name(start))) {
+            return begin(created, storeId, start, capacity);
+        }
+    }
+
+    private static Segment begin(DiskFile file, long storeId, long start, int capacity) throws IOException {
+        ByteBuffer header = Bytes.buffer(Segment.HEADER_BYTES + EMPTY_RECORD_BYTES);
+        file.write(0, header.put(Segment.header(storeId, start, capacity)).rewind());
+        return Segment.forAppending(file, start, capacity, Segment.HEADER_BYTES);
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}

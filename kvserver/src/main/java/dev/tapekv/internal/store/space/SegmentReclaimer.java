@@ -1,0 +1,84 @@
+package dev.tapekv.internal.store.space;
+
+import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.DiskFile;
+import dev.tapekv.internal.store.log.Segment;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Gives disk space back: trims sealed segments, and deletes those that compaction has emptied. Both can take a tenth of
+ * a second, so they never happen under the store's lock.
+ */
+public final class SegmentReclaimer {
+    public static final String DAMAGED_SUFFIX = ".damaged";
+
+    private final Disk disk;
+    private final DiskBudget space;
+    private final Queue<Segment> retired = new ConcurrentLinkedQueue<>();
+    private Segment untrimmed;
+
+    public SegmentReclaimer(Disk disk, DiskBudget space, Segment tail) {
+        this.disk = disk;
+        this.space = space;
+        this.untrimmed = tail;
+    }
+
+    public void add(Segment segment) {
+        retired.add(segment);
+    }
+
+    /** Whether a checkpoint would let more be deleted. */
+    public boolean awaitsCheckpoint(long durableHead) {
+        return retired.stream().anyMatch(segment -> segment.start >= durableHead);
+    }
+
+    /** Deletes only what lies before {@code durableHead}: until then, a power cut could take the moved records. */
+    public synchronized void tidy(long durableHead) {
+        for (Segment next; (next = untrimmed.next) != null; untrimmed = next) {
+            space.allocated(-trim(disk, untrimmed));
+        }
+        for (Iterator<Segment> waiting = retired.iterator(); waiting.hasNext(); ) {
+            Segment segment = waiting.next();
+            if (segment.start < durableHead && !segment.isPinned()) {
+                waiting.remove();
+                segment.release();
+                segment.next = null; // An entry that still refers to this one must not keep all later ones.
+                remove(segment);
+                space.deleted(segment);
+            }
+        }
+    }
+
+    private void remove(Segment segment) {
+        try {
+            if (segment.damaged) {
+                disk.rename(segment.name(), segment.name() + DAMAGED_SUFFIX);
+            } else {
+                disk.delete(segment.name());
+            }
+        } catch (IOException leftBehind) {
+            // It is before the head, so the next open deletes it.
+        }
+    }
+
+    /** Cuts off the unused end of a segment that takes no more records, and returns how much space that frees. */
+    public static int trim(Disk disk, Segment segment) {
+        try (DiskFile file = disk.open(segment.name())) {
+            file.truncate(segment.trimmedBytes());
+        } catch (IOException mappedOnWindows) {
+            return 0;
+        }
+        int freed = segment.allocatedBytes - segment.trimmedBytes();
+        segment.allocatedBytes = segment.trimmedBytes();
+        return freed;
+    }
+
+    /** At close: lets go of the pinned ones. The next open deletes their files. */
+    public synchronized void abandon() {
+        retired.forEach(Segment::release);
+        retired.clear();
+    }
+}

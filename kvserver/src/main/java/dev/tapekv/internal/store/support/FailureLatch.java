@@ -1,0 +1,44 @@
+package dev.tapekv.internal.store.support;
+
+import dev.tapekv.TapeKvException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Whether the store may still write. After a failed force it may not: a second force could falsely succeed. */
+public final class FailureLatch {
+    private final Consumer<String> warnings;
+    private volatile @Nullable Throwable failure;
+
+    public FailureLatch(Consumer<String> warnings) {
+        this.warnings = warnings;
+    }
+
+    public void warn(String line) {
+        warnings.accept(line);
+    }
+
+    /** Returns the exception to throw. */
+    public synchronized TapeKvException fail(Throwable cause) {
+        if (failure == null) {
+            failure = cause;
+            warn("the store refuses writes until it is reopened: " + cause);
+        }
+        return refusal(cause);
+    }
+
+    public boolean hasFailed() {
+        return failure != null;
+    }
+
+    public void check() {
+        Throwable cause = failure;
+        if (cause != null) {
+            throw refusal(cause);
+        }
+    }
+
+    private static TapeKvException refusal(Throwable cause) {
+        return new TapeKvException(
+                "the store refuses writes until it is reopened, after this failure: " + cause, cause);
+    }
+}

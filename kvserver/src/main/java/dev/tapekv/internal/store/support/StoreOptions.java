@@ -1,0 +1,80 @@
+package dev.tapekv.internal.store.support;
+
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** How to open a store. The defaults suit any size. */
+public final class StoreOptions {
+    public static final long MIN_MAX_DISK_BYTES = 1 << 20;
+
+    /** Told how a replay of the log is going, on the opening thread, after each segment. */
+    public interface Progress {
+        void replayed(long doneBytes, long totalBytes);
+    }
+
+    public boolean syncAlways;
+    public boolean replica;
+    public long maxDiskBytes = Long.MAX_VALUE;
+    public LongSupplier clock = System::currentTimeMillis;
+    public Progress progress = (done, total) -> {};
+    public Consumer<String> warnings = warning -> {};
+
+    public @Nullable Long hashSeed;
+    /** The size of a small store's segments, which also scales compaction's thresholds. Tests shrink it. */
+    public int segmentBytes = 4 << 20;
+    /** Tests that must be repeatable turn the threads off, and call {@code Store.upkeep} themselves. */
+    public boolean backgroundThreads = true;
+    /** Tells how fast writes come. */
+    public LongSupplier nanoClock = System::nanoTime;
+
+    /** Whether a write may be acknowledged only once it is forced, rather than be forced within a second. */
+    public StoreOptions syncAlways(boolean always) {
+        syncAlways = always;
+        return this;
+    }
+
+    public StoreOptions maxDiskBytes(long bytes) {
+        if (bytes < MIN_MAX_DISK_BYTES) {
+            throw new IllegalArgumentException("the disk limit must be at least 1 MiB, not " + bytes + " bytes");
+        }
+        maxDiskBytes = bytes;
+        return this;
+    }
+
+    /** Epoch milliseconds; called from any thread. The store's time is the greatest that it ever gave. */
+    public StoreOptions clock(LongSupplier epochMillis) {
+        clock = epochMillis;
+        return this;
+    }
+
+    /**
+     * For a member of a cluster, whose folder opens in no other way. Time then passes only through {@link
+     * WriteAccess#beginReplicated}, and the cluster's log is what makes writes durable.
+     */
+    public StoreOptions replica() {
+        replica = true;
+        return syncAlways(false).clock(() -> 0);
+    }
+
+    public StoreOptions onProgress(Progress listener) {
+        progress = listener;
+        return this;
+    }
+
+    /** Gets one line for each thing that an operator should know of, from any thread. It must not call the store. */
+    public StoreOptions onWarning(Consumer<String> listener) {
+        warnings = listener;
+        return this;
+    }
+
+    /** Fixes the hash seed of a store that is yet to be created. Stores with one seed share their scan cursors. */
+    public StoreOptions hashSeed(long seed) {
+        hashSeed = seed;
+        return this;
+    }
+
+    public int smallSegmentBytes() {
+        return (int) Math.min(segmentBytes, Long.highestOneBit(maxDiskBytes / 32));
+    }
+}

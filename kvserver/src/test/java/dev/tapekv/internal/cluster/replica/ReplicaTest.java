@@ -1,0 +1,179 @@
+package dev.tapekv.internal.cluster.replica;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tapekv.internal.actor.StoreActor;
+import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.cluster.config.Folders;
+import dev.tapekv.internal.cluster.config.MemberStatus;
+import dev.tapekv.internal.cluster.entry.BatchCodec;
+import dev.tapekv.internal.cluster.entry.BatchFragment;
+import dev.tapekv.internal.cluster.entry.EntryHeader;
+import dev.tapekv.internal.cluster.entry.RaftPosition;
+import dev.tapekv.internal.cluster.membership.BootstrapRulesTest;
+import dev.tapekv.internal.cluster.propose.Proposer;
+import dev.tapekv.internal.cluster.snapshot.SnapshotInstaller;
+import dev.tapekv.internal.command.CommandForwarder;
+import dev.tapekv.internal.command.Replication;
+import dev.tapekv.internal.command.ServerContext;
+import dev.tapekv.internal.operation.Backend;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.server.Server;
+import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.support.StoreOptions;
+import dev.tapekv.internal.testing.RespClient;
+import dev.tapekv.internal.testing.TestServer;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A replica that is fed a log by hand. */
+class ReplicaTest {
+    private static final List<String> MEMBERS = List.of("a", "b", "c");
+    private static final long FUTURE_MILLIS = 32_503_680_000_000L;
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2, 3})
+    void eachBatchIsAppliedOnceWhateverIsRepeatedOrRestarted(long seed) {
+        Random random = new Random(seed);
+        byte[] batch = BatchCodec.encode(Request.ofSlices(List.of(Slice.of("incr"), Slice.of("n"))), false);
+        List<byte[]> log = new ArrayList<>();
+        long[] sequences = {1, 1, 1};
+        int[] offsets = new int[3];
+        for (int i = 0; i < 150; i++) {
+            int member = random.nextInt(3);
+            int length = Math.min(batch.length - offsets[member], 1 + random.nextInt(batch.length));
+            Slice bytes = new Slice().wrap(batch, offsets[member], length);
+            byte[] entry = entry(
+                    i,
+                    new BatchFragment(MEMBERS.get(member), 1, sequences[member], batch.length, offsets[member], bytes));
+            log.add(entry);
+            if (random.nextInt(3) == 0) {
+                log.add(entry);
+            }
+            offsets[member] = (offsets[member] + length) % batch.length;
+            sequences[member] += offsets[member] == 0 ? 1 : 0;
+        }
+        try (Fed steady = new Fed(folder.resolve("steady"))) {
+            steady.feed(log);
+            assertThat(steady.get("n")).isEqualTo("" + (Arrays.stream(sequences).sum() - 3));
+            for (int end = 0; end < log.size(); end += 1 + random.nextInt(40)) {
+                try (Fed restarted = new Fed(folder.resolve("restarted"))) {
+                    restarted.feed(log.subList(0, end));
+                }
+            }
+            try (Fed restarted = new Fed(folder.resolve("restarted"))) {
+                restarted.feed(log);
+                assertThat(restarted.get("n")).isEqualTo(steady.get("n"));
+                assertThat(restarted.replica.state()).isEqualTo(steady.replica.state());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"copy-incoming", "copy-verified", "copy-moving"})
+    void aCrashDuringASwapLeavesOneWholeStore(String stage) throws IOException {
+        Files.createDirectories(folder.resolve("raft").resolve(stage));
+        Files.writeString(folder.resolve("raft").resolve(stage).resolve("second"), "new");
+        boolean moving = stage.equals("copy-moving");
+        Files.writeString(
+                moving
+                        ? folder.resolve("first")
+                        : folder.resolve("raft").resolve(stage).resolve("first"),
+                "new");
+        if (!moving) {
+            Files.writeString(folder.resolve("old"), "old");
+        }
+        new SnapshotInstaller(folder).recover();
+        assertThat(Folders.files(folder).stream().map(file -> file.getFileName().toString()))
+                .containsExactlyInAnyOrderElementsOf(
+                        stage.equals("copy-incoming") ? List.of("lock", "old") : List.of("lock", "first", "second"));
+        assertThat(folder.resolve("raft")).isEmptyDirectory();
+    }
+
+    @Test
+    void aLaterVersionCanTellMoreOfItself() {
+        MemberStatus known = BootstrapRulesTest.fresh("a", 0);
+        byte[] longer = ByteBuffer.allocate(known.encode().length + 2)
+                .put(known.encode())
+                .put(new ByteWriter().text("x").toBytes())
+                .array();
+        assertThat(MemberStatus.decode(longer)).isEqualTo(known);
+    }
+
+    private static byte[] entry(long millis, BatchFragment piece) {
+        byte[] stamp = new EntryHeader(FUTURE_MILLIS + millis, Long.MAX_VALUE, 1 << 20, -1, 0).encode();
+        byte[] rest = piece.encode();
+        return ByteBuffer.allocate(stamp.length + rest.length)
+                .put(stamp)
+                .put(rest)
+                .array();
+    }
+
+    private static final class Fed implements Replication, AutoCloseable {
+        final Store store;
+        final StoreActor actor;
+        final Proposer proposer;
+        final Replica replica;
+        final Server server = Server.bind(TestServer.tcpOnly());
+
+        Fed(Path folder) {
+            store = Store.open(folder, new StoreOptions().replica());
+            actor = StoreActor.start(store);
+            proposer = new Proposer("idle", actor, null);
+            replica = new Replica(actor, proposer);
+            server.serve(actor, this);
+            replica.load();
+            if (replica.state() == null) {
+                replica.begin(true);
+            }
+        }
+
+        void feed(List<byte[]> log) {
+            for (int index = 0; index < log.size(); index++) {
+                Replica.Step step = replica.prepare(new RaftPosition(1, index), log.get(index));
+                if (step != null) {
+                    replica.apply(step);
+                }
+            }
+        }
+
+        Object get(String key) {
+            try (RespClient client = RespClient.connect(server.port())) {
+                return client.call("GET", key);
+            }
+        }
+
+        @Override
+        public Backend backend() {
+            return actor;
+        }
+
+        @Override
+        public CommandForwarder attach(ServerContext environment) {
+            replica.attach(new Applier(environment, proposer));
+            return CommandForwarder.LOCAL;
+        }
+
+        @Override
+        public void close() {
+            try (store;
+                    actor) {
+                server.close();
+            }
+        }
+    }
+}
