@@ -1,5 +1,7 @@
 package dev.tapekv.internal;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -10,7 +12,12 @@ import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -18,14 +25,39 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("dev.tapekv");
 
-    /** Each may import only those before it. */
-    private static final List<String> LAYERS =
-            List.of("disk", "store", "metrics", "command", "procedure", "actor", "resp", "http", "server", "cli");
+    private static final String INTERNAL = "dev.tapekv.internal.";
+
+    /** Every package of this module under {@code internal}. Each may import only those before it. */
+    private static final List<String> LAYERS = List.of("""
+            disk
+            store.format store.support store.log store.order store.index store.space store.access
+            store.maintenance store.recovery store.backup store.repair store
+            config memory metrics json types operation protocol
+            command command.keys command.strings command.admin command.tape
+            procedure actor resp
+            http.exchange http.routes http
+            server
+            cluster.entry cluster.config cluster.peer cluster.raft cluster.execute cluster.propose
+            cluster.replica cluster.snapshot cluster.membership cluster
+            cli""".split("\\s+"));
+
+    private static final Path SOURCES = Path.of("src/main/java/dev/tapekv/internal");
 
     private static String[] packagesOf(List<String> layers) {
-        return layers.stream()
-                .map(layer -> "dev.tapekv.internal." + layer + "..")
-                .toArray(String[]::new);
+        return layers.stream().map(layer -> INTERNAL + layer).toArray(String[]::new);
+    }
+
+    @Test
+    void everyPackageIsALayerAndSaysItsIdea() throws IOException {
+        try (Stream<Path> files = Files.walk(SOURCES)) {
+            assertThat(files.filter(Files::isRegularFile).map(Path::getParent).distinct())
+                    .isNotEmpty()
+                    .allSatisfy(folder -> {
+                        assertThat(LAYERS)
+                                .contains(SOURCES.relativize(folder).toString().replace(File.separatorChar, '.'));
+                        assertThat(folder.resolve("package-info.java")).exists();
+                    });
+        }
     }
 
     @Test
@@ -33,12 +65,24 @@ class ArchitectureTest {
         for (int i = 0; i < LAYERS.size() - 1; i++) {
             noClasses()
                     .that()
-                    .resideInAnyPackage(packagesOf(LAYERS.subList(i, i + 1)))
+                    .resideInAnyPackage(packagesOf(LAYERS.subList(0, i + 1)))
                     .should()
                     .dependOnClassesThat()
-                    .resideInAnyPackage(packagesOf(LAYERS.subList(i + 1, LAYERS.size())))
+                    .resideInAPackage(INTERNAL + LAYERS.get(i + 1))
                     .check(PRODUCT);
         }
+    }
+
+    @Test
+    void outsidersUseTheStoresFrontDoor() {
+        String inside = INTERNAL + "store\\.(format|support|log|order|index|space|maintenance|recovery)\\..*";
+        String frontDoor = ".*\\.(Slice|Entry|PinnedValue|PrefetchKeys|StoreOptions|PeriodicTask)(\\$.*)?";
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(INTERNAL + "store..")
+                .should()
+                .dependOnClassesThat(nameMatching(inside).and(not(nameMatching(frontDoor))))
+                .check(PRODUCT);
     }
 
     @Test
@@ -50,7 +94,7 @@ class ArchitectureTest {
     void theStoreKnowsNothingOfActorsSocketsOrCodecs() {
         classes()
                 .that()
-                .resideInAnyPackage(packagesOf(List.of("disk", "store")))
+                .resideInAnyPackage(INTERNAL + "disk", INTERNAL + "store..")
                 .should()
                 .onlyDependOnClassesThat()
                 .haveNameMatching("(\\[*L)?(java\\.(?!net\\.).*|org\\.jspecify\\..*|dev\\.tapekv\\.\\w+Exception"

@@ -2,7 +2,7 @@
  * Replication, on Apache Ratis. A request's path:
  *
  * <pre>
- * Gateway ─▶ Proposer ─▶ Raft (the leader's, through Peers) ─▶ every member's Replica ─▶ Applier ─▶ store
+ * ReplicatedBackend ─▶ Proposer ─▶ Raft (the leader's, through Peers) ─▶ every member's Replica ─▶ Applier ─▶ store
  * </pre>
  *
  * The member that took a request answers it when it applies the entry itself, so no result crosses the network. A read

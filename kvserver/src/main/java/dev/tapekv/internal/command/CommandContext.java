@@ -1,7 +1,5 @@
 package dev.tapekv.internal.command;
 
-import dev.tapekv.LimitExceededException;
-import dev.tapekv.internal.command.strings.SetOptions;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Output;
@@ -11,20 +9,17 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.types.WorkLimit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** All that a handler works with. One instance serves call after call, so nothing in it may be kept. */
 @SuppressWarnings("NullAway.Init") // Each run sets the fields before a handler can read them.
 public final class CommandContext {
-    /** A second or so. Work is counted and not timed, so that every replica draws the line in the same place. */
-    public static final long MAX_WORK_BYTES = 4L << 30;
-
     private final ServerContext environment;
     private final Consumer<Throwable> onFailure;
     private final Entry entry = new Entry();
-    private final SetOptions setOptions = new SetOptions();
-    private long workBytes;
+    private final WorkLimit work = new WorkLimit();
     private long queryWorkBytes;
     private boolean inTransaction;
     private Session session;
@@ -64,7 +59,7 @@ public final class CommandContext {
         Output output = reply().output();
         long start = output.writtenOffset();
         int parkedBefore = session.parkedCount();
-        workBytes = 0;
+        work.reset();
         queryWorkBytes = 0;
         try {
             select(next, arguments);
@@ -122,27 +117,15 @@ public final class CommandContext {
 
     /** Counts bytes that the command goes through, and stops it, or its transaction, before it stalls the actor. */
     public void spend(long bytes) {
-        workBytes += bytes;
-        checkWork(workBytes);
-    }
-
-    public static void checkWork(long bytes) {
-        if (bytes > MAX_WORK_BYTES) {
-            throw new LimitExceededException("a command, batch or transaction is limited to the work of reading "
-                    + (MAX_WORK_BYTES >> 30) + " GiB");
-        }
+        work.spend(bytes);
     }
 
     /** Like {@link #spend}, for a search or a report. Its cost differs among replicas, so it fails alone and undoes no write. */
     public void spendOnQuery(long bytes) {
         queryWorkBytes += bytes;
-        if (inTransaction && queryWorkBytes > MAX_WORK_BYTES / 4) {
+        if (inTransaction && queryWorkBytes > WorkLimit.MAX_BYTES / 4) {
             throw new CommandException("LIMIT a transaction may search and report only so much; send this outside it");
         }
-    }
-
-    public SetOptions setOptions() {
-        return setOptions;
     }
 
     /** Runs {@code body} as a group: if it throws, none of its writes remain. */

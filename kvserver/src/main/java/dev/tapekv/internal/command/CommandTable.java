@@ -7,18 +7,6 @@ import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Handler;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.Command.Trait;
-import dev.tapekv.internal.command.admin.ClientCommands;
-import dev.tapekv.internal.command.admin.ConnectionCommands;
-import dev.tapekv.internal.command.admin.IntrospectionCommands;
-import dev.tapekv.internal.command.admin.ServerCommands;
-import dev.tapekv.internal.command.keys.ExpiryCommands;
-import dev.tapekv.internal.command.keys.KeyCommands;
-import dev.tapekv.internal.command.keys.ListingCommands;
-import dev.tapekv.internal.command.strings.CounterCommands;
-import dev.tapekv.internal.command.strings.RangeCommands;
-import dev.tapekv.internal.command.strings.StringCommands;
-import dev.tapekv.internal.command.tape.BackupCommands;
-import dev.tapekv.internal.command.tape.TapeCommands;
 import dev.tapekv.internal.protocol.Request;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,24 +25,6 @@ public final class CommandTable {
     private final List<Variant> variants = new ArrayList<>();
 
     private record Variant(Command base, Command row, Predicate<Request> applies) {}
-
-    public static CommandTable standard() {
-        CommandTable table = new CommandTable();
-        ConnectionCommands.addTo(table);
-        ClientCommands.addTo(table);
-        StringCommands.addTo(table);
-        RangeCommands.addTo(table);
-        CounterCommands.addTo(table);
-        KeyCommands.addTo(table);
-        ExpiryCommands.addTo(table);
-        ListingCommands.addTo(table);
-        TransactionCommands.addTo(table);
-        ServerCommands.addTo(table);
-        IntrospectionCommands.addTo(table);
-        TapeCommands.addTo(table);
-        BackupCommands.addTo(table);
-        return table;
-    }
 
     public void add(String name, int arity, Access access, Keys keys, Handler handler, Trait... traits) {
         if (commands.stream().anyMatch(known -> known.name().equals(name))) {

@@ -17,6 +17,8 @@ public final class Subcommands implements Handler {
     }
 
     /**
+     * Adds a subcommand.
+     *
      * @param usage its name and arguments, as {@code HELP} shows them
      * @param arity as a {@link Command}'s, with both names counted
      */
@@ -30,7 +32,8 @@ public final class Subcommands implements Handler {
         Subcommand chosen = subcommands.stream()
                 .filter(subcommand -> call.request().is(1, subcommand.name()))
                 .findFirst()
-                .orElseThrow(() -> CommandException.unknownSubcommand(call));
+                .orElseThrow(() -> new CommandException("ERR unknown subcommand '"
+                        + call.request().excerpt(1) + "'. Try " + call.command().upperCaseName() + " HELP."));
         if (!Command.accepts(chosen.arity(), call.count())) {
             throw CommandException.wrongArity(call.command().name() + "|" + chosen.name());
         }

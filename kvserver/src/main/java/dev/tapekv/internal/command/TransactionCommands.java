@@ -15,10 +15,10 @@ import dev.tapekv.internal.protocol.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Transactions: watching keys, queuing commands, and running them as one. */
-final class TransactionCommands {
+public final class TransactionCommands {
     private TransactionCommands() {}
 
-    static void addTo(CommandTable table) {
+    public static void addTo(CommandTable table) {
         table.add("multi", 1, NONE, Keys.NONE, TransactionCommands::multi);
         table.add("exec", 1, WRITE, Keys.NONE, TransactionCommands::exec, IMMEDIATE);
         table.add("discard", 1, NONE, Keys.NONE, TransactionCommands::discard, IMMEDIATE);

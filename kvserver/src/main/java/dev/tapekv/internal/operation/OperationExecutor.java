@@ -9,12 +9,12 @@ import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.Outcome;
-import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.types.WorkLimit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -43,19 +43,6 @@ public final class OperationExecutor {
         this.spend = spend;
     }
 
-    /** Counts the lengths of the values that one batch looks up, and throws before they stall the actor. */
-    public static LongConsumer newWorkLimit() {
-        return new LongConsumer() {
-            private long workBytes;
-
-            @Override
-            public void accept(long bytes) {
-                workBytes += bytes;
-                CommandContext.checkWork(workBytes);
-            }
-        };
-    }
-
     /** Whether {@link #apply} needs a {@link WriteAccess} for these. */
     public static boolean writes(List<Operation> operations) {
         for (Operation operation : operations) {
@@ -68,7 +55,7 @@ public final class OperationExecutor {
 
     /** If this throws, nothing was changed. */
     public static BatchOutcome apply(ReadAccess access, List<Operation> operations) {
-        return apply(access, operations, newWorkLimit());
+        return apply(access, operations, new WorkLimit()::spend);
     }
 
     /** For a batch whose work counts toward that of a command or transaction. */

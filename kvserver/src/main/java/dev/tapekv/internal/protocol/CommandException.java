@@ -1,7 +1,5 @@
 package dev.tapekv.internal.protocol;
 
-import dev.tapekv.internal.command.CommandContext;
-
 /** Ends a command with an error reply. The message is the whole line, with its prefix: {@code ERR syntax error}. */
 public final class CommandException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -20,10 +18,5 @@ public final class CommandException extends RuntimeException {
 
     public static CommandException wrongArity(String command) {
         return new CommandException("ERR wrong number of arguments for '" + command + "' command");
-    }
-
-    public static CommandException unknownSubcommand(CommandContext call) {
-        return new CommandException("ERR unknown subcommand '" + call.request().excerpt(1) + "'. Try "
-                + call.command().upperCaseName() + " HELP.");
     }
 }

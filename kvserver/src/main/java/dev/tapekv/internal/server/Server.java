@@ -40,7 +40,7 @@ public final class Server implements AutoCloseable {
     private final @Nullable ServerSocketChannel httpReservation;
 
     private final int httpPort;
-    private final CommandTable commands = CommandTable.standard();
+    private final CommandTable commands = StandardCommands.table();
     private final Metrics metrics = new Metrics();
     private final List<String> urls = new ArrayList<>();
 

@@ -47,7 +47,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  */
 public final class Store implements AutoCloseable {
     /** Where a replica keeps what is not the store's, inside the store's folder. */
-    public static final String REPLICA_FOLDER = "raft";
+    public static final String REPLICA_FOLDER = ManifestFile.REPLICA_FOLDER;
 
     private static final long SECOND_NANOS = 1_000_000_000L;
 

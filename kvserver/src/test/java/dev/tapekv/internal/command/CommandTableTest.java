@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.server.StandardCommands;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CommandTableTest {
-    private final CommandTable table = CommandTable.standard();
+    private final CommandTable table = StandardCommands.table();
 
     @Test
     void findsEveryNameInEitherCaseAndNothingThatIsMerelyLikeIt() {

@@ -42,7 +42,7 @@ public final class BootstrapRules {
     private BootstrapRules() {}
 
     /**
-     * @param answers by Raft address
+     * Decides from the answers, which are by Raft address.
      * @throws TapeKvException if this folder must not take part
      */
     public static Decision decide(MemberStatus self, List<MemberAddress> listed, Map<String, Peers.Answer> answers) {
@@ -76,7 +76,7 @@ public final class BootstrapRules {
         return leader.isPresent() ? new Join(leader.get().clusterId()) : new Wait("the cluster has no leader to ask");
     }
 
-    /** @throws TapeKvException if most of the listed members are in one cluster, and this folder is from another */
+    /** Throws if most of the listed members are in one cluster, and this folder is from another */
     public static void checkSameCluster(MemberStatus self, int listedCount, Collection<Peers.Answer> answers) {
         Map<String, Long> counts = standings(answers).stream()
                 .filter(MemberStatus::isSettled)

@@ -39,7 +39,7 @@ public final class RaftLogRetention {
         }
     }
 
-    /** @param slowestIndex how far the slowest member that still answers has come; it is waited for, within a limit */
+    /** Drops old entries, but waits, within a limit, for the slowest member that still answers. */
     public void trim(long slowestIndex) throws IOException {
         RaftPosition droppable = takeDroppable(slowestIndex);
         if (droppable != null) {

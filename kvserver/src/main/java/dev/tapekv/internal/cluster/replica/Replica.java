@@ -115,6 +115,8 @@ public final class Replica {
     }
 
     /**
+     * Applies a step whole, or not at all.
+     *
      * @throws DamagedDataException if only another member's copy of the data can help
      * @throws RuntimeException if the step may succeed later; the store is as it was
      */

@@ -8,13 +8,14 @@ import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.types.WorkLimit;
 
 /** Keys, whatever their values: presence, deletion, copying and renaming. */
 public final class KeyCommands {
     private static final Keys TWO = new Keys(1, 2, 1);
 
     /** Each flush makes a new index, and a transaction keeps the old ones until it ends. This allows it about 1,000. */
-    private static final long FLUSH_WORK_BYTES = CommandContext.MAX_WORK_BYTES >> 10;
+    private static final long FLUSH_WORK_BYTES = WorkLimit.MAX_BYTES >> 10;
 
     private KeyCommands() {}
 

@@ -15,15 +15,18 @@ import dev.tapekv.internal.store.log.Entry;
 
 /** Reading and writing whole values. */
 public final class StringCommands {
+    private final SetOptions options = new SetOptions();
+
     private StringCommands() {}
 
     public static void addTo(CommandTable table) {
+        StringCommands commands = new StringCommands();
         table.add("get", 2, READ, Keys.FIRST, call -> get(call, 1));
         table.add("mget", -2, READ, Keys.ALL, StringCommands::mget);
         table.add("getdel", 2, WRITE, Keys.FIRST, StringCommands::getDel);
-        table.add("getex", -2, WRITE, Keys.FIRST, StringCommands::getEx);
+        table.add("getex", -2, WRITE, Keys.FIRST, commands::getEx);
         table.add("getset", 3, WRITE, Keys.FIRST, StringCommands::getSet);
-        table.add("set", -3, WRITE, Keys.FIRST, StringCommands::set);
+        table.add("set", -3, WRITE, Keys.FIRST, commands::set);
         table.add("setnx", 3, WRITE, Keys.FIRST, StringCommands::setNx);
         table.add("setex", 4, WRITE, Keys.FIRST, call -> setEx(call, ExpiryForm.EX));
         table.add("psetex", 4, WRITE, Keys.FIRST, call -> setEx(call, ExpiryForm.PX));
@@ -78,8 +81,7 @@ public final class StringCommands {
         }
     }
 
-    private static void getEx(CommandContext call) {
-        SetOptions options = call.setOptions();
+    private void getEx(CommandContext call) {
         options.parseGetEx(call.request());
         long expiresAtMillis = options.expiresAtMillis(call);
         boolean found = replyWithValue(call);
@@ -95,7 +97,7 @@ public final class StringCommands {
         call.writer().put(call.arg(1), call.arg(2));
     }
 
-    private static void set(CommandContext call) {
+    private void set(CommandContext call) {
         if (call.count() == 3) {
             call.writer().put(call.arg(1), call.arg(2));
             call.reply().ok();
@@ -104,8 +106,7 @@ public final class StringCommands {
         }
     }
 
-    private static void setWithOptions(CommandContext call) {
-        SetOptions options = call.setOptions();
+    private void setWithOptions(CommandContext call) {
         options.parseSet(call.request());
         long expiresAtMillis = options.expiresAtMillis(call);
         boolean needsOld = options.hasExpiryFlag || options.condition != SetOptions.Condition.ALWAYS;

@@ -13,10 +13,10 @@ import dev.tapekv.internal.http.exchange.Query;
 import dev.tapekv.internal.json.Json;
 import dev.tapekv.internal.json.JsonEntry;
 import dev.tapekv.internal.operation.Backend;
-import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.types.WorkLimit;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -72,7 +72,7 @@ final class BatchRoute {
     private static long bytesRead(ReadAccess access, List<Operation> operations) {
         Entry entry = new Entry();
         Map<ByteBuffer, Integer> lengths = new HashMap<>();
-        LongConsumer spend = OperationExecutor.newWorkLimit();
+        LongConsumer spend = new WorkLimit()::spend;
         long total = 0;
         for (Operation operation : operations) {
             ByteBuffer key = ByteBuffer.wrap(operation.key());

@@ -2,11 +2,12 @@ package dev.tapekv.internal.store.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tapekv.internal.store.index.HashIndex;
 import java.util.Arrays;
 
 /** A reusable view of part of a byte array. It never owns or copies the bytes. */
 public final class Slice {
+    public static final long NO_SLOT = -1;
+
     private static final byte[] NOTHING = {};
 
     private byte[] array = NOTHING;
@@ -14,7 +15,7 @@ public final class Slice {
     private int length;
 
     /** Where a {@code PrefetchKeys} saw this key in the index. Only a guess: the key in that slot is always compared. */
-    private long likelySlot = HashIndex.NONE;
+    private long likelySlot = NO_SLOT;
 
     public static Slice of(byte[] bytes) {
         return new Slice().wrap(bytes, 0, bytes.length);
@@ -49,8 +50,8 @@ public final class Slice {
     /** Gives the guess once: by the next lookup, this is likely to be a view of another key. */
     public long takeLikelySlot() {
         long slot = likelySlot;
-        if (slot != HashIndex.NONE) {
-            likelySlot = HashIndex.NONE;
+        if (slot != NO_SLOT) {
+            likelySlot = NO_SLOT;
         }
         return slot;
     }

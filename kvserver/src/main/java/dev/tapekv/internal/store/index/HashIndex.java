@@ -3,6 +3,7 @@ package dev.tapekv.internal.store.index;
 import static dev.tapekv.internal.store.index.IndexPages.SLOTS;
 
 import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.store.format.Slice;
 import java.util.Arrays;
 
 /**
@@ -20,7 +21,7 @@ import java.util.Arrays;
  * hash that matters, so a split reads no keys.
  */
 public final class HashIndex implements AutoCloseable {
-    public static final long NONE = -1;
+    public static final long NONE = Slice.NO_SLOT;
     static final int TAG_BITS = 22;
     static final int MAX_DISTANCE = 31;
 

@@ -5,7 +5,6 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.disk.LocalDisk;
-import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.format.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,13 +14,14 @@ import java.util.Set;
 /** The manifest's two slots, a disk block apart and written in turn, so that a torn write leaves the other whole. */
 public final class ManifestFile {
     public static final String NAME = "manifest";
+    public static final String REPLICA_FOLDER = "raft";
     public static final int SLOT_STRIDE = 4096;
     public static final int BYTES = 2 * SLOT_STRIDE;
 
     private static final String UNFINISHED = "manifest.new";
     /** What may be in a folder that is yet to become a store. */
     private static final Set<String> HARMLESS =
-            Set.of(LocalDisk.LOCK_FILE, UNFINISHED, Store.REPLICA_FOLDER, "lost+found", ".DS_Store", ".gitkeep");
+            Set.of(LocalDisk.LOCK_FILE, UNFINISHED, REPLICA_FOLDER, "lost+found", ".DS_Store", ".gitkeep");
 
     private ManifestFile() {}
 

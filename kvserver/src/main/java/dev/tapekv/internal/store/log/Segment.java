@@ -5,7 +5,6 @@ import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.disk.Mapping;
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.RecordLayout;
-import dev.tapekv.internal.store.space.SegmentAllocator;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -33,6 +32,8 @@ public final class Segment {
     public static final int GRANULE_BYTES = 1 << GRANULE_SHIFT;
 
     public static final int MAX_CAPACITY = 128 << 20;
+    /** The most zeros that are written ahead of the records at a time. */
+    public static final int MAX_STEP_BYTES = 256 << 10;
 
     private static final long MAGIC = 0x4C_56_4B_45_50_41_54L; // "TAPEKVL\0"
     private static final int CAPACITY_OFFSET = 12;
@@ -172,7 +173,7 @@ public final class Segment {
         }
         Mapping written = appendMapping != null ? appendMapping : mapping;
         // The zeros ahead too: once their blocks exist, later forces need not go through the file system's journal.
-        written.force(from, (int) Math.min(toPosition - start + SegmentAllocator.MAX_STEP_BYTES, allocatedBytes));
+        written.force(from, (int) Math.min(toPosition - start + MAX_STEP_BYTES, allocatedBytes));
     }
 
     /** Call under the store's lock. */

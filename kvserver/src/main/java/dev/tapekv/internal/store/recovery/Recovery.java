@@ -158,7 +158,7 @@ public final class Recovery {
      * hold data that the disk does not, and call it clean.
      */
     private void makeDurable(Log log) throws IOException {
-        ByteBuffer piece = ByteBuffer.allocate(Math.min(SegmentAllocator.MAX_STEP_BYTES, options.smallSegmentBytes()));
+        ByteBuffer piece = ByteBuffer.allocate(Math.min(Segment.MAX_STEP_BYTES, options.smallSegmentBytes()));
         for (Segment segment : chain) {
             if (segment != log.tail() && segment.allocatedBytes > segment.trimmedBytes()) {
                 SegmentReclaimer.trim(disk, segment);

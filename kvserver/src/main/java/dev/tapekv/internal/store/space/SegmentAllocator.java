@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * are written just ahead of them, where it is an {@link IOException}. Guarded by the store's write lock.
  */
 public final class SegmentAllocator implements Closeable {
-    public static final int MAX_STEP_BYTES = 256 << 10;
 
     /** Zeroing holds up a write, so it goes in short steps unless writes pour in. */
     private static final int MIN_STEP_BYTES = 16 << 10;
@@ -110,11 +109,11 @@ public final class SegmentAllocator implements Closeable {
         lastStepNanos = now;
         lastStepPosition = log.end();
         // Each step makes the next force go through the file system's journal.
-        return pouring || syncAlways ? MAX_STEP_BYTES : MIN_STEP_BYTES;
+        return pouring || syncAlways ? Segment.MAX_STEP_BYTES : MIN_STEP_BYTES;
     }
 
     private void zeroUpTo(Segment tail, int offset) throws IOException {
-        file.writeZeros(tail.allocatedBytes, offset, syncAlways ? FORCED_PIECE_BYTES : MAX_STEP_BYTES);
+        file.writeZeros(tail.allocatedBytes, offset, syncAlways ? FORCED_PIECE_BYTES : Segment.MAX_STEP_BYTES);
         space.allocated(offset - tail.allocatedBytes);
         tail.allocatedBytes = offset;
     }

@@ -1,0 +1,2 @@
+/** Runs an entry's requests against the store. */
+package dev.tapekv.internal.cluster.execute;

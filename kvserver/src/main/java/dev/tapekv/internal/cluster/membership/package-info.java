@@ -1,0 +1,2 @@
+/** Founding a cluster, and adding and removing its members. */
+package dev.tapekv.internal.cluster.membership;

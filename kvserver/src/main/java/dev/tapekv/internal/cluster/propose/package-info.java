@@ -1,0 +1,2 @@
+/** Gathers requests into entries, and sends them to the leader. */
+package dev.tapekv.internal.cluster.propose;

@@ -1,0 +1,2 @@
+/** Starts, sets up and asks Apache Ratis. */
+package dev.tapekv.internal.cluster.raft;

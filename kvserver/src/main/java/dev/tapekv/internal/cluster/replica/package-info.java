@@ -1,0 +1,2 @@
+/** Applies committed entries in order. */
+package dev.tapekv.internal.cluster.replica;

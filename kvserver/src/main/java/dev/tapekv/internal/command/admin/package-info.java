@@ -1,0 +1,2 @@
+/** Commands about the connection and the server. */
+package dev.tapekv.internal.command.admin;

@@ -1,0 +1,2 @@
+/** Commands for string values. */
+package dev.tapekv.internal.command.strings;

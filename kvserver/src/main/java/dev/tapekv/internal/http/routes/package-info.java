@@ -1,0 +1,2 @@
+/** What each HTTP route does. */
+package dev.tapekv.internal.http.routes;

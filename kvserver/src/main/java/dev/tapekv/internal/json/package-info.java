@@ -1,0 +1,2 @@
+/** Entries as JSON, one by one and as lines of a file. */
+package dev.tapekv.internal.json;

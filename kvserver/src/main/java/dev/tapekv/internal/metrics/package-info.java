@@ -1,0 +1,2 @@
+/** Counters and latencies, and their report. */
+package dev.tapekv.internal.metrics;

@@ -1,0 +1,2 @@
+/** RESP's requests, replies and error lines. */
+package dev.tapekv.internal.protocol;

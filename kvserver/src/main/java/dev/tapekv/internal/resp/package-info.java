@@ -1,0 +1,2 @@
+/** The TCP side of the server: connections, TLS and request parsing. */
+package dev.tapekv.internal.resp;

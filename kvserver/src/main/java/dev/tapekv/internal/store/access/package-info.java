@@ -1,0 +1,2 @@
+/** Reading and writing under the store's lock, alone or in groups that can roll back. */
+package dev.tapekv.internal.store.access;

@@ -1,0 +1,2 @@
+/** The bytes of a record, and the views and hashes that work on them. */
+package dev.tapekv.internal.store.format;

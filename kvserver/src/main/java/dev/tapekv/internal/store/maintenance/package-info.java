@@ -1,0 +1,2 @@
+/** Background work that sweeps expired keys and compacts the log. */
+package dev.tapekv.internal.store.maintenance;

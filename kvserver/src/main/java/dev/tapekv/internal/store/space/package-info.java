@@ -1,0 +1,2 @@
+/** Getting disk space ahead of the writes, and giving it back. */
+package dev.tapekv.internal.store.space;
