@@ -56,20 +56,20 @@ public final class Store implements AutoCloseable {
     private final boolean syncAlways;
     private final StoreLock lock = new StoreLock();
     // These change only in replaceFiles, while the store is closed.
-    private FailureLatch health;
-    private LiveRecords keyspace;
-    private DiskBudget space;
-    private SegmentAllocator tail;
+    private FailureLatch failure;
+    private LiveRecords records;
+    private DiskBudget budget;
+    private SegmentAllocator allocator;
     private Syncer syncer;
-    private SegmentReclaimer retirement;
+    private SegmentReclaimer reclaimer;
     private Compactor compactor;
     private Expirer expirer;
-    private Maintenance upkeep;
+    private Maintenance maintenance;
     private ExclusiveAccess writer;
     private final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
-    private PeriodicTask commitWorker;
-    private PeriodicTask checkpointWorker;
-    private PeriodicTask upkeepWorker;
+    private PeriodicTask commitTask;
+    private PeriodicTask manifestTask;
+    private PeriodicTask maintenanceTask;
     /** Shared by callers that work on the files outside the store's lock, so that close can wait for them. */
     private final ReadWriteLock filesInUse = new ReentrantReadWriteLock();
     /** The log's end after the latest write that a caller made. */
@@ -128,32 +128,32 @@ public final class Store implements AutoCloseable {
     }
 
     private void load(Manifest manifest) throws IOException {
-        health = new FailureLatch(options.warnings);
+        failure = new FailureLatch(options.warnings);
         StoreClock clock = new StoreClock(options.clock, manifest.timeMillis(), manifest.lastVersion());
-        keyspace = Recovery.run(disk, manifest, clock, options);
-        Log log = keyspace.log;
+        records = Recovery.run(disk, manifest, clock, options);
+        Log log = records.log;
         try {
-            space = new DiskBudget(disk, keyspace, options);
-            tail = new SegmentAllocator(disk, log, space, manifest.storeId(), options, this::wakeUpkeep);
+            budget = new DiskBudget(disk, records, options);
+            allocator = new SegmentAllocator(disk, log, budget, manifest.storeId(), options, this::wakeMaintenance);
         } catch (IOException e) {
             releaseMemory();
             throw e;
         }
-        syncer = new Syncer(disk, lock, log, clock, health, manifest);
-        retirement = new SegmentReclaimer(disk, space, log.tail());
-        compactor = new Compactor(keyspace, tail, space, clock, health, this::retire);
-        expirer = new Expirer(keyspace, clock);
-        writer = new ExclusiveAccess(keyspace, clock, tail, health, this::endWrite);
-        upkeep = new Maintenance(lock, writer, space, compactor, expirer, syncer, retirement);
-        Arrays.setAll(readers, stripe -> new SharedAccess(keyspace, clock, lock, stripe));
-        commitWorker = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, health);
-        checkpointWorker = new PeriodicTask("tapekv-checkpoint", SECOND_NANOS, syncer::checkpoint, health);
-        upkeepWorker = new PeriodicTask("tapekv-upkeep", SECOND_NANOS / 4, () -> upkeep.round(false), health);
+        syncer = new Syncer(disk, lock, log, clock, failure, manifest);
+        reclaimer = new SegmentReclaimer(disk, budget, log.tail());
+        compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
+        expirer = new Expirer(records, clock);
+        writer = new ExclusiveAccess(records, clock, allocator, failure, this::endWrite);
+        maintenance = new Maintenance(lock, writer, budget, compactor, expirer, syncer, reclaimer);
+        Arrays.setAll(readers, stripe -> new SharedAccess(records, clock, lock, stripe));
+        commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, failure);
+        manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure);
+        maintenanceTask = new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure);
         if (options.backgroundThreads) {
-            checkpointWorker.start();
-            upkeepWorker.start();
+            manifestTask.start();
+            maintenanceTask.start();
             if (syncAlways) {
-                commitWorker.start();
+                commitTask.start();
             }
         }
     }
@@ -209,20 +209,20 @@ public final class Store implements AutoCloseable {
 
     /** Call it with an access open, so that no put slips in between what that has read and the watch. */
     public KeyWatch watch(Slice key) {
-        return writer.watches.add(keyspace.hash(key));
+        return writer.watches.add(records.hash(key));
     }
 
     private void endWrite() {
         boolean outrun = false;
         try {
             if (writer.appendedBytes() > 0) {
-                written.lazySet(keyspace.log.end());
-                outrun = upkeep.afterWrite(writer.appendedBytes());
+                written.lazySet(records.log.end());
+                outrun = maintenance.afterWrite(writer.appendedBytes());
             }
         } finally {
             lock.unlockWrite();
         }
-        keyspace.freeDiscardedIfMany();
+        records.freeDiscardedIfMany();
         if (outrun) {
             catchUp();
         }
@@ -230,19 +230,19 @@ public final class Store implements AutoCloseable {
 
     private void catchUp() {
         try {
-            usingFiles(() -> upkeep.catchUp());
+            usingFiles(() -> maintenance.catchUp());
         } catch (TapeKvException closedOrFailed) {
             // The caller's write is done. The next one is told.
         }
     }
 
     private void retire(Segment segment) {
-        retirement.add(segment);
-        wakeUpkeep();
+        reclaimer.add(segment);
+        wakeMaintenance();
     }
 
-    private void wakeUpkeep() {
-        upkeepWorker.wake();
+    private void wakeMaintenance() {
+        maintenanceTask.wake();
     }
 
     /**
@@ -263,8 +263,8 @@ public final class Store implements AutoCloseable {
         if (ticket <= syncer.durablePosition()) {
             return true;
         }
-        health.check();
-        commitWorker.wake();
+        failure.check();
+        commitTask.wake();
         return false;
     }
 
@@ -289,39 +289,39 @@ public final class Store implements AutoCloseable {
 
     /** Blocks until everything written so far is durable, in either mode. Call it without an access open. */
     public void force() {
-        usingFiles(() -> syncer.checkpoint());
+        usingFiles(() -> syncer.writeManifest());
     }
 
     /** Does now, and to the end, the expiry and compaction that would follow once writes settle. */
-    public void upkeep() {
-        usingFiles(() -> upkeep.round(true));
+    public void runMaintenance() {
+        usingFiles(() -> maintenance.round(true));
     }
 
     /** Call it without an access open. */
     public Snapshot snapshot() {
         try (ReadAccess unused = read()) {
-            return new Snapshot(keyspace.log, syncer.describeLog());
+            return new Snapshot(records.log, syncer.describeLog());
         }
     }
 
     /** About how many bytes puts may still take. Call it without an access open. */
     public long putRoomBytes() {
         try (WriteAccess unused = write()) {
-            space.measure();
-            return space.putRoom();
+            budget.measure();
+            return budget.putRoom();
         }
     }
 
     /** Takes no lock, so it may be called with an access open. */
     public StoreStats stats() {
         return new StoreStats(
-                keyspace.index.size(),
-                Math.max(0, keyspace.expiringKeys),
-                keyspace.liveBytes,
+                records.index.size(),
+                Math.max(0, records.expiringKeys),
+                records.liveBytes,
                 compactor.deadBytes(),
-                space.folderBytes(),
-                (long) keyspace.index.pages.count() * IndexPages.PAGE_BYTES,
-                keyspace.log.segmentCount(),
+                budget.folderBytes(),
+                (long) records.index.pages.count() * IndexPages.PAGE_BYTES,
+                records.log.segmentCount(),
                 compactor.retiredSegments,
                 compactor.movedBytes,
                 expirer.expiredKeys + compactor.expiredKeys,
@@ -329,8 +329,8 @@ public final class Store implements AutoCloseable {
                 syncer.forces(),
                 syncer.forceNanos(),
                 compactor.isUnderWay(),
-                space.isRefusingPuts(),
-                health.hasFailed());
+                budget.isRefusingPuts(),
+                failure.hasFailed());
     }
 
     /** Work that was begun before a close may still run: the close waits for it, and then leaves nothing to force. */
@@ -338,7 +338,7 @@ public final class Store implements AutoCloseable {
         filesInUse.readLock().lock();
         try {
             if (filesClosed) {
-                health.check();
+                failure.check();
             } else {
                 work.run();
             }
@@ -354,7 +354,7 @@ public final class Store implements AutoCloseable {
             return;
         }
         stopWork();
-        SegmentAllocator last = tail;
+        SegmentAllocator last = allocator;
         filesInUse.writeLock().lock();
         try (disk;
                 last) {
@@ -362,7 +362,7 @@ public final class Store implements AutoCloseable {
                 leaveClean();
             } finally {
                 filesClosed = true;
-                retirement.abandon();
+                reclaimer.abandon();
                 releaseMemory();
             }
         } catch (IOException e) {
@@ -384,9 +384,9 @@ public final class Store implements AutoCloseable {
         filesInUse.writeLock().lock();
         try {
             filesClosed = true;
-            retirement.abandon();
+            reclaimer.abandon();
             releaseMemory();
-            tail.close();
+            allocator.close();
             writer.watches.noteAllPut();
             swap.run();
             written.set(0);
@@ -401,33 +401,33 @@ public final class Store implements AutoCloseable {
     private void stopWork() {
         lock.lockWrite();
         closed = true;
-        upkeep.stop();
+        maintenance.stop();
         lock.unlockWrite();
-        upkeepWorker.stop();
-        checkpointWorker.stop();
-        commitWorker.stop();
+        maintenanceTask.stop();
+        manifestTask.stop();
+        commitTask.stop();
     }
 
     private void leaveClean() throws IOException {
-        syncer.checkpoint();
+        syncer.writeManifest();
         writer.enterUnindexed();
-        space.wantSpare(false);
-        space.spare.adjust();
-        retirement.tidy(syncer.manifest().head());
-        space.allocated(-SegmentReclaimer.trim(disk, keyspace.log.tail()));
-        if (space.hasRoomFor(IndexCheckpoint.bytesFor(keyspace))) {
+        budget.wantSpare(false);
+        budget.spare.adjust();
+        reclaimer.tidy(syncer.manifest().head());
+        budget.allocated(-SegmentReclaimer.trim(disk, records.log.tail()));
+        if (budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
             try {
-                IndexCheckpoint.save(disk, syncer.manifest(), keyspace);
+                IndexCheckpoint.save(disk, syncer.manifest(), records);
             } catch (IOException e) {
-                health.warn("the index was not saved, so the next start rebuilds it: " + explain(e));
+                failure.warn("the index was not saved, so the next start rebuilds it: " + explain(e));
                 disk.delete(IndexCheckpoint.NAME);
             }
         }
     }
 
     private void releaseMemory() {
-        keyspace.log.segments().forEach(Segment::release);
-        keyspace.close();
+        records.log.segments().forEach(Segment::release);
+        records.close();
     }
 
     private static StoreClosedException closedException() {

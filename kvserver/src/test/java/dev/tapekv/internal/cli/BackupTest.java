@@ -105,7 +105,7 @@ class BackupTest {
         assertThat(Tool.on(server).run("backup", backup).err()).contains("at most 4 backups");
 
         client.call("FLUSHALL");
-        server.store().upkeep();
+        server.store().runMaintenance();
         assertThat(server.store().stats().diskBytes()).isGreaterThan(40 << 20);
 
         stalled.forEach(RespClient::close);

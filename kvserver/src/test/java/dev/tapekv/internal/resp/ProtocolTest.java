@@ -85,7 +85,7 @@ class ProtocolTest {
         try (RespClient other = server.connect()) {
             assertThat(other.call("SET", "pinned", "small")).isEqualTo("+OK");
         }
-        server.store().upkeep();
+        server.store().runMaintenance();
         assertThat(Arrays.equals(RespClient.bytes(client.readRaw(value.length)), value))
                 .isTrue();
     }

@@ -102,7 +102,7 @@ class DamageTest {
             for (int i = 0; i < 10_000; i++) {
                 put(store, "churn", "value" + i);
             }
-            store.upkeep();
+            store.runMaintenance();
             assertThat(store.stats().damagedRecords()).isEqualTo(1);
         }
         assertThat(warnings).singleElement().asString().contains(Segment.name(0), "offset 40");
@@ -185,7 +185,7 @@ class DamageTest {
             for (int i = 0; i < 10_000; i++) {
                 put(store, "churn", "value" + i);
             }
-            store.upkeep();
+            store.runMaintenance();
         }
         for (int slot = 0; slot < 2; slot++) {
             Path copy = Stores.copyOf(folder(), temp.resolve("slot" + slot));

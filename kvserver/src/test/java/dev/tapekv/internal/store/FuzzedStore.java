@@ -65,20 +65,20 @@ final class FuzzedStore {
     /** Nothing fails but with a {@link TapeKvException}, what verifies opens, and a repair gives a working store. */
     static void check(Map<String, byte[]> files) throws IOException {
         Disk repaired = MemoryFiles.emptyDisk();
-        CheckResult verdict;
+        CheckResult result;
         try {
-            verdict = StoreChecker.repair(
+            result = StoreChecker.repair(
                     MemoryFiles.diskWith(files), repaired, DamageListener.IGNORED, () -> NOW_MILLIS);
         } catch (TapeKvException notOfThisFormat) {
             return;
         }
         Map<String, Stored> saved = use(repaired, true);
         try {
-            if (!use(MemoryFiles.diskWith(files), false).equals(saved) && verdict.isSound()) {
+            if (!use(MemoryFiles.diskWith(files), false).equals(saved) && result.isSound()) {
                 throw new AssertionError("recovery and repair disagree on a sound store");
             }
         } catch (TapeKvException refused) {
-            if (verdict.isSound()) {
+            if (result.isSound()) {
                 throw new AssertionError("a store that verifies does not work", refused);
             }
         }
@@ -95,7 +95,7 @@ final class FuzzedStore {
                 throw new AssertionError("versions do not grow");
             }
             Stores.delete(store, "key0");
-            store.upkeep();
+            store.runMaintenance();
             Stores.contentsOf(store);
             return contents;
         }

@@ -108,7 +108,7 @@ final class PowerCutSimulation {
         int choice = random.nextInt(100);
         if (choice < 3) {
             activity = "in compaction";
-            store.upkeep();
+            store.runMaintenance();
         } else if (choice < 7) {
             activity = "in the periodic force";
             store.force();

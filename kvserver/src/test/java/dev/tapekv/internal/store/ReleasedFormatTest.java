@@ -70,7 +70,7 @@ class ReleasedFormatTest {
             for (int i = 0; i < 100; i++) {
                 put(store, "deleted", "x");
             }
-            store.upkeep();
+            store.runMaintenance();
             Stores.delete(store, "deleted");
             for (int i = 0; i < KEYS; i++) {
                 put(store, "k".repeat(i), "value " + i);

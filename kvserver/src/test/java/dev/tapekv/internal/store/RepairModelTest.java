@@ -32,8 +32,8 @@ class RepairModelTest {
     private Map<String, Stored> model = new HashMap<>();
     private final SimulatedDisk original = MemoryFiles.emptyDisk();
 
-    private RecordedFindings found;
-    private CheckResult verdict;
+    private RecordedDamage found;
+    private CheckResult result;
 
     @ParameterizedTest(name = "seed {0}")
     @ValueSource(longs = {1, 2, 3, 4})
@@ -54,8 +54,8 @@ class RepairModelTest {
                     .singleElement()
                     .asString()
                     .startsWith(name);
-            assertThat(verdict.unnamedLostKeys()).as("trial %d", trial).isZero();
-            if (!verdict.moreMayBeLost()) {
+            assertThat(result.unnamedLostKeys()).as("trial %d", trial).isZero();
+            if (!result.moreMayBeLost()) {
                 assertThat(found.harmed).as("trial %d", trial).hasSizeLessThan(2);
             }
         }
@@ -128,15 +128,15 @@ class RepairModelTest {
 
     private Map<String, Stored> repair(Map<String, byte[]> files) throws IOException {
         Disk repaired = MemoryFiles.emptyDisk();
-        found = new RecordedFindings();
-        verdict = StoreChecker.repair(MemoryFiles.diskWith(files), repaired, found, () -> nowMillis);
+        found = new RecordedDamage();
+        result = StoreChecker.repair(MemoryFiles.diskWith(files), repaired, found, () -> nowMillis);
         try (Store store = Store.open(repaired, options())) {
             return Stores.contentsOf(store);
         }
     }
 
     private void checkAccountedFor(Map<String, Stored> saved, String trial) {
-        assertThat(saved).as(trial).hasSize((int) verdict.keys());
+        assertThat(saved).as(trial).hasSize((int) result.keys());
         Set<String> keys = new TreeSet<>(model.keySet());
         keys.addAll(saved.keySet());
         int unnamedLosses = 0;
@@ -149,8 +149,8 @@ class RepairModelTest {
                         .isIn(DamageListener.Harm.STALE, DamageListener.Harm.MAY_BE_STALE);
             }
         }
-        if (!verdict.moreMayBeLost()) {
-            assertThat(verdict.unnamedLostKeys()).as(trial).isGreaterThanOrEqualTo(unnamedLosses);
+        if (!result.moreMayBeLost()) {
+            assertThat(result.unnamedLostKeys()).as(trial).isGreaterThanOrEqualTo(unnamedLosses);
         }
     }
 }

@@ -44,7 +44,7 @@ class SpaceTest {
     }
 
     @Test
-    void writersKeepTheFolderBoundedAndUpkeepSettlesIt() throws IOException {
+    void writersKeepTheFolderBoundedAndMaintenanceSettlesIt() throws IOException {
         Random random = new Random(1);
         try (Store store = Store.open(folder, Stores.manual(SEGMENT_BYTES))) {
             for (int i = 0; i < 150_000; i++) {
@@ -54,7 +54,7 @@ class SpaceTest {
                 }
                 assertThat(store.stats().deadBytes()).isLessThan(store.stats().liveBytes() + 10 * SEGMENT_BYTES);
             }
-            store.upkeep();
+            store.runMaintenance();
             assertThat(Stores.bytesOf(folder)).isLessThan(2 * 10_000 * VALUE.length() + 4 * SEGMENT_BYTES);
         }
     }
@@ -73,7 +73,7 @@ class SpaceTest {
         }
         try (Store store = Store.open(folder, options)) {
             time.set(2000);
-            store.upkeep();
+            store.runMaintenance();
             assertThat(store.stats().keys()).isEqualTo(20);
             assertThat(Stores.bytesOf(folder)).isLessThan(6 * SEGMENT_BYTES);
         }
@@ -95,7 +95,7 @@ class SpaceTest {
                 pinned = entry.pin();
                 access.clear();
             }
-            store.upkeep();
+            store.runMaintenance();
             assertThat(store.stats().compactedSegments()).isEqualTo(2);
         }
         try (pinned) {
@@ -122,7 +122,7 @@ class SpaceTest {
             assertThat(get(store, "key" + i)).isEqualTo(value);
             assertThat(Stores.delete(store, "key" + i)).isTrue();
         }
-        store.upkeep();
+        store.runMaintenance();
         assertThat(store.stats().diskFull()).isFalse();
         assertThat(fill(store, value)).isGreaterThan(count * 8 / 10);
     }
@@ -149,7 +149,7 @@ class SpaceTest {
         for (int i = 0; i < 10_000; i++) {
             put(store, "key" + i, VALUE);
         }
-        store.upkeep();
+        store.runMaintenance();
         store.close();
         disk.delete(IndexCheckpoint.NAME);
         disk.capacityBytes = disk.usedBytes();
@@ -159,7 +159,7 @@ class SpaceTest {
         for (int i = 0; i < 5_000; i++) {
             assertThat(Stores.delete(squeezed, "key" + i)).isTrue();
         }
-        squeezed.upkeep();
+        squeezed.runMaintenance();
         put(squeezed, "new", VALUE);
         assertThat(Stores.contentsOf(squeezed)).hasSize(5_001);
     }
@@ -169,12 +169,12 @@ class SpaceTest {
         try (Store store = Store.open(folder, Stores.manual(4 << 20).maxDiskBytes(DISK_BYTES))) {
             int count = fill(store, VALUE);
             assertThatThrownBy(() -> put(store, "more", VALUE)).hasMessageContainingAll("2097152 bytes", "--max-disk");
-            store.upkeep();
+            store.runMaintenance();
             assertThat(Stores.bytesOf(folder)).isBetween(DISK_BYTES * 3 / 4, DISK_BYTES);
             for (int i = 1; i <= 50; i++) {
                 Stores.delete(store, "key" + (count - i));
             }
-            store.upkeep();
+            store.runMaintenance();
             put(store, "more", VALUE);
         }
         assertThat(Stores.bytesOf(folder)).isLessThanOrEqualTo(DISK_BYTES);

@@ -48,8 +48,8 @@ class StoreCheckerTest {
 
     private Path folder;
     private Path repaired;
-    private final RecordedFindings found = new RecordedFindings();
-    private CheckResult verdict;
+    private final RecordedDamage found = new RecordedDamage();
+    private CheckResult result;
 
     @BeforeEach
     void name() {
@@ -68,7 +68,7 @@ class StoreCheckerTest {
         });
 
         assertThat(repair()).isEqualTo(before);
-        assertThat(verdict).isEqualTo(new CheckResult(0, before.size(), 0, false));
+        assertThat(result).isEqualTo(new CheckResult(0, before.size(), 0, false));
         assertThat(found.notes).isEmpty();
     }
 
@@ -98,7 +98,7 @@ class StoreCheckerTest {
                 .isEqualTo(keyOffsets.stream()
                         .map(offset -> FIRST + "@" + (offset - RecordLayout.HEADER_BYTES))
                         .toList());
-        assertThat(verdict).isEqualTo(new CheckResult(4, 3, 0, false));
+        assertThat(result).isEqualTo(new CheckResult(4, 3, 0, false));
     }
 
     @Test
@@ -107,7 +107,7 @@ class StoreCheckerTest {
 
         assertThat(values(repair())).isEqualTo(Map.of("before", "1", "overwritten", "older", "after", "2"));
         assertThat(found.harmed).containsOnly(entry("overwritten", Harm.STALE));
-        assertThat(verdict).isEqualTo(new CheckResult(1, 3, 1, false));
+        assertThat(result).isEqualTo(new CheckResult(1, 3, 1, false));
     }
 
     @Test
@@ -118,7 +118,7 @@ class StoreCheckerTest {
         assertThat(repair()).containsOnlyKeys("before", "overwritten", "deleted", "after");
         assertThat(found.harmed).containsOnlyKeys("before", "overwritten", "deleted");
         assertThat(found.harmed.values()).containsOnly(Harm.MAY_BE_STALE);
-        assertThat(verdict.moreMayBeLost()).isTrue();
+        assertThat(result.moreMayBeLost()).isTrue();
     }
 
     private void wipeAnOverwriteADeleteAndAPut() throws IOException {
@@ -251,14 +251,14 @@ class StoreCheckerTest {
         write(store -> {
             for (int round = 0; round < 5; round++) {
                 fill(store);
-                store.upkeep();
+                store.runMaintenance();
             }
         });
 
         assertThat(repair()).hasSize(100);
         assertThat(found.places).hasSize(2).contains(FIRST + ".damaged@40");
         assertThat(found.harmed).containsOnly(entry("victim", Harm.LOST));
-        assertThat(verdict.unnamedLostKeys()).isZero();
+        assertThat(result.unnamedLostKeys()).isZero();
 
         Files.delete(folder.resolve(FIRST + ".damaged"));
         assertThat(StoreChecker.verify(folder, found)).isEqualTo(new CheckResult(1, 100, 1, false));
@@ -314,15 +314,15 @@ class StoreCheckerTest {
     /** Checks that verify agrees, that neither changes the original, and that the result is sound. */
     private Map<String, Stored> repair() throws IOException {
         Map<Path, String> original = bytesOf(folder);
-        RecordedFindings verified = new RecordedFindings();
-        verdict = StoreChecker.repair(folder, repaired, found);
-        assertThat(StoreChecker.verify(folder, verified)).isEqualTo(verdict);
+        RecordedDamage verified = new RecordedDamage();
+        result = StoreChecker.repair(folder, repaired, found);
+        assertThat(StoreChecker.verify(folder, verified)).isEqualTo(result);
         assertThat(verified).usingRecursiveComparison().isEqualTo(found);
         assertThat(bytesOf(folder).equals(original))
                 .as("the original is untouched")
                 .isTrue();
         assertThat(StoreChecker.verify(repaired, DamageListener.IGNORED))
-                .isEqualTo(new CheckResult(0, verdict.keys(), 0, false));
+                .isEqualTo(new CheckResult(0, result.keys(), 0, false));
         try (Store store = Store.open(repaired, Stores.manual(SEGMENT_BYTES))) {
             return contentsOf(store);
         }

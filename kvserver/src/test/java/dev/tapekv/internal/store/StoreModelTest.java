@@ -50,7 +50,7 @@ class StoreModelTest {
                         writes.put(store, model);
                     }
                     if (random.nextInt(400) == 0) {
-                        store.upkeep();
+                        store.runMaintenance();
                     }
                 }
                 compacted += store.stats().compactedSegments();
@@ -98,7 +98,7 @@ class StoreModelTest {
                             Stores.delete(store, key);
                         }
                     }
-                    store.upkeep();
+                    store.runMaintenance();
                 }
                 store.close();
                 if (pages == 45) {

@@ -12,17 +12,17 @@ import java.util.function.Consumer;
 
 /** The reading half of both kinds of access. It keeps no state, since readers share it. */
 public abstract class AbstractReadAccess implements ReadAccess {
-    public final LiveRecords keyspace;
+    public final LiveRecords records;
     final StoreClock clock;
 
-    AbstractReadAccess(LiveRecords keyspace, StoreClock clock) {
-        this.keyspace = keyspace;
+    AbstractReadAccess(LiveRecords records, StoreClock clock) {
+        this.records = records;
         this.clock = clock;
     }
 
     @Override
     public final boolean get(Slice key, Entry entry) {
-        return keyspace.lookUp(key, entry) && isAlive(entry);
+        return records.lookUp(key, entry) && isAlive(entry);
     }
 
     @Override
@@ -30,7 +30,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
         boolean found;
         entry.deferLargeChecks();
         try {
-            found = keyspace.lookUp(key, entry);
+            found = records.lookUp(key, entry);
         } finally {
             entry.resumeLargeChecks();
         }
@@ -51,13 +51,13 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
     @Override
     public final void prefetch(PrefetchKeys keys) {
-        keys.run(keyspace);
+        keys.run(records);
     }
 
     @Override
     public final long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
         Page page = new Page(entry, visitor);
-        long next = IndexScan.scan(keyspace.index, cursor, count, page);
+        long next = IndexScan.scan(records.index, cursor, count, page);
         page.show();
         return next;
     }
@@ -65,17 +65,17 @@ public abstract class AbstractReadAccess implements ReadAccess {
     @Override
     public final boolean sample(long random, Entry entry) {
         long[] chosen = {LiveRecords.NOWHERE};
-        long cursor = IndexScan.randomCursor(keyspace.index, random);
+        long cursor = IndexScan.randomCursor(records.index, random);
         // To the end, then once more from the start.
         for (int ends = 0; ends < 2 && chosen[0] == LiveRecords.NOWHERE; ends += cursor == 0 ? 1 : 0) {
             cursor = scan(cursor, 1, entry, found -> chosen[0] = found.position());
         }
-        return chosen[0] != LiveRecords.NOWHERE && keyspace.load(chosen[0], entry);
+        return chosen[0] != LiveRecords.NOWHERE && records.load(chosen[0], entry);
     }
 
     @Override
     public final long size() {
-        return keyspace.index.size();
+        return records.index.size();
     }
 
     /** Gathers a scan's records, so that their cache misses overlap. */
@@ -93,16 +93,16 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
         @Override
         public void visit(long hash, long address) {
-            positions[count++] = keyspace.log.positionOf(address);
+            positions[count++] = records.log.positionOf(address);
             if (count == positions.length) {
                 show();
             }
         }
 
         void show() {
-            warmer.records(keyspace, positions, count);
+            warmer.records(records, positions, count);
             for (int i = 0; i < count; i++) {
-                if (!keyspace.load(positions[i], entry) || entry.kind() != RecordLayout.PUT) {
+                if (!records.load(positions[i], entry) || entry.kind() != RecordLayout.PUT) {
                     entry.skipDamaged();
                 } else if (isAlive(entry)) {
                     visitor.accept(entry);

@@ -28,23 +28,23 @@ import org.jspecify.annotations.Nullable;
 public final class ExclusiveAccess extends AbstractReadAccess implements WriteAccess {
     public final KeyWatch.Registry watches = new KeyWatch.Registry();
 
-    private final SegmentAllocator tail;
-    private final FailureLatch health;
+    private final SegmentAllocator allocator;
+    private final FailureLatch failure;
     private final Runnable onClose;
-    private final UndoLog groups;
+    private final UndoLog undoLog;
     private final PendingIndexUpdates unindexed;
     private final RecordWriter record = new RecordWriter();
     private long nowMillis;
     private long appendedBytes;
 
     public ExclusiveAccess(
-            LiveRecords keyspace, StoreClock clock, SegmentAllocator tail, FailureLatch health, Runnable onClose) {
-        super(keyspace, clock);
-        this.tail = tail;
-        this.health = health;
+            LiveRecords records, StoreClock clock, SegmentAllocator allocator, FailureLatch failure, Runnable onClose) {
+        super(records, clock);
+        this.allocator = allocator;
+        this.failure = failure;
         this.onClose = onClose;
-        this.groups = new UndoLog(keyspace);
-        this.unindexed = new PendingIndexUpdates(keyspace);
+        this.undoLog = new UndoLog(records);
+        this.unindexed = new PendingIndexUpdates(records);
     }
 
     public void open() {
@@ -87,16 +87,16 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         Limits.checkKey(key.length());
         Limits.checkValue(valueBytes);
         Limits.checkMediaType(mediaType.length());
-        long hash = keyspace.hash(key);
-        long slot = keyspace.slotOf(key, hash);
+        long hash = records.hash(key);
+        long slot = records.slotOf(key, hash);
         Segment segment = prepare(RecordLayout.PUT, expiresAtMillis, mediaType, key, valueBytes, Purpose.PUT);
         try {
             long position = source == null ? record.append(segment, value) : record.appendCopy(segment, source);
-            groups.keyChanged(hash, slot == NONE ? NOWHERE : keyspace.positionAt(slot), position);
-            keyspace.link(hash, slot, position, record.shape());
+            undoLog.keyChanged(hash, slot == NONE ? NOWHERE : records.positionAt(slot), position);
+            records.link(hash, slot, position, record.shape());
             watches.notePut(hash);
         } catch (InternalError | OutOfMemoryError e) {
-            throw health.fail(e);
+            throw failure.fail(e);
         }
         return clock.lastVersion();
     }
@@ -109,10 +109,10 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         try {
             unindexed.add(segment, record.append(segment, value));
             if (watches.isInUse()) {
-                watches.notePut(keyspace.hash(key));
+                watches.notePut(records.hash(key));
             }
         } catch (InternalError | OutOfMemoryError e) {
-            throw health.fail(e);
+            throw failure.fail(e);
         }
         return clock.lastVersion();
     }
@@ -127,35 +127,35 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
                 unindexed.enter();
             }
         } catch (InternalError | OutOfMemoryError e) {
-            throw health.fail(e);
+            throw failure.fail(e);
         }
     }
 
     @Override
     public boolean delete(Slice key) {
-        long hash = keyspace.hash(key);
-        long slot = keyspace.slotOf(key, hash);
+        long hash = records.hash(key);
+        long slot = records.slotOf(key, hash);
         if (slot == NONE) {
             return false;
         }
-        if (keyspace.isExpired(slot, nowMillis)) {
+        if (records.isExpired(slot, nowMillis)) {
             // No record and no version, just as if the key had been swept: replicas sweep at different times.
             clock.noticeExpiry();
             return false;
         }
         append(RecordLayout.DELETE, key, EMPTY);
-        groups.keyChanged(hash, keyspace.positionAt(slot), NOWHERE);
-        keyspace.unlink(slot);
+        undoLog.keyChanged(hash, records.positionAt(slot), NOWHERE);
+        records.unlink(slot);
         return true;
     }
 
     @Override
     public void clear() {
-        HashIndex empty = keyspace.emptyIndex(); // First, so that a lack of memory changes nothing.
+        HashIndex empty = records.emptyIndex(); // First, so that a lack of memory changes nothing.
         try {
-            groups.cleared(keyspace.clear(append(RecordLayout.CLEAR, EMPTY, EMPTY), empty));
+            undoLog.cleared(records.clear(append(RecordLayout.CLEAR, EMPTY, EMPTY), empty));
         } catch (TapeKvException e) {
-            keyspace.discard(empty);
+            records.discard(empty);
             throw e;
         }
     }
@@ -164,19 +164,19 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     public void putReplicaState(Slice state) {
         Limits.checkValue(state.length());
         long position = append(RecordLayout.REPLICA, EMPTY, state);
-        groups.replicaChanged(keyspace.replicaPosition);
-        keyspace.linkReplica(position);
+        undoLog.replicaChanged(records.replicaPosition);
+        records.linkReplica(position);
     }
 
     @Override
     public byte[] replicaState() {
-        long position = keyspace.replicaPosition;
+        long position = records.replicaPosition;
         if (position == NOWHERE) {
             return new byte[0];
         }
         Entry entry = new Entry();
-        if (!keyspace.load(position, entry)) {
-            Segment segment = keyspace.log.segmentAt(position);
+        if (!records.load(position, entry)) {
+            Segment segment = records.log.segmentAt(position);
             throw DamageErrors.refusal(segment.name(), segment.offsetOf(position), "the replica's state");
         }
         return entry.copyValue();
@@ -184,27 +184,27 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     @Override
     public void begin() {
-        groups.begin();
+        undoLog.begin();
     }
 
     @Override
     public void beginReplicated(long agreedMillis, long lastVersion) {
         clock.set(agreedMillis, lastVersion);
         nowMillis = agreedMillis;
-        groups.beginUnlimited();
+        undoLog.beginUnlimited();
     }
 
     @Override
     public void commit() {
-        if (groups.needsCommitRecord()) {
-            append(RecordLayout.COMMIT, EMPTY, groups.excludedRanges());
+        if (undoLog.needsCommitRecord()) {
+            append(RecordLayout.COMMIT, EMPTY, undoLog.excludedRanges());
         }
-        groups.end();
+        undoLog.end();
     }
 
     @Override
     public void rollback() {
-        groups.rollback();
+        undoLog.rollback();
     }
 
     /** For the records that must be possible on a full disk. */
@@ -213,16 +213,16 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         try {
             return record.append(segment, value);
         } catch (InternalError e) {
-            throw health.fail(e);
+            throw failure.fail(e);
         }
     }
 
     private Segment prepare(
             int kind, long expiresAtMillis, Slice mediaType, Slice key, int valueBytes, Purpose purpose) {
-        health.check();
-        long flags = kind == RecordLayout.COMMIT ? 0 : groups.flags();
+        failure.check();
+        long flags = kind == RecordLayout.COMMIT ? 0 : undoLog.flags();
         record.start(kind, flags, clock.nextVersion(nowMillis), expiresAtMillis, mediaType, key, valueBytes);
-        Segment segment = tail.reserve(record.recordBytes(), purpose);
+        Segment segment = allocator.reserve(record.recordBytes(), purpose);
         appendedBytes += record.recordBytes();
         return segment;
     }
@@ -230,8 +230,8 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     @Override
     public void close() {
         try {
-            while (groups.isOpen()) {
-                groups.rollback();
+            while (undoLog.isOpen()) {
+                undoLog.rollback();
             }
         } finally {
             onClose.run();

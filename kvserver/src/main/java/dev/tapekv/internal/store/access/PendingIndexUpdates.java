@@ -10,12 +10,12 @@ import dev.tapekv.internal.store.log.Segment;
  * many together costs little more. Whoever is about to use the index enters them first, under the write lock.
  */
 final class PendingIndexUpdates {
-    private final LiveRecords keyspace;
+    private final LiveRecords records;
     private final RecordBatch batch;
 
-    PendingIndexUpdates(LiveRecords keyspace) {
-        this.keyspace = keyspace;
-        this.batch = new RecordBatch(keyspace);
+    PendingIndexUpdates(LiveRecords records) {
+        this.records = records;
+        this.batch = new RecordBatch(records);
     }
 
     boolean isEmpty() {
@@ -36,8 +36,8 @@ final class PendingIndexUpdates {
         batch.warmSlotsAndRecords();
         for (int i = 0; i < batch.count(); i++) {
             Entry entry = batch.entry(i);
-            long slot = keyspace.slotOf(batch.warmedKey(i), batch.hash(i));
-            keyspace.link(batch.hash(i), slot, entry.position(), entry.shape());
+            long slot = records.slotOf(batch.warmedKey(i), batch.hash(i));
+            records.link(batch.hash(i), slot, entry.position(), entry.shape());
         }
         batch.clear(); // Only on success: reads must fail rather than miss a put, and entering twice is harmless.
     }

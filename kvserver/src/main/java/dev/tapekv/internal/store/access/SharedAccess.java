@@ -9,8 +9,8 @@ public final class SharedAccess extends AbstractReadAccess {
     private final StoreLock lock;
     private final int stripe;
 
-    public SharedAccess(LiveRecords keyspace, StoreClock clock, StoreLock lock, int stripe) {
-        super(keyspace, clock);
+    public SharedAccess(LiveRecords records, StoreClock clock, StoreLock lock, int stripe) {
+        super(records, clock);
         this.lock = lock;
         this.stripe = stripe;
     }

@@ -24,7 +24,7 @@ final class UndoLog {
     private static final long REPLICA_CHANGED = -3;
     private static final int KEPT_LONGS = 3 << 10;
 
-    private final LiveRecords keyspace;
+    private final LiveRecords records;
     /** Triples of hash, old position and new position. */
     private final Longs changes = new Longs();
     /** For each open group: the counts of changes and excluded ranges, and the log's end, at its start. */
@@ -33,14 +33,14 @@ final class UndoLog {
     private final Longs excluded = new Longs();
 
     private final ArrayDeque<LiveRecords.Cleared> clears = new ArrayDeque<>();
-    private int records;
+    private int recordCount;
     /** How many of the outermost groups are exempt from the limit on writes: 0 or 1. */
     private int unlimitedDepth;
 
     private int recordsBeforeLimited;
 
-    UndoLog(LiveRecords keyspace) {
-        this.keyspace = keyspace;
+    UndoLog(LiveRecords records) {
+        this.records = records;
     }
 
     boolean isOpen() {
@@ -57,10 +57,10 @@ final class UndoLog {
         if (!isOpen()) {
             return 0;
         }
-        if (records - recordsBeforeLimited >= Limits.MAX_GROUP_WRITES && starts.count > 3 * unlimitedDepth) {
+        if (recordCount - recordsBeforeLimited >= Limits.MAX_GROUP_WRITES && starts.count > 3 * unlimitedDepth) {
             throw new LimitExceededException("a transaction is limited to " + Limits.MAX_GROUP_WRITES + " writes");
         }
-        return records == 0 ? RecordLayout.GROUPED | RecordLayout.STARTS_GROUP : RecordLayout.GROUPED;
+        return recordCount == 0 ? RecordLayout.GROUPED | RecordLayout.STARTS_GROUP : RecordLayout.GROUPED;
     }
 
     void beginUnlimited() {
@@ -70,15 +70,15 @@ final class UndoLog {
 
     void begin() {
         if (starts.count == 3 * unlimitedDepth) {
-            recordsBeforeLimited = records;
+            recordsBeforeLimited = recordCount;
         }
-        starts.add(changes.count, excluded.count, keyspace.log.end());
+        starts.add(changes.count, excluded.count, records.log.end());
     }
 
     void keyChanged(long hash, long oldPosition, long newPosition) {
         if (isOpen()) {
             changes.add(hash, oldPosition, newPosition);
-            records++;
+            recordCount++;
         }
     }
 
@@ -91,7 +91,7 @@ final class UndoLog {
             clears.push(before);
             keyChanged(0, NOWHERE, CLEARED);
         } else {
-            keyspace.discard(before.index());
+            records.discard(before.index());
         }
     }
 
@@ -114,11 +114,11 @@ final class UndoLog {
         starts.count -= 3;
         if (!isOpen()) {
             while (!clears.isEmpty()) {
-                keyspace.discard(clears.pop().index());
+                records.discard(clears.pop().index());
             }
             changes.reset();
             excluded.reset();
-            records = 0;
+            recordCount = 0;
             unlimitedDepth = 0;
         }
     }
@@ -129,7 +129,7 @@ final class UndoLog {
             if (changes.count > keptChanges) {
                 excluded.count = (int) starts.values[starts.count - 2];
                 excluded.add(starts.values[starts.count - 1]);
-                excluded.add(keyspace.log.end());
+                excluded.add(records.log.end());
             }
             while (changes.count > keptChanges) {
                 changes.count -= 3;
@@ -142,13 +142,13 @@ final class UndoLog {
 
     private void undo(long hash, long oldPosition, long newPosition) {
         if (newPosition == CLEARED) {
-            keyspace.restore(clears.pop());
+            records.restore(clears.pop());
         } else if (newPosition == REPLICA_CHANGED) {
-            keyspace.linkReplica(oldPosition);
+            records.linkReplica(oldPosition);
         } else if (newPosition == NOWHERE) {
-            keyspace.link(hash, HashIndex.NONE, oldPosition);
+            records.link(hash, HashIndex.NONE, oldPosition);
         } else {
-            undoPut(hash, keyspace.slotAt(hash, newPosition), oldPosition);
+            undoPut(hash, records.slotAt(hash, newPosition), oldPosition);
         }
     }
 
@@ -157,9 +157,9 @@ final class UndoLog {
             return; // The put failed before it reached the index.
         }
         if (oldPosition == NOWHERE) {
-            keyspace.unlink(slot);
+            records.unlink(slot);
         } else {
-            keyspace.link(hash, slot, oldPosition);
+            records.link(hash, slot, oldPosition);
         }
     }
 

@@ -9,37 +9,37 @@ public final class CacheWarmer {
     /** A write reads only the header and key of the record that it replaces. */
     private static final int SHORT_KEY_END = 48;
 
-    private final CacheLineLoader touches = new CacheLineLoader(PrefetchKeys.CAPACITY);
+    private final CacheLineLoader loader = new CacheLineLoader(PrefetchKeys.CAPACITY);
 
     void slots(HashIndex index, long[] hashes, int count) {
-        index.pages.startTouching(touches, PROBE_BYTES);
+        index.pages.startLoading(loader, PROBE_BYTES);
         for (int i = 0; i < count; i++) {
-            index.pages.addTo(touches, index.home(hashes[i]));
+            index.pages.addTo(loader, index.home(hashes[i]));
         }
-        touches.fetch();
+        loader.fetch();
     }
 
     /** Fills {@code slots} with the first slot that matches each hash, or {@link HashIndex#NONE}. */
-    void slotsAndRecords(LiveRecords keyspace, long[] hashes, long[] slots, int count, boolean withValues) {
-        slots(keyspace.index, hashes, count);
+    void slotsAndRecords(LiveRecords records, long[] hashes, long[] slots, int count, boolean withValues) {
+        slots(records.index, hashes, count);
         // A loop of its own: probes end unpredictably, and would keep what follows them from overlapping.
         for (int i = 0; i < count; i++) {
-            slots[i] = keyspace.index.first(hashes[i]);
+            slots[i] = records.index.first(hashes[i]);
         }
-        keyspace.log.startTouching(touches, withValues ? keyspace.averageRecordBytes() : SHORT_KEY_END);
+        records.log.startLoading(loader, withValues ? records.averageRecordBytes() : SHORT_KEY_END);
         for (int i = 0; i < count; i++) {
             if (slots[i] != HashIndex.NONE) {
-                keyspace.log.addTo(touches, keyspace.positionAt(slots[i]));
+                records.log.addTo(loader, records.positionAt(slots[i]));
             }
         }
-        touches.fetch();
+        loader.fetch();
     }
 
-    public void records(LiveRecords keyspace, long[] positions, int count) {
-        keyspace.log.startTouching(touches, keyspace.averageRecordBytes());
+    public void records(LiveRecords records, long[] positions, int count) {
+        records.log.startLoading(loader, records.averageRecordBytes());
         for (int i = 0; i < count; i++) {
-            keyspace.log.addTo(touches, positions[i]);
+            records.log.addTo(loader, positions[i]);
         }
-        touches.fetch();
+        loader.fetch();
     }
 }

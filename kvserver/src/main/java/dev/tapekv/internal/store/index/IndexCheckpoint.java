@@ -44,32 +44,32 @@ public final class IndexCheckpoint {
         this.file = file;
     }
 
-    public static long bytesFor(LiveRecords keyspace) {
+    public static long bytesFor(LiveRecords records) {
         return HEADER_BYTES
-                + (long) keyspace.log.segmentCount() * SEGMENT_BYTES
-                + (long) keyspace.index.pages.count() * PAGE_HEADER_BYTES
-                + keyspace.index.size() * Long.BYTES
+                + (long) records.log.segmentCount() * SEGMENT_BYTES
+                + (long) records.index.pages.count() * PAGE_HEADER_BYTES
+                + records.index.size() * Long.BYTES
                 + Integer.BYTES;
     }
 
     /** Needs no force: if a power cut tears it, its checksum tells, and the log is replayed. */
-    public static void save(Disk disk, Manifest manifest, LiveRecords keyspace) throws IOException {
+    public static void save(Disk disk, Manifest manifest, LiveRecords records) throws IOException {
         try (DiskFile file = disk.create(NAME)) {
-            new IndexCheckpoint(file).write(manifest, keyspace);
+            new IndexCheckpoint(file).write(manifest, records);
         }
     }
 
-    private void write(Manifest manifest, LiveRecords keyspace) throws IOException {
-        List<Segment> segments = keyspace.log.segments();
+    private void write(Manifest manifest, LiveRecords records) throws IOException {
+        List<Segment> segments = records.log.segments();
         ByteBuffer header = empty(HEADER_BYTES + segments.size() * SEGMENT_BYTES)
                 .putLong(MAGIC)
                 .putInt(Manifest.FORMAT);
         header.putLong(manifest.storeId()).putLong(manifest.head()).putLong(manifest.forced());
-        header.putLong(keyspace.liveBytes).putLong(keyspace.expiringKeys).putLong(keyspace.replicaPosition);
+        header.putLong(records.liveBytes).putLong(records.expiringKeys).putLong(records.replicaPosition);
         header.putInt(segments.size());
         segments.forEach(segment -> header.putInt(segment.end).putLong(segment.earliestExpiry));
         flush();
-        HashIndex index = keyspace.index;
+        HashIndex index = records.index;
         for (int tag = 0; tag < 1 << HashIndex.TAG_BITS; ) {
             int page = index.pageOfTag(tag);
             writePage(index, page);
@@ -96,7 +96,7 @@ public final class IndexCheckpoint {
         flush();
     }
 
-    /** The keyspace at the manifest's forced position; null, with the segments untouched, if it must be rebuilt. */
+    /** The live records at the manifest's forced position; null, with the segments untouched, if it must be rebuilt. */
     public static @Nullable LiveRecords load(Disk disk, Manifest manifest, List<Segment> segments) {
         try (DiskFile file = disk.open(NAME)) {
             return new IndexCheckpoint(file).read(disk, manifest, segments);
@@ -150,11 +150,11 @@ public final class IndexCheckpoint {
             segment.end = table.getInt();
             segment.earliestExpiry = table.getLong();
         }
-        LiveRecords keyspace = new LiveRecords(disk, log, manifest.hash(), index);
-        keyspace.liveBytes = liveBytes;
-        keyspace.expiringKeys = expiringKeys;
-        keyspace.replicaPosition = replicaPosition;
-        return keyspace;
+        LiveRecords records = new LiveRecords(disk, log, manifest.hash(), index);
+        records.liveBytes = liveBytes;
+        records.expiringKeys = expiringKeys;
+        records.replicaPosition = replicaPosition;
+        return records;
     }
 
     /** Whether each file is as long as the index remembers. */

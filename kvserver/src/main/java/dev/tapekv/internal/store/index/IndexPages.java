@@ -44,12 +44,12 @@ public final class IndexPages implements AutoCloseable {
         chunks[(int) (slot >>> CHUNK_SLOT_BITS)].putLong(offsetInChunk(slot), value);
     }
 
-    void startTouching(CacheLineLoader touches, int bytesEach) {
-        touches.start(chunks, bytesEach);
+    void startLoading(CacheLineLoader loader, int bytesEach) {
+        loader.start(chunks, bytesEach);
     }
 
-    void addTo(CacheLineLoader touches, long slot) {
-        touches.add((int) (slot >>> CHUNK_SLOT_BITS), offsetInChunk(slot), CHUNK_BYTES);
+    void addTo(CacheLineLoader loader, long slot) {
+        loader.add((int) (slot >>> CHUNK_SLOT_BITS), offsetInChunk(slot), CHUNK_BYTES);
     }
 
     private static int offsetInChunk(long slot) {

@@ -225,7 +225,7 @@ public final class LiveRecords implements AutoCloseable {
         }
     }
 
-    /** Needs no lock. A run of clears must not wait for upkeep, since the JVM limits direct memory. */
+    /** Needs no lock. A run of clears must not wait for maintenance, since the JVM limits direct memory. */
     public void freeDiscardedIfMany() {
         if (!discarded.isEmpty() && discarded.size() > MAX_DISCARDED) {
             freeDiscarded();

@@ -33,12 +33,12 @@ public final class PrefetchKeys {
         return count == CAPACITY;
     }
 
-    public void run(LiveRecords keyspace) {
+    public void run(LiveRecords records) {
         if (count > 1) {
             for (int i = 0; i < count; i++) {
-                hashes[i] = keyspace.hash(keys[i]);
+                hashes[i] = records.hash(keys[i]);
             }
-            warmer.slotsAndRecords(keyspace, hashes, slots, count, valuesWanted);
+            warmer.slotsAndRecords(records, hashes, slots, count, valuesWanted);
             for (int i = 0; i < count; i++) {
                 keys[i].setLikelySlot(slots[i]);
             }

@@ -8,15 +8,15 @@ import java.util.Arrays;
 
 /** Consecutive records with their hashes, so that a walk along the log overlaps its misses in the index. */
 public final class RecordBatch {
-    private final LiveRecords keyspace;
+    private final LiveRecords records;
     private final Entry[] entries = new Entry[PrefetchKeys.CAPACITY];
     private final long[] hashes = new long[PrefetchKeys.CAPACITY];
     private final long[] slots = new long[PrefetchKeys.CAPACITY];
     private final CacheWarmer warmer = new CacheWarmer();
     private int count;
 
-    public RecordBatch(LiveRecords keyspace) {
-        this.keyspace = keyspace;
+    public RecordBatch(LiveRecords records) {
+        this.records = records;
         Arrays.setAll(entries, i -> new Entry());
     }
 
@@ -29,7 +29,7 @@ public final class RecordBatch {
         Entry entry = entries[count];
         boolean lost = entry.kind() == RecordLayout.LOST && entry.valueLength() == Long.BYTES;
         hashes[count++] =
-                lost ? Bytes.getLong(entry.value().array(), entry.value().offset()) : keyspace.hash(entry.key());
+                lost ? Bytes.getLong(entry.value().array(), entry.value().offset()) : records.hash(entry.key());
     }
 
     public boolean isFull() {
@@ -49,12 +49,12 @@ public final class RecordBatch {
     }
 
     public void warmSlots() {
-        warmer.slots(keyspace.index, hashes, count);
+        warmer.slots(records.index, hashes, count);
     }
 
     /** With the records that these would replace. */
     public void warmSlotsAndRecords() {
-        warmer.slotsAndRecords(keyspace, hashes, slots, count, false);
+        warmer.slotsAndRecords(records, hashes, slots, count, false);
     }
 
     /** After {@link #warmSlotsAndRecords}. */

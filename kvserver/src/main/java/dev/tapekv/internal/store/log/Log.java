@@ -45,13 +45,13 @@ public final class Log {
         return segment;
     }
 
-    public void startTouching(CacheLineLoader touches, long bytesEach) {
-        touches.start(bytesByGranule, bytesEach);
+    public void startLoading(CacheLineLoader loader, long bytesEach) {
+        loader.start(bytesByGranule, bytesEach);
     }
 
-    public void addTo(CacheLineLoader touches, long position) {
+    public void addTo(CacheLineLoader loader, long position) {
         Segment segment = segmentAt(position);
-        touches.add(granule(position), segment.offsetOf(position), segment.end);
+        loader.add(granule(position), segment.offsetOf(position), segment.end);
     }
 
     public Segment oldest() {

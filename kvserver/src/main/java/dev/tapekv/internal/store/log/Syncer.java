@@ -19,10 +19,10 @@ public final class Syncer {
     private final StoreLock storeLock;
     private final Log log;
     private final StoreClock clock;
-    private final FailureLatch health;
+    private final FailureLatch failure;
     private final ReentrantLock forcing = new ReentrantLock();
     /** Apart from {@link #forcing}, so that commits do not queue behind the manifest. */
-    private final ReentrantLock checkpointing = new ReentrantLock();
+    private final ReentrantLock writingManifest = new ReentrantLock();
 
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
@@ -35,12 +35,12 @@ public final class Syncer {
     private volatile long forceNanos;
 
     /** The log must be durable up to its end. */
-    public Syncer(Disk disk, StoreLock storeLock, Log log, StoreClock clock, FailureLatch health, Manifest manifest) {
+    public Syncer(Disk disk, StoreLock storeLock, Log log, StoreClock clock, FailureLatch failure, Manifest manifest) {
         this.disk = disk;
         this.storeLock = storeLock;
         this.log = log;
         this.clock = clock;
-        this.health = health;
+        this.failure = failure;
         this.manifest = manifest;
         this.unforced = log.tail();
         this.durable = log.end();
@@ -76,7 +76,7 @@ public final class Syncer {
             if (durable >= position) {
                 return;
             }
-            health.check();
+            failure.check();
             long target = Math.max(position, latest.getAsLong());
             long startNanos = System.nanoTime();
             forceSegmentsUpTo(target);
@@ -84,7 +84,7 @@ public final class Syncer {
             forces++;
             durable = target;
         } catch (IOException e) {
-            throw health.fail(e);
+            throw failure.fail(e);
         } finally {
             forcing.unlock();
             listeners.forEach(Runnable::run);
@@ -104,10 +104,10 @@ public final class Syncer {
     }
 
     /** Forces all that is written, and records that, with the log's head and the time. */
-    public void checkpoint() {
-        checkpointing.lock();
+    public void writeManifest() {
+        writingManifest.lock();
         try {
-            health.check();
+            failure.check();
             boolean timeMatters = clock.takeExpiryNotice();
             Manifest next;
             int stripe = storeLock.lockRead();
@@ -128,9 +128,9 @@ public final class Syncer {
                 manifest = next;
             }
         } catch (IOException e) {
-            throw health.fail(e);
+            throw failure.fail(e);
         } finally {
-            checkpointing.unlock();
+            writingManifest.unlock();
         }
     }
 

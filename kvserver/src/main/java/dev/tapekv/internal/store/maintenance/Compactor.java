@@ -39,12 +39,12 @@ public final class Compactor {
     private static final int MAX_PACE = 64;
     private static final long NOT_SALVAGING = -1;
 
-    private final LiveRecords keyspace;
+    private final LiveRecords records;
     private final Log log;
-    private final SegmentAllocator tail;
-    private final DiskBudget space;
+    private final SegmentAllocator allocator;
+    private final DiskBudget budget;
     private final StoreClock clock;
-    private final FailureLatch health;
+    private final FailureLatch failure;
     private final Consumer<Segment> onRetired;
     private final RecordBatch batch;
     private final RecordWriter record = new RecordWriter();
@@ -59,20 +59,20 @@ public final class Compactor {
     public long lostKeys;
 
     public Compactor(
-            LiveRecords keyspace,
-            SegmentAllocator tail,
-            DiskBudget space,
+            LiveRecords records,
+            SegmentAllocator allocator,
+            DiskBudget budget,
             StoreClock clock,
-            FailureLatch health,
+            FailureLatch failure,
             Consumer<Segment> onRetired) {
-        this.keyspace = keyspace;
-        this.log = keyspace.log;
-        this.tail = tail;
-        this.space = space;
+        this.records = records;
+        this.log = records.log;
+        this.allocator = allocator;
+        this.budget = budget;
         this.clock = clock;
-        this.health = health;
+        this.failure = failure;
         this.onRetired = onRetired;
-        this.batch = new RecordBatch(keyspace);
+        this.batch = new RecordBatch(records);
     }
 
     public boolean isUnderWay() {
@@ -80,29 +80,29 @@ public final class Compactor {
     }
 
     public long deadBytes() {
-        return Math.max(0, keyspace.deadBytes() - (offset - Segment.HEADER_BYTES));
+        return Math.max(0, records.deadBytes() - (offset - Segment.HEADER_BYTES));
     }
 
     /** More garbage is put up with while writes go on: the later a segment is cut, the less of it is left to move. */
     boolean isDue(boolean idle) {
-        long live = keyspace.liveBytes;
-        long slack = space.smallSegmentBytes();
+        long live = records.liveBytes;
+        long slack = budget.smallSegmentBytes();
         long tolerated = idle ? live / 4 + 2 * slack : live * 3 / 4 + 8 * slack;
         long leastWorthATurn = live / 1024 + slack / 1024;
-        return deadBytes() > Math.min(tolerated, Math.max(space.putRoom(), leastWorthATurn));
+        return deadBytes() > Math.min(tolerated, Math.max(budget.putRoom(), leastWorthATurn));
     }
 
     /** Returns whether enough is owed to {@link #keepPace}. */
     boolean owe(long writtenBytes) {
         owedBytes += writtenBytes;
-        return owedBytes * MIN_PACE >= Math.min(MIN_STEP_BYTES, space.smallSegmentBytes() / 8);
+        return owedBytes * MIN_PACE >= Math.min(MIN_STEP_BYTES, budget.smallSegmentBytes() / 8);
     }
 
     /** Makes writers pay for their garbage as they go, so that they cannot outrun compaction. */
     void keepPace() {
         if (isDue(false)) {
             // Fast enough to go once round the log before the room runs out.
-            long needed = 2 * log.recordBytes() / Math.max(1, space.putRoom());
+            long needed = 2 * log.recordBytes() / Math.max(1, budget.putRoom());
             step(owedBytes * Math.max(MIN_PACE, Math.min(needed, MAX_PACE)));
         }
         owedBytes = 0;
@@ -111,9 +111,9 @@ public final class Compactor {
     /** Passes about this much of the oldest segment. False if there was no room to. */
     boolean step(long budgetBytes) {
         try {
-            for (long left = budgetBytes; left > 0 && !health.hasFailed(); ) {
+            for (long left = budgetBytes; left > 0 && !failure.hasFailed(); ) {
                 if (log.oldest() == log.tail()) {
-                    tail.roll(0);
+                    allocator.roll(0);
                 }
                 Segment oldest = log.oldest();
                 left -= salvageCursor == NOT_SALVAGING ? passBatch(oldest) : salvage(oldest);
@@ -124,17 +124,17 @@ public final class Compactor {
                     }
                 }
             }
-            return !health.hasFailed();
+            return !failure.hasFailed();
         } catch (DiskFullException | IOException noRoom) {
             return false;
         } catch (InternalError e) {
-            health.fail(e);
+            failure.fail(e);
             return false;
         }
     }
 
     private int passBatch(Segment oldest) {
-        if (oldest.endPosition() <= keyspace.clearedPosition && !holds(oldest, keyspace.replicaPosition)) {
+        if (oldest.endPosition() <= records.clearedPosition && !holds(oldest, records.replicaPosition)) {
             offset = oldest.end;
             return MIN_STEP_BYTES;
         }
@@ -156,7 +156,7 @@ public final class Compactor {
         for (int i = 0; i < batch.count(); i++) {
             keepIfLive(batch.entry(i), batch.hash(i), now);
             offset += batch.entry(i).recordBytes();
-            space.compactedUpTo(offset);
+            budget.compactedUpTo(offset);
         }
         offset = next;
         if (damaged) {
@@ -166,21 +166,21 @@ public final class Compactor {
     }
 
     private void keepIfLive(Entry entry, long hash, long nowMillis) {
-        if (entry.position() == keyspace.replicaPosition) {
-            keyspace.linkReplica(move(entry));
+        if (entry.position() == records.replicaPosition) {
+            records.linkReplica(move(entry));
             return;
         }
-        long slot = keyspace.slotAt(hash, entry.position());
+        long slot = records.slotAt(hash, entry.position());
         if (slot == NONE) {
             return;
         }
         if (entry.isExpiredAt(nowMillis)) {
-            keyspace.unlink(slot);
+            records.unlink(slot);
             clock.noticeExpiry();
             expiredKeys++;
         } else {
             long position = move(entry);
-            keyspace.link(hash, slot, position, record.shape());
+            records.link(hash, slot, position, record.shape());
         }
     }
 
@@ -193,13 +193,13 @@ public final class Compactor {
                 entry.mediaType(),
                 entry.key(),
                 entry.valueLength());
-        long position = record.appendCopy(tail.reserve(record.recordBytes(), Purpose.COMPACTION), entry);
+        long position = record.appendCopy(allocator.reserve(record.recordBytes(), Purpose.COMPACTION), entry);
         movedBytes += record.recordBytes();
         return position;
     }
 
     private void startSalvage(Segment oldest) {
-        health.warn(
+        failure.warn(
                 oldest.name() + " is damaged at offset " + offset + "; compaction keeps the file as " + oldest.name()
                         + SegmentReclaimer.DAMAGED_SUFFIX + ", and keys whose records are lost answer with an error");
         oldest.damaged = true;
@@ -209,7 +209,7 @@ public final class Compactor {
     /** Past damage, the log does not tell where records start. The index does, for all that matter. */
     private int salvage(Segment oldest) {
         List<long[]> found = new ArrayList<>();
-        long next = IndexScan.scan(keyspace.index, salvageCursor, 1024, (hash, address) -> {
+        long next = IndexScan.scan(records.index, salvageCursor, 1024, (hash, address) -> {
             if (holds(oldest, log.positionOf(address))) {
                 found.add(new long[] {hash, log.positionOf(address)});
             }
@@ -223,13 +223,13 @@ public final class Compactor {
                 markLost(hashAndPosition[0], hashAndPosition[1]);
             }
         }
-        if (next == 0 && holds(oldest, keyspace.replicaPosition)) {
-            if (!entry.load(oldest, keyspace.replicaPosition)) {
-                health.fail(DamageErrors.refusal(
-                        oldest.name(), oldest.offsetOf(keyspace.replicaPosition), "a replica's state"));
+        if (next == 0 && holds(oldest, records.replicaPosition)) {
+            if (!entry.load(oldest, records.replicaPosition)) {
+                failure.fail(DamageErrors.refusal(
+                        oldest.name(), oldest.offsetOf(records.replicaPosition), "a replica's state"));
                 return MIN_STEP_BYTES;
             }
-            keyspace.linkReplica(move(entry));
+            records.linkReplica(move(entry));
         }
         salvageCursor = next == 0 ? NOT_SALVAGING : next;
         offset = next == 0 ? oldest.end : offset;
@@ -241,9 +241,9 @@ public final class Compactor {
         byte[] value = new byte[Long.BYTES];
         Bytes.putLong(value, 0, hash);
         record.start(RecordLayout.LOST, 0, 0, 0, EMPTY, EMPTY, value.length);
-        long marker = record.append(tail.reserve(record.recordBytes(), Purpose.COMPACTION), Slice.of(value));
-        keyspace.noteDamage(position);
-        keyspace.link(hash, keyspace.slotAt(hash, position), marker);
+        long marker = record.append(allocator.reserve(record.recordBytes(), Purpose.COMPACTION), Slice.of(value));
+        records.noteDamage(position);
+        records.link(hash, records.slotAt(hash, position), marker);
         lostKeys++;
     }
 
@@ -253,7 +253,7 @@ public final class Compactor {
 
     private void retire() {
         Segment retired = log.removeOldest();
-        space.retired(retired);
+        budget.retired(retired);
         offset = Segment.HEADER_BYTES;
         retiredSegments++;
         onRetired.accept(retired);

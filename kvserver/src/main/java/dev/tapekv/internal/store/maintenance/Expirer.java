@@ -16,7 +16,7 @@ public final class Expirer {
     /** A fruitless step earns this many times its length of rest, which keeps an idle store under 1% of a core. */
     private static final int REST_FACTOR = 150;
 
-    private final LiveRecords keyspace;
+    private final LiveRecords records;
     private final StoreClock clock;
     private final Entry entry = new Entry();
 
@@ -27,8 +27,8 @@ public final class Expirer {
     private long restNanos;
     public long expiredKeys;
 
-    public Expirer(LiveRecords keyspace, StoreClock clock) {
-        this.keyspace = keyspace;
+    public Expirer(LiveRecords records, StoreClock clock) {
+        this.records = records;
         this.clock = clock;
     }
 
@@ -39,17 +39,17 @@ public final class Expirer {
 
     /** False if there is nothing to do for now. */
     boolean step() {
-        if (keyspace.expiringKeys <= 0 || restNanos > 0) {
+        if (records.expiringKeys <= 0 || restNanos > 0) {
             return false;
         }
         long startNanos = System.nanoTime();
         long now = clock.now();
-        if (position < keyspace.log.head() + Segment.HEADER_BYTES) {
-            enter(keyspace.log.oldest());
+        if (position < records.log.head() + Segment.HEADER_BYTES) {
+            enter(records.log.oldest());
         }
-        Segment segment = keyspace.log.segmentAt(position);
+        Segment segment = records.log.segmentAt(position);
         for (int looked = 0; segment.earliestExpiry > now; looked++) {
-            if (looked == keyspace.log.segmentCount()) {
+            if (looked == records.log.segmentCount()) {
                 return false;
             }
             segment = enter(after(segment));
@@ -73,10 +73,10 @@ public final class Expirer {
             }
             int recordBytes = entry.recordBytes();
             if (entry.isExpiredAt(nowMillis)) {
-                long slot = keyspace.slotAt(keyspace.hash(entry.key()), position);
+                long slot = records.slotAt(records.hash(entry.key()), position);
                 // Checked in full, lest a flipped bit in the expiry lose a key in silence.
                 if (slot != HashIndex.NONE && entry.load(segment, position)) {
-                    keyspace.unlink(slot);
+                    records.unlink(slot);
                     clock.noticeExpiry();
                     expired++;
                 }
@@ -90,7 +90,7 @@ public final class Expirer {
 
     private Segment after(Segment segment) {
         Segment next = segment.next;
-        return next != null ? next : keyspace.log.oldest();
+        return next != null ? next : records.log.oldest();
     }
 
     private Segment enter(Segment segment) {

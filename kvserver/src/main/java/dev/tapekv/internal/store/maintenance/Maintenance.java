@@ -15,13 +15,13 @@ public final class Maintenance {
     private static final long COURTESY_NANOS = 1_000_000;
 
     private final StoreLock lock;
-    private final LiveRecords keyspace;
+    private final LiveRecords records;
     private final ExclusiveAccess writer;
-    private final DiskBudget space;
+    private final DiskBudget budget;
     private final Compactor compactor;
     private final Expirer expirer;
     private final Syncer syncer;
-    private final SegmentReclaimer retirement;
+    private final SegmentReclaimer reclaimer;
 
     /** Guarded by the store's lock. */
     private long writtenSinceStepBytes;
@@ -34,19 +34,19 @@ public final class Maintenance {
     public Maintenance(
             StoreLock lock,
             ExclusiveAccess writer,
-            DiskBudget space,
+            DiskBudget budget,
             Compactor compactor,
             Expirer expirer,
             Syncer syncer,
-            SegmentReclaimer retirement) {
+            SegmentReclaimer reclaimer) {
         this.lock = lock;
-        this.keyspace = writer.keyspace;
+        this.records = writer.records;
         this.writer = writer;
-        this.space = space;
+        this.budget = budget;
         this.compactor = compactor;
         this.expirer = expirer;
         this.syncer = syncer;
-        this.retirement = retirement;
+        this.reclaimer = reclaimer;
     }
 
     /** Under the write lock. Returns whether the writer must {@link #catchUp} once it has let go. */
@@ -57,7 +57,7 @@ public final class Maintenance {
         }
         writer.enterUnindexed(); // Compaction tells the live from the dead by the index.
         compactor.keepPace();
-        return space.isOutrun();
+        return budget.isOutrun();
     }
 
     /** Under the write lock. */
@@ -68,7 +68,7 @@ public final class Maintenance {
     /** Works until nothing is due. {@code settle} compacts as if writes had ceased, and lets expiry take no rest. */
     public void round(boolean settle) {
         lock.lockWrite();
-        long ballastBytes;
+        long reserveFileBytes;
         boolean tight;
         try {
             if (stopped) {
@@ -77,14 +77,14 @@ public final class Maintenance {
             long now = System.nanoTime();
             expirer.rested(settle ? Long.MAX_VALUE / 4 : now - lastRoundNanos);
             lastRoundNanos = now;
-            space.reconsider();
-            ballastBytes = space.ballastWanted();
-            tight = !space.isPlentiful();
+            budget.reconsider();
+            reserveFileBytes = budget.reserveFileWanted();
+            tight = !budget.isPlentiful();
         } finally {
             lock.unlockWrite();
         }
-        if (ballastBytes > 0) {
-            space.growBallast(ballastBytes);
+        if (reserveFileBytes > 0) {
+            budget.growReserveFile(reserveFileBytes);
         }
         do {
             giveSpaceBack(settle || tight);
@@ -106,7 +106,7 @@ public final class Maintenance {
             }
             boolean idle = settle || System.nanoTime() - lastWriteNanos > IDLE_NANOS;
             if (System.nanoTime() - lastWriteNanos > IDLE_NANOS) {
-                space.wantSpare(false);
+                budget.wantSpare(false);
             }
             writer.enterUnindexed();
             boolean due = compactor.isDue(idle) || (idle && compactor.isUnderWay());
@@ -127,18 +127,18 @@ public final class Maintenance {
     /** Then steps taken here would add little, but make them wait for the lock. */
     private boolean writersCompactFaster() {
         long possibleSteps = 1 + (System.nanoTime() - lastStepNanos) / COURTESY_NANOS;
-        return writtenSinceStepBytes * Compactor.MIN_PACE >= possibleSteps * STEP_BYTES && space.isPlentiful();
+        return writtenSinceStepBytes * Compactor.MIN_PACE >= possibleSteps * STEP_BYTES && budget.isPlentiful();
     }
 
-    /** Unless it is urgent, retired segments wait for the checkpoint that comes each second anyway. */
+    /** Unless it is urgent, retired segments wait for the manifest that is written each second anyway. */
     private void giveSpaceBack(boolean urgently) {
-        space.spare.adjust();
-        keyspace.freeDiscarded();
-        if ((urgently || space.hasMuchRetired())
-                && retirement.awaitsCheckpoint(syncer.manifest().head())) {
-            syncer.checkpoint();
+        budget.spare.adjust();
+        records.freeDiscarded();
+        if ((urgently || budget.hasMuchRetired())
+                && reclaimer.awaitsManifest(syncer.manifest().head())) {
+            syncer.writeManifest();
         }
-        retirement.tidy(syncer.manifest().head());
+        reclaimer.tidy(syncer.manifest().head());
     }
 
     /**
@@ -154,8 +154,8 @@ public final class Maintenance {
                     return;
                 }
                 writer.enterUnindexed();
-                space.measure();
-                worked = space.isOutrun() && compactor.isDue(false) && compactor.step(STEP_BYTES);
+                budget.measure();
+                worked = budget.isOutrun() && compactor.isDue(false) && compactor.step(STEP_BYTES);
             } finally {
                 lock.unlockWrite();
             }

@@ -37,7 +37,7 @@ public final class Recovery {
     /** Every mapping that is open, in log order. */
     private final List<Segment> chain = new ArrayList<>();
 
-    private @Nullable LiveRecords keyspace;
+    private @Nullable LiveRecords records;
 
     private Recovery(Disk disk, Manifest manifest, StoreClock clock, StoreOptions options) {
         this.disk = disk;
@@ -53,8 +53,8 @@ public final class Recovery {
             return recovery.run();
         } catch (IOException | RuntimeException | Error e) {
             recovery.chain.forEach(Segment::release);
-            if (recovery.keyspace != null) {
-                recovery.keyspace.close();
+            if (recovery.records != null) {
+                recovery.records.close();
             }
             throw e;
         }
@@ -67,7 +67,7 @@ public final class Recovery {
         LiveRecords keys = loaded != null
                 ? loaded
                 : new LiveRecords(disk, new Log(chain.get(0)), manifest.hash(), new HashIndex(disk));
-        keyspace = keys;
+        records = keys;
         replay(keys, offset);
 
         Log log = keys.log;

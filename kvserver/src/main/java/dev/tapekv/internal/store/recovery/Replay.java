@@ -16,11 +16,11 @@ import java.nio.LongBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Applies records to the keyspace in the order they were written, for as long as they are valid. */
+/** Applies records to the index in the order they were written, for as long as they are valid. */
 final class Replay {
     private static final LongBuffer NO_RANGES = LongBuffer.allocate(0);
 
-    private final LiveRecords keyspace;
+    private final LiveRecords records;
     private final StoreClock clock;
     private final List<Segment> segments;
     private final RecordBatch batch;
@@ -33,23 +33,23 @@ final class Replay {
     private LongBuffer excludedRanges = NO_RANGES;
 
     /** @param segments the chain from the log's head; those past its tail join it as seals lead to them */
-    Replay(LiveRecords keyspace, StoreClock clock, List<Segment> segments) {
-        this.keyspace = keyspace;
+    Replay(LiveRecords records, StoreClock clock, List<Segment> segments) {
+        this.records = records;
         this.clock = clock;
         this.segments = segments;
-        this.batch = new RecordBatch(keyspace);
+        this.batch = new RecordBatch(records);
     }
 
     /** Starts at this offset of the log's tail, and leaves the log ending after the last valid record. */
     void run(int fromOffset, Consumer<Segment> onSegmentDone) {
         int offset = fromOffset;
-        for (int i = keyspace.log.segmentCount() - 1; ; i++) {
+        for (int i = records.log.segmentCount() - 1; ; i++) {
             boolean sealed = replaySegment(i, offset);
             onSegmentDone.accept(segments.get(i));
             if (!sealed || i + 1 == segments.size()) {
                 return;
             }
-            keyspace.log.add(segments.get(i + 1));
+            records.log.add(segments.get(i + 1));
             offset = Segment.HEADER_BYTES;
         }
     }
@@ -124,25 +124,25 @@ final class Replay {
     private void apply(Entry entry, long hash, long nowMillis) {
         switch (entry.kind()) {
             case RecordLayout.PUT, RecordLayout.DELETE -> {
-                long slot = keyspace.slotOf(entry.key(), hash);
+                long slot = records.slotOf(entry.key(), hash);
                 if (entry.kind() == RecordLayout.PUT && !entry.isExpiredAt(nowMillis)) {
-                    keyspace.link(hash, slot, entry.position());
+                    records.link(hash, slot, entry.position());
                     return;
                 }
                 if (slot != NONE) {
-                    keyspace.unlink(slot);
+                    records.unlink(slot);
                 }
                 if (entry.expires()) {
                     clock.noticeExpiry();
                 }
             }
             case RecordLayout.CLEAR -> {
-                keyspace.discard(
-                        keyspace.clear(entry.position(), keyspace.emptyIndex()).index());
-                keyspace.freeDiscarded();
+                records.discard(
+                        records.clear(entry.position(), records.emptyIndex()).index());
+                records.freeDiscarded();
             }
-            case RecordLayout.LOST -> keyspace.link(hash, keyspace.lostSlot(hash), entry.position());
-            case RecordLayout.REPLICA -> keyspace.linkReplica(entry.position());
+            case RecordLayout.LOST -> records.link(hash, records.lostSlot(hash), entry.position());
+            case RecordLayout.REPLICA -> records.linkReplica(entry.position());
             default -> {} // A commit has done its work already.
         }
     }

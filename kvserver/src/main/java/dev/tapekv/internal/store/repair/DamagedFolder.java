@@ -37,24 +37,24 @@ final class DamagedFolder implements AutoCloseable {
     final @Nullable Manifest manifest;
 
     private final Disk disk;
-    private final DamageListener findings;
+    private final DamageListener listener;
     private final List<String> names;
     private int wholeSlots;
 
-    private DamagedFolder(Disk disk, DamageListener findings) throws IOException {
+    private DamagedFolder(Disk disk, DamageListener listener) throws IOException {
         this.disk = disk;
-        this.findings = findings;
+        this.listener = listener;
         this.names = disk.list();
         this.manifest = readManifest();
     }
 
-    static DamagedFolder open(Disk disk, DamageListener findings) throws IOException {
-        DamagedFolder files = new DamagedFolder(disk, findings);
+    static DamagedFolder open(Disk disk, DamageListener listener) throws IOException {
+        DamagedFolder files = new DamagedFolder(disk, listener);
         try {
             files.mapSegments();
             files.checkSavedIndex();
             if (files.manifest == null) {
-                findings.note("without the manifest, a loss at the log's very start or end cannot be noticed");
+                listener.note("without the manifest, a loss at the log's very start or end cannot be noticed");
             }
             return files;
         } catch (IOException | RuntimeException e) {
@@ -82,9 +82,9 @@ final class DamagedFolder implements AutoCloseable {
     private @Nullable Manifest readManifest() throws IOException {
         if (!has(ManifestFile.NAME)) {
             if (has(StoreCopy.MARKER)) {
-                findings.damage(StoreCopy.MARKER, 0, "this is a backup or repair that did not finish");
+                listener.damage(StoreCopy.MARKER, 0, "this is a backup or repair that did not finish");
             } else if (names.stream().anyMatch(Segment::isSegmentName)) {
-                findings.damage(ManifestFile.NAME, 0, "the file is missing");
+                listener.damage(ManifestFile.NAME, 0, "the file is missing");
             } else {
                 throw new TapeKvException(disk.describe("") + " is not a TapeKV store");
             }
@@ -100,7 +100,7 @@ final class DamagedFolder implements AutoCloseable {
             for (int offset = 0; offset < ManifestFile.BYTES; offset += ManifestFile.SLOT_STRIDE) {
                 if (Manifest.decode(readPadded(file, offset, Manifest.BYTES)) == null) {
                     String comfort = newest == null ? "" : "; the other one is, and takes its place";
-                    findings.damage(ManifestFile.NAME, offset, "this slot is not whole" + comfort);
+                    listener.damage(ManifestFile.NAME, offset, "this slot is not whole" + comfort);
                 } else {
                     wholeSlots++;
                 }
@@ -160,11 +160,11 @@ final class DamagedFolder implements AutoCloseable {
                 return; // It was never forced, so a power cut may have left it in any state.
             }
             if (refusal != null) {
-                findings.damage(name, 0, refusal);
+                listener.damage(name, 0, refusal);
             } else if (header.isWhole()) {
                 segments.add(map(name, header, header.capacity()));
             } else {
-                findings.damage(name, 0, "the segment's header is not whole; its records are read all the same");
+                listener.damage(name, 0, "the segment's header is not whole; its records are read all the same");
                 long room = i + 1 < headers.size() ? headers.get(i + 1).start - header.start : Segment.MAX_CAPACITY;
                 segments.add(map(name, header, guessCapacity(header, room)));
             }
@@ -232,7 +232,7 @@ final class DamagedFolder implements AutoCloseable {
 
     private void checkSavedIndex() throws IOException {
         if (has(IndexCheckpoint.NAME) && !endsWithItsChecksum(IndexCheckpoint.NAME)) {
-            findings.damage(IndexCheckpoint.NAME, 0, "the saved index fails its checksum; the next start rebuilds it");
+            listener.damage(IndexCheckpoint.NAME, 0, "the saved index fails its checksum; the next start rebuilds it");
         }
     }
 
@@ -251,7 +251,7 @@ final class DamagedFolder implements AutoCloseable {
 
     /** Which records were live when the store was closed; null unless a whole index names this very log. */
     @Nullable
-    LiveRecords loadSavedIndex() {
+    LiveRecords loadIndexCheckpoint() {
         boolean unbroken = !segments.isEmpty() && segments.get(0).start == head();
         for (int i = 1; i < segments.size(); i++) {
             unbroken &= segments.get(i).start == segments.get(i - 1).nextStart();

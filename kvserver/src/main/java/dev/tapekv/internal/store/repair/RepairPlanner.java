@@ -16,7 +16,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An inspection's second pass: decides which records to keep, and which keys are harmed. An index that a clean close
+ * A check's second pass: decides which records to keep, and which keys are harmed. An index that a clean close
  * saved knows exactly which records were live. Without one, any key from before a gap may be stale.
  */
 final class RepairPlanner {
@@ -25,10 +25,10 @@ final class RepairPlanner {
     }
 
     private final DamagedFolder files;
-    private final TolerantReplay salvage;
+    private final TolerantReplay replay;
     private final LiveRecords latest;
     private final @Nullable LiveRecords saved;
-    private final DamageListener findings;
+    private final DamageListener listener;
     private final long nowMillis;
     private final Entry probe = new Entry();
 
@@ -37,13 +37,13 @@ final class RepairPlanner {
     private long savedRecords;
     private boolean indexDisagrees;
 
-    RepairPlanner(DamagedFolder files, TolerantReplay salvage, @Nullable LiveRecords saved, DamageListener findings) {
+    RepairPlanner(DamagedFolder files, TolerantReplay replay, @Nullable LiveRecords saved, DamageListener listener) {
         this.files = files;
-        this.salvage = salvage;
-        this.latest = salvage.keyspace;
+        this.replay = replay;
+        this.latest = replay.records;
         this.saved = saved;
-        this.findings = findings;
-        this.nowMillis = salvage.clock.now();
+        this.listener = listener;
+        this.nowMillis = replay.clock.now();
     }
 
     long keptKeys() {
@@ -55,7 +55,7 @@ final class RepairPlanner {
     }
 
     boolean moreMayBeLost() {
-        return saved == null && salvage.lastGapPosition() != TolerantReplay.NO_GAP;
+        return saved == null && replay.lastGapPosition() != TolerantReplay.NO_GAP;
     }
 
     void run(Keeper keeper) throws IOException {
@@ -70,14 +70,14 @@ final class RepairPlanner {
                 keeper.keep(cursor.segment(), entry);
             } else if (step == Step.RECORD && entry.kind() == RecordLayout.LOST && holds(latest, entry)) {
                 unnamedLostKeys++;
-                findings.damage(
+                listener.damage(
                         cursor.segment().name(),
                         cursor.segment().offsetOf(entry.position()),
                         "this record stands for a key that compaction found damaged");
             }
         }
-        if (saved != null && !salvage.metDamage() && (indexDisagrees || !hasOnlyWhatTheLogHas(saved))) {
-            findings.damage(
+        if (saved != null && !replay.metDamage() && (indexDisagrees || !hasOnlyWhatTheLogHas(saved))) {
+            listener.damage(
                     IndexCheckpoint.NAME, 0, "the saved index disagrees with the log; delete it to have it rebuilt");
         }
         reportLostKeys();
@@ -86,8 +86,8 @@ final class RepairPlanner {
         }
     }
 
-    private boolean holds(LiveRecords keyspace, Entry entry) {
-        return keyspace.slotAt(salvage.hashOf(entry), entry.position()) != NONE;
+    private boolean holds(LiveRecords records, Entry entry) {
+        return records.slotAt(replay.hashOf(entry), entry.position()) != NONE;
     }
 
     /** An expired key may or may not have been swept from the saved index. */
@@ -106,14 +106,14 @@ final class RepairPlanner {
             return false;
         }
         boolean isLatest = holds(latest, entry);
-        if (saved != null && salvage.metDamage()) {
+        if (saved != null && replay.metDamage()) {
             return holds(saved, entry) || (isLatest && wasReplacedByDamaged(saved, entry) && keepAsStale(entry));
         }
-        if (isLatest && salvage.damagedPuts.containsKey(TolerantReplay.nameOf(entry.key()))) {
+        if (isLatest && replay.damagedPuts.containsKey(TolerantReplay.nameOf(entry.key()))) {
             return keepAsStale(entry);
         }
-        if (isLatest && entry.position() < salvage.lastGapPosition()) {
-            findings.harmedKey(entry.key().toBytes(), Harm.MAY_BE_STALE);
+        if (isLatest && entry.position() < replay.lastGapPosition()) {
+            listener.harmedKey(entry.key().toBytes(), Harm.MAY_BE_STALE);
         }
         return isLatest;
     }
@@ -129,12 +129,12 @@ final class RepairPlanner {
 
     /** False if the write that replaced it has expired, so that the key is rightly gone. */
     private boolean keepAsStale(Entry entry) {
-        DamagedPut replacement = salvage.damagedPuts.remove(TolerantReplay.nameOf(entry.key()));
+        DamagedPut replacement = replay.damagedPuts.remove(TolerantReplay.nameOf(entry.key()));
         accountForSavedSlot();
         if (replacement != null && hasExpired(replacement)) {
             return false;
         }
-        findings.harmedKey(entry.key().toBytes(), Harm.STALE);
+        listener.harmedKey(entry.key().toBytes(), Harm.STALE);
         return true;
     }
 
@@ -150,17 +150,17 @@ final class RepairPlanner {
     }
 
     private void reportLostKeys() {
-        salvage.damagedPuts.forEach((name, put) -> {
+        replay.damagedPuts.forEach((name, put) -> {
             byte[] key = new byte[name.remaining()];
             name.get(0, key);
             if (saved == null || saved.slotAt(saved.hash(Slice.of(key)), put.position()) != NONE) {
                 accountForSavedSlot();
                 if (!hasExpired(put)) {
-                    findings.harmedKey(key, Harm.LOST);
+                    listener.harmedKey(key, Harm.LOST);
                 }
             }
         });
-        if (saved != null && salvage.metDamage()) {
+        if (saved != null && replay.metDamage()) {
             countDamagedSlots(saved);
         }
     }
@@ -196,7 +196,7 @@ final class RepairPlanner {
         } finally {
             segment.release();
         }
-        findings.damage(name, damagedOffset, advice);
+        listener.damage(name, damagedOffset, advice);
     }
 
     private void nameIfLost(DamagedRecord record) {
@@ -205,7 +205,7 @@ final class RepairPlanner {
         if (slot != NONE && latest.load(latest.positionAt(slot), probe) && probe.kind() == RecordLayout.LOST) {
             latest.unlink(slot);
             unnamedLostKeys--;
-            findings.harmedKey(key.toBytes(), Harm.LOST);
+            listener.harmedKey(key.toBytes(), Harm.LOST);
         }
     }
 }

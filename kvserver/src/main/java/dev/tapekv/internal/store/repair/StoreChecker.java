@@ -17,55 +17,55 @@ import java.util.function.LongSupplier;
  */
 public final class StoreChecker implements AutoCloseable {
     private final Disk disk;
-    private final CountedFindings findings;
+    private final CountingListener listener;
     private final DamagedFolder files;
     private final LongSupplier epochMillis;
 
-    private StoreChecker(Disk disk, DamageListener findings, LongSupplier epochMillis) throws IOException {
+    private StoreChecker(Disk disk, DamageListener listener, LongSupplier epochMillis) throws IOException {
         this.disk = disk;
-        this.findings = new CountedFindings(findings);
+        this.listener = new CountingListener(listener);
         this.epochMillis = epochMillis;
-        this.files = DamagedFolder.open(disk, this.findings);
+        this.files = DamagedFolder.open(disk, this.listener);
     }
 
     /** Reads every record. A folder that is not a store's, or is in use, is refused with a {@link TapeKvException}. */
-    public static CheckResult verify(Path folder, DamageListener findings) throws IOException {
+    public static CheckResult verify(Path folder, DamageListener listener) throws IOException {
         try (Disk disk = lock(folder)) {
-            return verify(disk, findings, System::currentTimeMillis);
+            return verify(disk, listener, System::currentTimeMillis);
         }
     }
 
-    static CheckResult verify(Disk disk, DamageListener findings, LongSupplier epochMillis) throws IOException {
-        try (StoreChecker inspection = new StoreChecker(disk, findings, epochMillis);
-                TolerantReplay salvage = inspection.salvage()) {
-            return inspection.triage(salvage, (segment, entry) -> {});
+    static CheckResult verify(Disk disk, DamageListener listener, LongSupplier epochMillis) throws IOException {
+        try (StoreChecker checker = new StoreChecker(disk, listener, epochMillis);
+                TolerantReplay replay = checker.replay()) {
+            return checker.plan(replay, (segment, entry) -> {});
         }
     }
 
     /** Makes a new store of all that can be saved. Each key keeps its version, expiry and media type. */
-    public static CheckResult repair(Path folder, Path newFolder, DamageListener findings) throws IOException {
+    public static CheckResult repair(Path folder, Path newFolder, DamageListener listener) throws IOException {
         try (Disk disk = lock(folder)) {
             if (realPathOf(newFolder).startsWith(folder.toRealPath())) {
                 throw new TapeKvException("the new folder must be outside " + folder + ", which is left as it is");
             }
             StoreCopy.checkVacant(newFolder);
-            return repair(disk, new LocalDisk(newFolder), findings, System::currentTimeMillis);
+            return repair(disk, new LocalDisk(newFolder), listener, System::currentTimeMillis);
         }
     }
 
-    public static CheckResult repair(Disk disk, Disk newDisk, DamageListener findings, LongSupplier epochMillis)
+    public static CheckResult repair(Disk disk, Disk newDisk, DamageListener listener, LongSupplier epochMillis)
             throws IOException {
-        try (StoreChecker inspection = new StoreChecker(disk, findings, epochMillis);
+        try (StoreChecker checker = new StoreChecker(disk, listener, epochMillis);
                 StoreCopy copy = StoreCopy.into(newDisk);
-                TolerantReplay salvage = inspection.salvage()) {
-            RepairedLog log = new RepairedLog(copy, salvage.keyspace.liveBytes);
-            CheckResult verdict = inspection.triage(salvage, log::append);
-            if (salvage.sawReplicaState()) {
-                findings.note("the store was a cluster member's; the repaired one is a single server's");
+                TolerantReplay replay = checker.replay()) {
+            RepairedLog log = new RepairedLog(copy, replay.records.liveBytes);
+            CheckResult result = checker.plan(replay, log::append);
+            if (replay.sawReplicaState()) {
+                listener.note("the store was a cluster member's; the repaired one is a single server's");
             }
-            findings.complete();
-            log.finish(salvage.clock);
-            return verdict;
+            listener.complete();
+            log.finish(replay.clock);
+            return result;
         }
     }
 
@@ -86,16 +86,16 @@ public final class StoreChecker implements AutoCloseable {
                 : realPathOf(parent).resolve(path.getFileName()).normalize();
     }
 
-    private TolerantReplay salvage() {
-        return TolerantReplay.run(disk, files, findings, epochMillis);
+    private TolerantReplay replay() {
+        return TolerantReplay.run(disk, files, listener, epochMillis);
     }
 
-    private CheckResult triage(TolerantReplay salvage, RepairPlanner.Keeper keeper) throws IOException {
-        try (LiveRecords saved = salvage.passedForcedPosition() ? null : files.loadSavedIndex()) {
-            RepairPlanner triage = new RepairPlanner(files, salvage, saved, findings);
-            triage.run(keeper);
+    private CheckResult plan(TolerantReplay replay, RepairPlanner.Keeper keeper) throws IOException {
+        try (LiveRecords saved = replay.passedForcedPosition() ? null : files.loadIndexCheckpoint()) {
+            RepairPlanner planner = new RepairPlanner(files, replay, saved, listener);
+            planner.run(keeper);
             return new CheckResult(
-                    findings.damages, triage.keptKeys(), triage.unnamedLostKeys(), triage.moreMayBeLost());
+                    listener.damages, planner.keptKeys(), planner.unnamedLostKeys(), planner.moreMayBeLost());
         }
     }
 
@@ -104,11 +104,11 @@ public final class StoreChecker implements AutoCloseable {
         files.close();
     }
 
-    private static final class CountedFindings implements DamageListener {
+    private static final class CountingListener implements DamageListener {
         private final DamageListener listener;
         private long damages;
 
-        CountedFindings(DamageListener listener) {
+        CountingListener(DamageListener listener) {
             this.listener = listener;
         }
 

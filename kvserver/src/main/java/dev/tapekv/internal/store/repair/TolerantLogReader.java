@@ -32,7 +32,7 @@ final class TolerantLogReader {
     private final List<Segment> segments;
     private final Forced forced;
     private final Predicate<String> isPresent;
-    private final DamageListener findings;
+    private final DamageListener listener;
 
     private int nextIndex;
     private long nextStart;
@@ -48,23 +48,23 @@ final class TolerantLogReader {
     private @Nullable SegmentWords gapWords;
     private int gapEndOffset;
 
-    TolerantLogReader(DamagedFolder files, DamageListener findings) {
-        this(files.segments, files.head(), files.forced(), files::has, findings);
+    TolerantLogReader(DamagedFolder files, DamageListener listener) {
+        this(files.segments, files.head(), files.forced(), files::has, listener);
     }
 
     private TolerantLogReader(
-            List<Segment> segments, long head, Forced forced, Predicate<String> isPresent, DamageListener findings) {
+            List<Segment> segments, long head, Forced forced, Predicate<String> isPresent, DamageListener listener) {
         this.segments = segments;
         this.nextStart = head;
         this.forced = forced;
         this.isPresent = isPresent;
-        this.findings = findings;
+        this.listener = listener;
     }
 
     /** Walks a sealed segment by itself. */
-    static TolerantLogReader within(Segment segment, DamageListener findings) {
+    static TolerantLogReader within(Segment segment, DamageListener listener) {
         Forced whole = new Forced(segment.nextStart(), segment.nextStart());
-        return new TolerantLogReader(List.of(segment), segment.start, whole, name -> true, findings);
+        return new TolerantLogReader(List.of(segment), segment.start, whole, name -> true, listener);
     }
 
     /** A second cursor over the same log, which reports nothing. */
@@ -136,7 +136,7 @@ final class TolerantLogReader {
         }
         if (!isPresent.test(Segment.name(nextStart))) {
             String upTo = following == null ? "" : "; the log goes on in " + following.name();
-            findings.damage(Segment.name(nextStart), 0, "the segment is missing" + upTo);
+            listener.damage(Segment.name(nextStart), 0, "the segment is missing" + upTo);
         }
         ended = following == null;
         nextStart = following == null ? nextStart : following.start;
@@ -153,7 +153,7 @@ final class TolerantLogReader {
         }
         flipped = DamagedRecord.withOneFlippedBit(here, offset);
         if (flipped != null && (position < forced.atMost() || !flipped.couldBeTorn())) {
-            findings.damage(here.segment.name(), offset, "a record fails its checksum, by one flipped bit");
+            listener.damage(here.segment.name(), offset, "a record fails its checksum, by one flipped bit");
             int kind = RecordLayout.kind(flipped.shape);
             boolean valueMatters = kind == RecordLayout.LOST
                     || (kind == RecordLayout.COMMIT && RecordLayout.valueBytes(flipped.shape) > 0);
@@ -187,13 +187,13 @@ final class TolerantLogReader {
         int used = RecordLayout.valueOffset(recordShape) + RecordLayout.valueBytes(recordShape);
         int usedOfLastWord = used % RecordLayout.ALIGNMENT;
         if (usedOfLastWord > 0 && here.at(offset + used - usedOfLastWord) >>> (Byte.SIZE * usedOfLastWord) != 0) {
-            findings.damage(
+            listener.damage(
                     here.segment.name(), offset + used, "the padding after a record has changed; no key is hurt");
         }
     }
 
     private void noteTornTail(Segment segment, boolean recordsFollow) {
-        findings.note("the log has a torn tail in " + segment.name() + " at offset " + offset
+        listener.note("the log has a torn tail in " + segment.name() + " at offset " + offset
                 + ": a crash cut short what was not yet forced. That is no damage, and the store goes on from before it"
                 + (recordsFollow ? ", without the whole records that follow" : ""));
     }
@@ -204,7 +204,7 @@ final class TolerantLogReader {
         String what = resume != NOT_FOUND
                 ? "no whole record is in the next " + (resume - offset) + " bytes"
                 : offset >= here.size() ? "the file is cut short" : "no whole record is in the rest of the file";
-        findings.damage(here.segment.name(), offset, what);
+        listener.damage(here.segment.name(), offset, what);
         offset = gapEndOffset;
         words = resume == NOT_FOUND ? null : here;
         return Step.GAP;

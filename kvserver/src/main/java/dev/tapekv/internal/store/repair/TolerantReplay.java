@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
-/** An inspection's first pass: a {@code Replay} that goes on past damage, and remembers what the damage may hide. */
+/** A check's first pass: a {@code Replay} that goes on past damage, and remembers what the damage may hide. */
 final class TolerantReplay implements AutoCloseable {
     static final long NO_GAP = -1;
 
@@ -44,7 +44,7 @@ final class TolerantReplay implements AutoCloseable {
     }
 
     /** The latest whole record of each key, expired or not. */
-    final LiveRecords keyspace;
+    final LiveRecords records;
 
     final StoreClock clock;
     final Map<ByteBuffer, DamagedPut> damagedPuts = new LinkedHashMap<>();
@@ -62,22 +62,22 @@ final class TolerantReplay implements AutoCloseable {
     private byte[] excludedRanges = NO_RANGES;
     private int nextRangeOffset;
 
-    private TolerantReplay(Disk disk, DamagedFolder files, DamageListener findings, LongSupplier epochMillis) {
+    private TolerantReplay(Disk disk, DamagedFolder files, DamageListener listener, LongSupplier epochMillis) {
         Manifest manifest = files.manifest != null ? files.manifest : Manifest.ofNewStore(null);
-        keyspace = new LiveRecords(disk, logOf(disk, files.segments), manifest.hash(), new HashIndex(disk));
+        records = new LiveRecords(disk, logOf(disk, files.segments), manifest.hash(), new HashIndex(disk));
         clock = new StoreClock(epochMillis, manifest.timeMillis(), manifest.lastVersion());
-        cursor = new TolerantLogReader(files, findings);
+        cursor = new TolerantLogReader(files, listener);
         scout = cursor.scout();
         forced = files.forced().atLeast();
     }
 
-    static TolerantReplay run(Disk disk, DamagedFolder files, DamageListener findings, LongSupplier epochMillis) {
-        TolerantReplay salvage = new TolerantReplay(disk, files, findings, epochMillis);
-        salvage.replay();
+    static TolerantReplay run(Disk disk, DamagedFolder files, DamageListener listener, LongSupplier epochMillis) {
+        TolerantReplay replay = new TolerantReplay(disk, files, listener, epochMillis);
+        replay.replay();
         if (files.manifest == null && files.has(StoreCopy.MARKER)) {
-            salvage.lastGapPosition = Long.MAX_VALUE;
+            replay.lastGapPosition = Long.MAX_VALUE;
         }
-        return salvage;
+        return replay;
     }
 
     private static Log logOf(Disk disk, List<Segment> segments) {
@@ -101,7 +101,7 @@ final class TolerantReplay implements AutoCloseable {
     }
 
     boolean sawReplicaState() {
-        return keyspace.replicaPosition != LiveRecords.NOWHERE;
+        return records.replicaPosition != LiveRecords.NOWHERE;
     }
 
     static ByteBuffer nameOf(Slice key) {
@@ -111,7 +111,7 @@ final class TolerantReplay implements AutoCloseable {
     /** The hash under which a record is indexed. */
     long hashOf(Entry entry) {
         boolean lost = entry.kind() == RecordLayout.LOST && RecordLayout.valueBytes(entry.shape()) == Long.BYTES;
-        return lost ? Bytes.getLong(entry.value().array(), entry.value().offset()) : keyspace.hash(entry.key());
+        return lost ? Bytes.getLong(entry.value().array(), entry.value().offset()) : records.hash(entry.key());
     }
 
     private void replay() {
@@ -144,8 +144,8 @@ final class TolerantReplay implements AutoCloseable {
             case RecordLayout.PUT -> {
                 if (whole) {
                     Slice key = cursor.entry.key();
-                    long hash = keyspace.hash(key);
-                    keyspace.link(hash, keyspace.slotOf(key, hash), position);
+                    long hash = records.hash(key);
+                    records.link(hash, records.slotOf(key, hash), position);
                     forgetDamagedPut(key);
                 } else {
                     rememberPut(
@@ -156,24 +156,24 @@ final class TolerantReplay implements AutoCloseable {
             case RecordLayout.DELETE -> {
                 Slice key =
                         whole ? cursor.entry.key() : Slice.of(cursor.flipped().key());
-                long slot = keyspace.slotOf(key, keyspace.hash(key));
+                long slot = records.slotOf(key, records.hash(key));
                 if (slot != NONE) {
-                    keyspace.unlink(slot);
+                    records.unlink(slot);
                 }
                 forgetDamagedPut(key);
             }
             case RecordLayout.CLEAR -> {
-                keyspace.discard(keyspace.clear(position, keyspace.emptyIndex()).index());
-                keyspace.freeDiscarded();
+                records.discard(records.clear(position, records.emptyIndex()).index());
+                records.freeDiscarded();
                 damagedPuts.clear();
                 nameBytes = 0;
                 lastGapPosition = NO_GAP;
             }
             case RecordLayout.LOST -> {
                 long hash = hashOf(cursor.entry);
-                keyspace.link(hash, keyspace.lostSlot(hash), position);
+                records.link(hash, records.lostSlot(hash), position);
             }
-            case RecordLayout.REPLICA -> keyspace.linkReplica(position);
+            case RecordLayout.REPLICA -> records.linkReplica(position);
             default -> {}
         }
     }
@@ -230,6 +230,6 @@ final class TolerantReplay implements AutoCloseable {
 
     @Override
     public void close() {
-        keyspace.close();
+        records.close();
     }
 }

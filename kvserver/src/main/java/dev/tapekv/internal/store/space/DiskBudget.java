@@ -23,14 +23,14 @@ public final class DiskBudget {
 
     private static final int MAX_SEGMENT_BYTES = 32 << 20;
 
-    /** About what can be written between two checkpoints. */
+    /** About what can be written between two manifests. */
     private static final long PLENTY_BYTES = 1L << 30;
 
     public final SpareSegment spare;
 
     private final Disk disk;
-    private final LiveRecords keyspace;
-    private final ReserveFile ballast;
+    private final LiveRecords records;
+    private final ReserveFile reserveFile;
     private final long maxBytes;
     private final int smallSegmentBytes;
     private final AtomicLong segmentBytes = new AtomicLong();
@@ -47,14 +47,14 @@ public final class DiskBudget {
     private long roomBytes;
     private boolean refusingPuts;
 
-    public DiskBudget(Disk disk, LiveRecords keyspace, StoreOptions options) throws IOException {
+    public DiskBudget(Disk disk, LiveRecords records, StoreOptions options) throws IOException {
         this.disk = disk;
-        this.keyspace = keyspace;
-        this.ballast = new ReserveFile(disk);
+        this.records = records;
+        this.reserveFile = new ReserveFile(disk);
         this.spare = new SpareSegment(disk);
         this.maxBytes = options.maxDiskBytes;
         this.smallSegmentBytes = options.smallSegmentBytes();
-        keyspace.log.segments().forEach(segment -> segmentBytes.addAndGet(segment.allocatedBytes));
+        records.log.segments().forEach(segment -> segmentBytes.addAndGet(segment.allocatedBytes));
         findLargestSegment();
         measure();
     }
@@ -65,13 +65,13 @@ public final class DiskBudget {
 
     /** Small stores get small segments, to free space soon; large ones large, to need few mappings. */
     int nextSegmentBytes() {
-        long share = Long.highestOneBit(keyspace.liveBytes / 32);
+        long share = Long.highestOneBit(records.liveBytes / 32);
         return (int) Math.max(smallSegmentBytes, Math.min(share, MAX_SEGMENT_BYTES));
     }
 
     /** Any thread. */
     public long folderBytes() {
-        return segmentBytes.get() + ballast.bytes() + spare.bytes() + disk.overheadBytes() + ManifestFile.BYTES;
+        return segmentBytes.get() + reserveFile.bytes() + spare.bytes() + disk.overheadBytes() + ManifestFile.BYTES;
     }
 
     /** Any thread. */
@@ -99,7 +99,7 @@ public final class DiskBudget {
 
     /** Any thread; a stale figure will do. */
     public boolean hasMuchRetired() {
-        return retiredBytes.get() > keyspace.liveBytes / 4 + 4L * smallSegmentBytes;
+        return retiredBytes.get() > records.liveBytes / 4 + 4L * smallSegmentBytes;
     }
 
     void added(Segment segment) {
@@ -108,12 +108,12 @@ public final class DiskBudget {
 
     private void findLargestSegment() {
         largestSegmentBytes = 0;
-        keyspace.log.segments().forEach(this::added);
+        records.log.segments().forEach(this::added);
     }
 
     /** Asks the file system. */
     public void measure() {
-        Segment tail = keyspace.log.tail();
+        Segment tail = records.log.tail();
         long zeroedAhead = (long) tail.allocatedBytes - tail.end;
         usableBytes = disk.usableBytes() + zeroedAhead;
         roomBytes = Math.min(usableBytes, maxBytes - folderBytes() + zeroedAhead);
@@ -129,11 +129,11 @@ public final class DiskBudget {
     }
 
     private long deleteReserve() {
-        return keyspace.liveBytes / 32 + smallSegmentBytes;
+        return records.liveBytes / 32 + smallSegmentBytes;
     }
 
     private long putRoom(int recordBytes) {
-        long unaddressed = Log.MAX_SPAN_BYTES - (keyspace.log.tail().nextStart() - keyspace.log.head());
+        long unaddressed = Log.MAX_SPAN_BYTES - (records.log.tail().nextStart() - records.log.head());
         return Math.min(prospectiveBytes(), unaddressed / 2) - compactionReserve(recordBytes) - deleteReserve();
     }
 
@@ -147,21 +147,21 @@ public final class DiskBudget {
         }
         if (prospectiveBytes() < compactionReserve(0) - smallSegmentBytes / 4) {
             // We never go this low ourselves: another program took the space, or the limit was lowered.
-            if (usableBytes < compactionReserve(0) && dropBallast()) {
+            if (usableBytes < compactionReserve(0) && dropReserveFile()) {
                 measure();
             }
             // Worth a try in any case: blocks that a file system keeps for root are not counted as usable.
             return Math.max(usableBytes, recordBytes);
         }
-        boolean compactionCanHelp = keyspace.deadBytes() > 2L * recordBytes + smallSegmentBytes / 8;
+        boolean compactionCanHelp = records.deadBytes() > 2L * recordBytes + smallSegmentBytes / 8;
         if (purpose == Purpose.DELETE && compactionCanHelp) {
             return Math.min(roomBytes, prospectiveBytes() - compactionReserve(0));
         }
         return roomBytes;
     }
 
-    boolean dropBallast() {
-        return ballast.drop();
+    boolean dropReserveFile() {
+        return reserveFile.drop();
     }
 
     DiskFullException full() {
@@ -188,7 +188,7 @@ public final class DiskBudget {
 
     /** Whether writes are about to be refused although compaction could make room. */
     public boolean isOutrun() {
-        boolean deletesSqueezed = putRoom(0) < -deleteReserve() / 2 && keyspace.deadBytes() > smallSegmentBytes / 8;
+        boolean deletesSqueezed = putRoom(0) < -deleteReserve() / 2 && records.deadBytes() > smallSegmentBytes / 8;
         return deletesSqueezed || (roomBytes < deleteReserve() && retiredBytes.get() > 0);
     }
 
@@ -210,15 +210,15 @@ public final class DiskBudget {
         return roomBytes >= bytes;
     }
 
-    /** The size that the ballast should grow to now, or 0. */
-    public long ballastWanted() {
-        long wanted = Math.min(2L * smallSegmentBytes, Long.highestOneBit(keyspace.log.recordBytes()));
-        boolean worthIt = wanted > ballast.bytes() && wanted >= smallSegmentBytes / 64;
+    /** The size that the reserve file should grow to now, or 0. */
+    public long reserveFileWanted() {
+        long wanted = Math.min(2L * smallSegmentBytes, Long.highestOneBit(records.log.recordBytes()));
+        boolean worthIt = wanted > reserveFile.bytes() && wanted >= smallSegmentBytes / 64;
         return worthIt && putRoom() > 2 * wanted ? wanted : 0;
     }
 
     /** Without the lock. */
-    public void growBallast(long bytes) {
-        ballast.grow(bytes);
+    public void growReserveFile(long bytes) {
+        reserveFile.grow(bytes);
     }
 }

@@ -30,7 +30,7 @@ final class ReserveFile {
             file.writeZeros(bytes, wantedBytes, Zeros.MAX_BYTES);
             bytes = wantedBytes;
         } catch (IOException noRoomAfterAll) {
-            // It is a comfort, not a need; the next round of upkeep tries again.
+            // It is a comfort, not a need; the next round of maintenance tries again.
         }
     }
 

@@ -34,7 +34,7 @@ public final class SegmentAllocator implements Closeable {
 
     private final Disk disk;
     private final Log log;
-    private final DiskBudget space;
+    private final DiskBudget budget;
     private final long storeId;
     private final boolean syncAlways;
     private final LongSupplier nanoClock;
@@ -48,12 +48,12 @@ public final class SegmentAllocator implements Closeable {
     private long lastStepPosition;
     private long lastRollNanos;
 
-    public SegmentAllocator(Disk disk, Log log, DiskBudget space, long storeId, StoreOptions options, Runnable onRolled)
+    public SegmentAllocator(Disk disk, Log log, DiskBudget budget, long storeId, StoreOptions options, Runnable onRolled)
             throws IOException {
         this.onRolled = onRolled;
         this.disk = disk;
         this.log = log;
-        this.space = space;
+        this.budget = budget;
         this.storeId = storeId;
         this.syncAlways = options.syncAlways;
         this.nanoClock = options.nanoClock;
@@ -71,9 +71,9 @@ public final class SegmentAllocator implements Closeable {
     }
 
     private int extend(int recordBytes, Purpose purpose) {
-        long allowance = space.allowance(purpose, recordBytes);
+        long allowance = budget.allowance(purpose, recordBytes);
         if (allowance < recordBytes) {
-            throw space.full();
+            throw budget.full();
         }
         try {
             if (log.tail().trimmedBytes() + recordBytes > log.tail().capacity) {
@@ -81,19 +81,19 @@ public final class SegmentAllocator implements Closeable {
             }
             Segment tail = log.tail();
             int needed = tail.trimmedBytes() + recordBytes;
-            if (space.isDiskNearlyFull()) {
+            if (budget.isDiskNearlyFull()) {
                 // A write through the mapping claims blocks for a whole unit of the page cache, up to a huge page.
-                long unitEnd = Bytes.roundUp(needed, space.smallSegmentBytes() / 2);
+                long unitEnd = Bytes.roundUp(needed, budget.smallSegmentBytes() / 2);
                 zeroUpTo(tail, (int) Math.max(tail.allocatedBytes, Math.min(unitEnd, tail.capacity)));
             } else if (needed > tail.allocatedBytes) {
-                int stepBytes = Math.min(nextStepBytes(), space.smallSegmentBytes() / 16);
+                int stepBytes = Math.min(nextStepBytes(), budget.smallSegmentBytes() / 16);
                 // Close to the limit, take no more than is needed.
                 long ahead = Bytes.roundUp(needed, allowance - recordBytes > stepBytes ? stepBytes : 1);
                 zeroUpTo(tail, (int) Math.min(ahead, tail.capacity));
             }
             return (int) Math.min(tail.allocatedBytes - EMPTY_RECORD_BYTES, tail.end + allowance);
         } catch (IOException e) {
-            if (purpose != Purpose.PUT && space.dropBallast()) {
+            if (purpose != Purpose.PUT && budget.dropReserveFile()) {
                 return extend(recordBytes, purpose);
             }
             DiskFullException refusal = new DiskFullException(
@@ -114,7 +114,7 @@ public final class SegmentAllocator implements Closeable {
 
     private void zeroUpTo(Segment tail, int offset) throws IOException {
         file.writeZeros(tail.allocatedBytes, offset, syncAlways ? FORCED_PIECE_BYTES : Segment.MAX_STEP_BYTES);
-        space.allocated(offset - tail.allocatedBytes);
+        budget.allocated(offset - tail.allocatedBytes);
         tail.allocatedBytes = offset;
     }
 
@@ -124,7 +124,7 @@ public final class SegmentAllocator implements Closeable {
         long needed = Bytes.roundUp(Segment.HEADER_BYTES + recordBytes + EMPTY_RECORD_BYTES, BLOCK_BYTES);
         Segment fresh = fromSpare(full.nextStart(), (int) needed);
         if (fresh == null) {
-            fresh = create(disk, storeId, full.nextStart(), (int) Math.max(needed, space.nextSegmentBytes()));
+            fresh = create(disk, storeId, full.nextStart(), (int) Math.max(needed, budget.nextSegmentBytes()));
         }
         DiskFile fullFile = file;
         try {
@@ -135,18 +135,18 @@ public final class SegmentAllocator implements Closeable {
         }
         sealer.seal(full);
         log.add(fresh);
-        space.added(fresh);
-        space.allocated(fresh.allocatedBytes);
+        budget.added(fresh);
+        budget.allocated(fresh.allocatedBytes);
         Arrays.fill(limits, 0);
         long now = nanoClock.getAsLong();
-        space.wantSpare(!syncAlways && now - lastRollNanos < full.end * POURING_NANOS_PER_BYTE);
+        budget.wantSpare(!syncAlways && now - lastRollNanos < full.end * POURING_NANOS_PER_BYTE);
         lastRollNanos = now;
         onRolled.run();
         fullFile.close();
     }
 
     private @Nullable Segment fromSpare(long start, int minBytes) throws IOException {
-        int capacity = space.spare.take(Segment.name(start), minBytes);
+        int capacity = budget.spare.take(Segment.name(start), minBytes);
         if (capacity == 0) {
             return null;
         }

@@ -16,13 +16,13 @@ public final class SegmentReclaimer {
     public static final String DAMAGED_SUFFIX = ".damaged";
 
     private final Disk disk;
-    private final DiskBudget space;
+    private final DiskBudget budget;
     private final Queue<Segment> retired = new ConcurrentLinkedQueue<>();
     private Segment untrimmed;
 
-    public SegmentReclaimer(Disk disk, DiskBudget space, Segment tail) {
+    public SegmentReclaimer(Disk disk, DiskBudget budget, Segment tail) {
         this.disk = disk;
-        this.space = space;
+        this.budget = budget;
         this.untrimmed = tail;
     }
 
@@ -30,15 +30,15 @@ public final class SegmentReclaimer {
         retired.add(segment);
     }
 
-    /** Whether a checkpoint would let more be deleted. */
-    public boolean awaitsCheckpoint(long durableHead) {
+    /** Whether writing the manifest would let more be deleted. */
+    public boolean awaitsManifest(long durableHead) {
         return retired.stream().anyMatch(segment -> segment.start >= durableHead);
     }
 
     /** Deletes only what lies before {@code durableHead}: until then, a power cut could take the moved records. */
     public synchronized void tidy(long durableHead) {
         for (Segment next; (next = untrimmed.next) != null; untrimmed = next) {
-            space.allocated(-trim(disk, untrimmed));
+            budget.allocated(-trim(disk, untrimmed));
         }
         for (Iterator<Segment> waiting = retired.iterator(); waiting.hasNext(); ) {
             Segment segment = waiting.next();
@@ -47,7 +47,7 @@ public final class SegmentReclaimer {
                 segment.release();
                 segment.next = null; // An entry that still refers to this one must not keep all later ones.
                 remove(segment);
-                space.deleted(segment);
+                budget.deleted(segment);
             }
         }
     }

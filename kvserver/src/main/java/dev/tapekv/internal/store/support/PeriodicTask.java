@@ -7,19 +7,19 @@ public final class PeriodicTask {
     private final Thread thread;
     private volatile boolean stopping;
 
-    public PeriodicTask(String name, long intervalNanos, Runnable job, FailureLatch health) {
-        thread = new Thread(() -> run(intervalNanos, job, health), name);
+    public PeriodicTask(String name, long intervalNanos, Runnable job, FailureLatch failure) {
+        thread = new Thread(() -> run(intervalNanos, job, failure), name);
         thread.setDaemon(true);
     }
 
-    private void run(long intervalNanos, Runnable job, FailureLatch health) {
+    private void run(long intervalNanos, Runnable job, FailureLatch failure) {
         while (!stopping) {
             try {
                 job.run();
             } catch (OutOfMemoryError somebodyElses) {
                 // The heap is the application's. Forcing must go on once it has room again.
             } catch (RuntimeException | InternalError e) {
-                health.fail(e);
+                failure.fail(e);
             }
             if (!Thread.interrupted() && !stopping) {
                 LockSupport.parkNanos(intervalNanos);

@@ -23,7 +23,7 @@ public final class StoreOptions {
     public @Nullable Long hashSeed;
     /** The size of a small store's segments, which also scales compaction's thresholds. Tests shrink it. */
     public int segmentBytes = 4 << 20;
-    /** Tests that must be repeatable turn the threads off, and call {@code Store.upkeep} themselves. */
+    /** Tests that must be repeatable turn the threads off, and call {@code Store.runMaintenance} themselves. */
     public boolean backgroundThreads = true;
     /** Tells how fast writes come. */
     public LongSupplier nanoClock = System::nanoTime;

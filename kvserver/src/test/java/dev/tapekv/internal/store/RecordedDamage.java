@@ -8,8 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** All that an inspection found. A damaged place reads {@code file@offset}. */
-final class RecordedFindings implements DamageListener {
+/** All that a check found. A damaged place reads {@code file@offset}. */
+final class RecordedDamage implements DamageListener {
     final List<String> places = new ArrayList<>();
     final List<String> notes = new ArrayList<>();
     final Map<String, Harm> harmed = new HashMap<>();
