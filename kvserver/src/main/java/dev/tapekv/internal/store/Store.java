@@ -12,7 +12,6 @@ import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.backup.Snapshot;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
-import dev.tapekv.internal.store.index.IndexPages;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
@@ -91,14 +90,14 @@ public final class Store implements AutoCloseable {
     static Store open(Disk disk, StoreOptions options) {
         try {
             ManifestFile.exists(disk); // Before the lock file is created in what may be somebody else's folder.
-            if (!options.replica && disk.list().contains(REPLICA_FOLDER)) {
+            if (!options.isReplica() && disk.list().contains(REPLICA_FOLDER)) {
                 throw new TapeKvException(disk.describe("") + " belongs to a member of a cluster; start it with --node"
                         + " and --cluster, or delete its '" + REPLICA_FOLDER + "' folder to make it a single store");
             }
             disk.lock();
             try {
                 if (!ManifestFile.exists(disk)) {
-                    ManifestFile.create(disk, Manifest.ofNewStore(options.hashSeed));
+                    ManifestFile.create(disk, Manifest.ofNewStore(options.hashSeed()));
                 }
                 return new Store(disk, ManifestFile.read(disk), options);
             } catch (IOException | RuntimeException | Error e) {
@@ -123,15 +122,15 @@ public final class Store implements AutoCloseable {
     private Store(Disk disk, Manifest manifest, StoreOptions options) throws IOException {
         this.disk = disk;
         this.options = options;
-        syncAlways = options.syncAlways;
+        syncAlways = options.syncAlways();
         load(manifest);
     }
 
     private void load(Manifest manifest) throws IOException {
-        failure = new FailureLatch(options.warnings);
-        StoreClock clock = new StoreClock(options.clock, manifest.timeMillis(), manifest.lastVersion());
+        failure = new FailureLatch(options.warnings());
+        StoreClock clock = new StoreClock(options.clock(), manifest.timeMillis(), manifest.lastVersion());
         records = Recovery.run(disk, manifest, clock, options);
-        Log log = records.log;
+        Log log = records.log();
         try {
             budget = new DiskBudget(disk, records, options);
             allocator = new SegmentAllocator(disk, log, budget, manifest.storeId(), options, this::wakeMaintenance);
@@ -144,12 +143,13 @@ public final class Store implements AutoCloseable {
         compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
         expirer = new Expirer(records, clock);
         writer = new ExclusiveAccess(records, clock, allocator, failure, this::endWrite);
-        maintenance = new Maintenance(lock, writer, budget, compactor, expirer, syncer, reclaimer);
+        maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, syncer, reclaimer);
         Arrays.setAll(readers, stripe -> new SharedAccess(records, clock, lock, stripe));
         commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, failure);
         manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure);
-        maintenanceTask = new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure);
-        if (options.backgroundThreads) {
+        maintenanceTask =
+                new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure);
+        if (options.backgroundThreads()) {
             manifestTask.start();
             maintenanceTask.start();
             if (syncAlways) {
@@ -209,14 +209,14 @@ public final class Store implements AutoCloseable {
 
     /** Call it with an access open, so that no put slips in between what that has read and the watch. */
     public KeyWatch watch(Slice key) {
-        return writer.watches.add(records.hash(key));
+        return writer.watches().add(records.hash(key));
     }
 
     private void endWrite() {
         boolean outrun = false;
         try {
             if (writer.appendedBytes() > 0) {
-                written.lazySet(records.log.end());
+                written.lazySet(records.log().end());
                 outrun = maintenance.afterWrite(writer.appendedBytes());
             }
         } finally {
@@ -300,7 +300,7 @@ public final class Store implements AutoCloseable {
     /** Call it without an access open. */
     public Snapshot snapshot() {
         try (ReadAccess unused = read()) {
-            return new Snapshot(records.log, syncer.describeLog());
+            return new Snapshot(records.log(), syncer.describeLog());
         }
     }
 
@@ -315,17 +315,17 @@ public final class Store implements AutoCloseable {
     /** Takes no lock, so it may be called with an access open. */
     public StoreStats stats() {
         return new StoreStats(
-                records.index.size(),
-                Math.max(0, records.expiringKeys),
-                records.liveBytes,
+                records.index().size(),
+                Math.max(0, records.expiringKeys()),
+                records.liveBytes(),
                 compactor.deadBytes(),
                 budget.folderBytes(),
-                (long) records.index.pages.count() * IndexPages.PAGE_BYTES,
-                records.log.segmentCount(),
-                compactor.retiredSegments,
-                compactor.movedBytes,
-                expirer.expiredKeys + compactor.expiredKeys,
-                compactor.lostKeys,
+                records.index().memoryBytes(),
+                records.log().segmentCount(),
+                compactor.retiredSegments(),
+                compactor.movedBytes(),
+                expirer.expiredKeys() + compactor.expiredKeys(),
+                compactor.lostKeys(),
                 syncer.forces(),
                 syncer.forceNanos(),
                 compactor.isUnderWay(),
@@ -387,7 +387,7 @@ public final class Store implements AutoCloseable {
             reclaimer.abandon();
             releaseMemory();
             allocator.close();
-            writer.watches.noteAllPut();
+            writer.watches().noteAllPut();
             swap.run();
             written.set(0);
             load(ManifestFile.read(disk));
@@ -412,9 +412,9 @@ public final class Store implements AutoCloseable {
         syncer.writeManifest();
         writer.enterUnindexed();
         budget.wantSpare(false);
-        budget.spare.adjust();
+        budget.spare().adjust();
         reclaimer.tidy(syncer.manifest().head());
-        budget.allocated(-SegmentReclaimer.trim(disk, records.log.tail()));
+        budget.allocated(-SegmentReclaimer.trim(disk, records.log().tail()));
         if (budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
             try {
                 IndexCheckpoint.save(disk, syncer.manifest(), records);
@@ -426,7 +426,7 @@ public final class Store implements AutoCloseable {
     }
 
     private void releaseMemory() {
-        records.log.segments().forEach(Segment::release);
+        records.log().segments().forEach(Segment::release);
         records.close();
     }
 

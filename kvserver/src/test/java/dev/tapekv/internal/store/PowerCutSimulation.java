@@ -49,7 +49,7 @@ final class PowerCutSimulation {
             disk.capacityBytes = 24_000L + random.nextInt(16_000);
         }
         options = Stores.manual(SEGMENT_BYTES).clock(() -> wallMillis).hashSeed(seed);
-        options.nanoClock = () -> wallMillis * 1000; // So slow that writes pour in, and spare segments come into play.
+        options.nanoClock(() -> wallMillis * 1000); // So slow that writes pour in, and spare segments come into play.
         writes = new RandomWrites(random, 10 + random.nextInt(60), 2 * SEGMENT_BYTES);
     }
 
@@ -134,7 +134,7 @@ final class PowerCutSimulation {
             return;
         }
         acknowledged = history.size() - 1;
-        if (options.syncAlways) {
+        if (options.syncAlways()) {
             activity = "in a commit's force";
             store.awaitDurable(store.ticket());
             forced();

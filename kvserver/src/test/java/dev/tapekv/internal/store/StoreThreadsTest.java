@@ -33,7 +33,7 @@ class StoreThreadsTest {
     @Timeout(120)
     void interruptedReadersAndWritersRunBesideCompactionUntilAClose(boolean syncAlways) throws Exception {
         StoreOptions options = new StoreOptions().syncAlways(syncAlways);
-        options.segmentBytes = 32 << 10;
+        options.segmentBytes(32 << 10);
         Store store = Store.open(folder, options);
         AtomicInteger reads = new AtomicInteger();
         List<Thread> threads = new ArrayList<>();

@@ -43,8 +43,8 @@ final class Stores {
     /** Without threads, so that nothing happens unless the test asks. */
     static StoreOptions manual(int segmentBytes) {
         StoreOptions options = new StoreOptions();
-        options.segmentBytes = segmentBytes;
-        options.backgroundThreads = false;
+        options.segmentBytes(segmentBytes);
+        options.backgroundThreads(false);
         return options;
     }
 

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /** The reading half of both kinds of access. It keeps no state, since readers share it. */
 public abstract class AbstractReadAccess implements ReadAccess {
-    public final LiveRecords records;
+    final LiveRecords records;
     final StoreClock clock;
 
     AbstractReadAccess(LiveRecords records, StoreClock clock) {
@@ -57,7 +57,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
     @Override
     public final long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
         Page page = new Page(entry, visitor);
-        long next = IndexScan.scan(records.index, cursor, count, page);
+        long next = IndexScan.scan(records.index(), cursor, count, page);
         page.show();
         return next;
     }
@@ -65,7 +65,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
     @Override
     public final boolean sample(long random, Entry entry) {
         long[] chosen = {LiveRecords.NOWHERE};
-        long cursor = IndexScan.randomCursor(records.index, random);
+        long cursor = IndexScan.randomCursor(records.index(), random);
         // To the end, then once more from the start.
         for (int ends = 0; ends < 2 && chosen[0] == LiveRecords.NOWHERE; ends += cursor == 0 ? 1 : 0) {
             cursor = scan(cursor, 1, entry, found -> chosen[0] = found.position());
@@ -75,7 +75,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
     @Override
     public final long size() {
-        return records.index.size();
+        return records.index().size();
     }
 
     /** Gathers a scan's records, so that their cache misses overlap. */
@@ -93,7 +93,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
         @Override
         public void visit(long hash, long address) {
-            positions[count++] = records.log.positionOf(address);
+            positions[count++] = records.log().positionOf(address);
             if (count == positions.length) {
                 show();
             }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * so it ends all writing until a reopen.
  */
 public final class ExclusiveAccess extends AbstractReadAccess implements WriteAccess {
-    public final KeyWatch.Registry watches = new KeyWatch.Registry();
+    private final KeyWatch.Registry watches = new KeyWatch.Registry();
 
     private final SegmentAllocator allocator;
     private final FailureLatch failure;
@@ -45,6 +45,10 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         this.onClose = onClose;
         this.undoLog = new UndoLog(records);
         this.unindexed = new PendingIndexUpdates(records);
+    }
+
+    public KeyWatch.Registry watches() {
+        return watches;
     }
 
     public void open() {
@@ -164,19 +168,19 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     public void putReplicaState(Slice state) {
         Limits.checkValue(state.length());
         long position = append(RecordLayout.REPLICA, EMPTY, state);
-        undoLog.replicaChanged(records.replicaPosition);
+        undoLog.replicaChanged(records.replicaPosition());
         records.linkReplica(position);
     }
 
     @Override
     public byte[] replicaState() {
-        long position = records.replicaPosition;
+        long position = records.replicaPosition();
         if (position == NOWHERE) {
             return new byte[0];
         }
         Entry entry = new Entry();
         if (!records.load(position, entry)) {
-            Segment segment = records.log.segmentAt(position);
+            Segment segment = records.log().segmentAt(position);
             throw DamageErrors.refusal(segment.name(), segment.offsetOf(position), "the replica's state");
         }
         return entry.copyValue();

@@ -72,7 +72,7 @@ final class UndoLog {
         if (starts.count == 3 * unlimitedDepth) {
             recordsBeforeLimited = recordCount;
         }
-        starts.add(changes.count, excluded.count, records.log.end());
+        starts.add(changes.count, excluded.count, records.log().end());
     }
 
     void keyChanged(long hash, long oldPosition, long newPosition) {
@@ -129,7 +129,7 @@ final class UndoLog {
             if (changes.count > keptChanges) {
                 excluded.count = (int) starts.values[starts.count - 2];
                 excluded.add(starts.values[starts.count - 1]);
-                excluded.add(records.log.end());
+                excluded.add(records.log().end());
             }
             while (changes.count > keptChanges) {
                 changes.count -= 3;

@@ -30,7 +30,7 @@ public final class Snapshot implements AutoCloseable {
         for (Segment segment : segments) {
             segment.pin();
             boolean sealed = segment != log.tail();
-            parts.add(new Part(segment.name(), sealed ? segment.trimmedBytes() : segment.end));
+            parts.add(new Part(segment.name(), sealed ? segment.trimmedBytes() : segment.end()));
         }
         parts.add(new Part(ManifestFile.NAME, ManifestFile.BYTES));
     }
@@ -46,7 +46,8 @@ public final class Snapshot implements AutoCloseable {
         }
         long bytes = parts.get(partIndex).bytes();
         int count = (int) Math.min(maxBytes, bytes - Objects.checkIndex(offset, bytes + 1));
-        ByteBuffer source = partIndex < segments.size() ? segments.get(partIndex).bytes : manifest;
+        ByteBuffer source =
+                partIndex < segments.size() ? segments.get(partIndex).bytes() : manifest;
         source.get((int) offset, target, targetOffset, count);
         return count;
     }

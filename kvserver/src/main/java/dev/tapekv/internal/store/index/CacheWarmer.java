@@ -21,24 +21,24 @@ public final class CacheWarmer {
 
     /** Fills {@code slots} with the first slot that matches each hash, or {@link HashIndex#NONE}. */
     void slotsAndRecords(LiveRecords records, long[] hashes, long[] slots, int count, boolean withValues) {
-        slots(records.index, hashes, count);
+        slots(records.index(), hashes, count);
         // A loop of its own: probes end unpredictably, and would keep what follows them from overlapping.
         for (int i = 0; i < count; i++) {
-            slots[i] = records.index.first(hashes[i]);
+            slots[i] = records.index().first(hashes[i]);
         }
-        records.log.startLoading(loader, withValues ? records.averageRecordBytes() : SHORT_KEY_END);
+        records.log().startLoading(loader, withValues ? records.averageRecordBytes() : SHORT_KEY_END);
         for (int i = 0; i < count; i++) {
             if (slots[i] != HashIndex.NONE) {
-                records.log.addTo(loader, records.positionAt(slots[i]));
+                records.log().addTo(loader, records.positionAt(slots[i]));
             }
         }
         loader.fetch();
     }
 
     public void records(LiveRecords records, long[] positions, int count) {
-        records.log.startLoading(loader, records.averageRecordBytes());
+        records.log().startLoading(loader, records.averageRecordBytes());
         for (int i = 0; i < count; i++) {
-            records.log.addTo(loader, positions[i]);
+            records.log().addTo(loader, positions[i]);
         }
         loader.fetch();
     }

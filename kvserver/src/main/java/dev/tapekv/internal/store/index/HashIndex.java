@@ -31,7 +31,7 @@ public final class HashIndex implements AutoCloseable {
     private static final long ADDRESS_MASK = (1L << ADDRESS_BITS) - 1;
     private static final long ONE_STEP = 1L << ADDRESS_BITS;
 
-    public final IndexPages pages;
+    final IndexPages pages;
 
     private int[] directory = {0};
     private int directoryDepth;
@@ -50,6 +50,10 @@ public final class HashIndex implements AutoCloseable {
 
     public long size() {
         return size;
+    }
+
+    public long memoryBytes() {
+        return (long) pages.count() * IndexPages.PAGE_BYTES;
     }
 
     static int tagOf(long hashOrSlotValue) {

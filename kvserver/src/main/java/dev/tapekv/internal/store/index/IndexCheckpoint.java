@@ -46,9 +46,9 @@ public final class IndexCheckpoint {
 
     public static long bytesFor(LiveRecords records) {
         return HEADER_BYTES
-                + (long) records.log.segmentCount() * SEGMENT_BYTES
-                + (long) records.index.pages.count() * PAGE_HEADER_BYTES
-                + records.index.size() * Long.BYTES
+                + (long) records.log().segmentCount() * SEGMENT_BYTES
+                + (long) records.index().pages.count() * PAGE_HEADER_BYTES
+                + records.index().size() * Long.BYTES
                 + Integer.BYTES;
     }
 
@@ -60,16 +60,16 @@ public final class IndexCheckpoint {
     }
 
     private void write(Manifest manifest, LiveRecords records) throws IOException {
-        List<Segment> segments = records.log.segments();
+        List<Segment> segments = records.log().segments();
         ByteBuffer header = empty(HEADER_BYTES + segments.size() * SEGMENT_BYTES)
                 .putLong(MAGIC)
                 .putInt(Manifest.FORMAT);
         header.putLong(manifest.storeId()).putLong(manifest.head()).putLong(manifest.forced());
-        header.putLong(records.liveBytes).putLong(records.expiringKeys).putLong(records.replicaPosition);
+        header.putLong(records.liveBytes()).putLong(records.expiringKeys()).putLong(records.replicaPosition());
         header.putInt(segments.size());
-        segments.forEach(segment -> header.putInt(segment.end).putLong(segment.earliestExpiry));
+        segments.forEach(segment -> header.putInt(segment.end()).putLong(segment.earliestExpiry()));
         flush();
-        HashIndex index = records.index;
+        HashIndex index = records.index();
         for (int tag = 0; tag < 1 << HashIndex.TAG_BITS; ) {
             int page = index.pageOfTag(tag);
             writePage(index, page);
@@ -119,7 +119,7 @@ public final class IndexCheckpoint {
         long replicaPosition = header.getLong();
         int count = header.getInt();
         long logBytes =
-                segments.stream().mapToLong(segment -> segment.allocatedBytes).sum();
+                segments.stream().mapToLong(segment -> segment.allocatedBytes()).sum();
         if (count < 1 || count > segments.size() || liveBytes < 0 || liveBytes > logBytes) {
             return null;
         }
@@ -147,13 +147,11 @@ public final class IndexCheckpoint {
             if (segment != log.tail()) {
                 log.add(segment);
             }
-            segment.end = table.getInt();
-            segment.earliestExpiry = table.getLong();
+            segment.setEnd(table.getInt());
+            segment.setEarliestExpiry(table.getLong());
         }
         LiveRecords records = new LiveRecords(disk, log, manifest.hash(), index);
-        records.liveBytes = liveBytes;
-        records.expiringKeys = expiringKeys;
-        records.replicaPosition = replicaPosition;
+        records.restoreTotals(liveBytes, expiringKeys, replicaPosition);
         return records;
     }
 
@@ -162,10 +160,11 @@ public final class IndexCheckpoint {
         long endPosition = 0;
         for (int i = 0; i < segments.size(); i++) {
             int end = table.getInt(i * SEGMENT_BYTES);
-            if (end < Segment.HEADER_BYTES || end > segments.get(i).allocatedBytes - RecordLayout.EMPTY_RECORD_BYTES) {
+            if (end < Segment.HEADER_BYTES
+                    || end > segments.get(i).allocatedBytes() - RecordLayout.EMPTY_RECORD_BYTES) {
                 return false;
             }
-            endPosition = segments.get(i).start + end;
+            endPosition = segments.get(i).start() + end;
         }
         return endPosition == forced;
     }

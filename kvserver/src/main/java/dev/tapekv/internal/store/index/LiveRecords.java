@@ -22,14 +22,14 @@ public final class LiveRecords implements AutoCloseable {
 
     private static final int MAX_DISCARDED = 4;
 
-    public final Log log;
-    public HashIndex index;
-    public long liveBytes;
-    public long expiringKeys;
+    private final Log log;
+    private HashIndex index;
+    private long liveBytes;
+    private long expiringKeys;
     /** The latest replica record, which is live without being in the index. */
-    public long replicaPosition = NOWHERE;
+    private long replicaPosition = NOWHERE;
     /** No key lives before this position, so compaction need not look there. */
-    public long clearedPosition;
+    private long clearedPosition;
 
     private long damagedPosition = NOWHERE;
 
@@ -44,6 +44,37 @@ public final class LiveRecords implements AutoCloseable {
         this.log = log;
         this.hash = hash;
         this.index = index;
+    }
+
+    public Log log() {
+        return log;
+    }
+
+    public HashIndex index() {
+        return index;
+    }
+
+    public long liveBytes() {
+        return liveBytes;
+    }
+
+    public long expiringKeys() {
+        return expiringKeys;
+    }
+
+    public long replicaPosition() {
+        return replicaPosition;
+    }
+
+    public long clearedPosition() {
+        return clearedPosition;
+    }
+
+    /** For an index that was loaded whole, rather than linked record by record. */
+    void restoreTotals(long liveBytes, long expiringKeys, long replicaPosition) {
+        this.liveBytes = liveBytes;
+        this.expiringKeys = expiringKeys;
+        this.replicaPosition = replicaPosition;
     }
 
     public long hash(Slice key) {
@@ -87,7 +118,7 @@ public final class LiveRecords implements AutoCloseable {
         }
         if (damaged != NOWHERE) {
             Segment segment = log.segmentAt(damaged);
-            throw DamageErrors.ofKey(segment.start, segment.offsetOf(damaged));
+            throw DamageErrors.ofKey(segment.start(), segment.offsetOf(damaged));
         }
         return false;
     }
@@ -180,7 +211,9 @@ public final class LiveRecords implements AutoCloseable {
         }
         Segment segment = log.segmentAt(position);
         int offset = segment.offsetOf(position);
-        long shape = offset + Long.BYTES <= segment.bytes.capacity() ? segment.bytes.getLong(offset) : 0;
+        long shape = offset + Long.BYTES <= segment.bytes().capacity()
+                ? segment.bytes().getLong(offset)
+                : 0;
         return RecordLayout.isPlausible(shape) ? shape : 0;
     }
 

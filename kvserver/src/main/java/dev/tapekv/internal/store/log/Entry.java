@@ -88,7 +88,7 @@ public final class Entry {
         int offset = RecordLayout.valueOffset(shape) + from;
         if (isLarge()) {
             Segment segment = Objects.requireNonNull(largeSource);
-            segment.bytes.get(segment.offsetOf(position) + offset, target, targetOffset, count);
+            segment.bytes().get(segment.offsetOf(position) + offset, target, targetOffset, count);
         } else {
             System.arraycopy(copy, offset, target, targetOffset, count);
         }
@@ -215,11 +215,11 @@ public final class Entry {
 
     private boolean readShape(Segment segment, long at) {
         int offset = segment.offsetOf(at);
-        int available = Math.min(segment.trimmedBytes(), segment.bytes.capacity()) - offset;
+        int available = Math.min(segment.trimmedBytes(), segment.bytes().capacity()) - offset;
         if (available < RecordLayout.EMPTY_RECORD_BYTES) {
             return false;
         }
-        shape = segment.bytes.getLong(offset);
+        shape = segment.bytes().getLong(offset);
         position = at;
         return RecordLayout.isPlausible(shape) && recordBytes() <= available;
     }
@@ -229,7 +229,7 @@ public final class Entry {
         if (copy.length < needed) {
             copy = new byte[(int) Bytes.roundUp(needed, Integer.highestOneBit(needed) / 2)];
         }
-        segment.bytes.get(offset, copy, 0, count);
+        segment.bytes().get(offset, copy, 0, count);
     }
 
     /** Passes the value through the unused end of the copy. */
@@ -237,7 +237,7 @@ public final class Entry {
         largeSource = segment;
         for (int done = 0; done < valueLength(); done += MAX_INLINE_VALUE_BYTES) {
             int count = Math.min(MAX_INLINE_VALUE_BYTES, valueLength() - done);
-            segment.bytes.get(offset + valueOffset + done, copy, valueOffset, count);
+            segment.bytes().get(offset + valueOffset + done, copy, valueOffset, count);
             crc.update(copy, valueOffset, count);
         }
     }

@@ -23,7 +23,7 @@ public final class Log {
     private long sealedRecordBytes;
 
     public Log(Segment first) {
-        head = first.start;
+        head = first.start();
         tail = first;
         segments.add(first);
         enter(first);
@@ -39,7 +39,7 @@ public final class Log {
 
     public Segment segmentAt(long position) {
         Segment segment = byGranule[granule(position)];
-        if (segment == null || position < segment.start || position - segment.start >= segment.capacity) {
+        if (segment == null || position < segment.start() || position - segment.start() >= segment.capacity()) {
             throw new DamagedDataException("the index points outside the log; stop the store and run 'tapekv verify'");
         }
         return segment;
@@ -51,7 +51,7 @@ public final class Log {
 
     public void addTo(CacheLineLoader loader, long position) {
         Segment segment = segmentAt(position);
-        loader.add(granule(position), segment.offsetOf(position), segment.end);
+        loader.add(granule(position), segment.offsetOf(position), segment.end());
     }
 
     public Segment oldest() {
@@ -86,7 +86,7 @@ public final class Log {
     /** The present tail's end must be final. */
     public void add(Segment segment) {
         sealedRecordBytes += tail.recordBytes();
-        tail.next = segment;
+        tail.setNext(segment);
         tail = segment;
         segments.add(segment);
         long granules = (segment.nextStart() - head) >>> Segment.GRANULE_SHIFT;
@@ -103,7 +103,7 @@ public final class Log {
     public void replaceTail(Segment remapped) {
         segments.removeLast();
         if (!segments.isEmpty()) {
-            segments.getLast().next = remapped;
+            segments.getLast().setNext(remapped);
         }
         segments.add(remapped);
         tail = remapped;
@@ -114,7 +114,7 @@ public final class Log {
         Segment removed = segments.removeFirst();
         fill(removed, null);
         sealedRecordBytes -= removed.recordBytes();
-        head = oldest().start;
+        head = oldest().start();
         return removed;
     }
 
@@ -123,9 +123,9 @@ public final class Log {
     }
 
     private void fill(Segment range, @Nullable Segment value) {
-        for (long position = range.start; position < range.nextStart(); position += Segment.GRANULE_BYTES) {
+        for (long position = range.start(); position < range.nextStart(); position += Segment.GRANULE_BYTES) {
             byGranule[granule(position)] = value;
-            bytesByGranule[granule(position)] = value == null ? null : value.bytes;
+            bytesByGranule[granule(position)] = value == null ? null : value.bytes();
         }
     }
 

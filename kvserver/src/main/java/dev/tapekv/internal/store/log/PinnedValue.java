@@ -49,11 +49,11 @@ public final class PinnedValue implements AutoCloseable {
         }
         int count = Math.min(maxBytes, remaining());
         int offset = segment.offsetOf(position);
-        segment.bytes.get(offset + RecordLayout.valueOffset(shape) + done, target, targetOffset, count);
+        segment.bytes().get(offset + RecordLayout.valueOffset(shape) + done, target, targetOffset, count);
         crc.update(target, targetOffset, count);
         done += count;
         if (remaining() == 0 && RecordLayout.checksum(crc.getValue(), shape, position) != checksum) {
-            throw DamageErrors.ofKey(segment.start, offset);
+            throw DamageErrors.ofKey(segment.start(), offset);
         }
         return count;
     }

@@ -99,9 +99,9 @@ public final class RecordWriter {
     private long finish(Segment tail, int stagedBytes) {
         long position = tail.endPosition();
         copyOut(tail, stagedBytes);
-        tail.end += recordBytes();
+        tail.setEnd(tail.end() + recordBytes());
         if (expiresAtMillis != 0) {
-            tail.earliestExpiry = Math.min(tail.earliestExpiry, expiresAtMillis);
+            tail.noteExpiry(expiresAtMillis);
         }
         return position;
     }

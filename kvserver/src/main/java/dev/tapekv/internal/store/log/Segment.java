@@ -39,19 +39,19 @@ public final class Segment {
     private static final int CAPACITY_OFFSET = 12;
     private static final Pattern NAME = Pattern.compile("[0-7][0-9a-f]{15}\\.tape");
 
-    public final long start;
-    public final int capacity;
-    public final ByteBuffer bytes;
+    private final long start;
+    private final int capacity;
+    private final ByteBuffer bytes;
     /** The offset after the last record, not counting the seal. Guarded by the store's lock. */
-    public int end;
+    private int end;
     /** No record here expires earlier. Guarded by the store's lock. */
-    public long earliestExpiry = Long.MAX_VALUE;
+    private long earliestExpiry = Long.MAX_VALUE;
     /** How much of the file takes disk space; the rest is a hole. */
-    public volatile int allocatedBytes;
+    private volatile int allocatedBytes;
     /** Set when this segment is sealed. */
-    public volatile @Nullable Segment next;
+    private volatile @Nullable Segment next;
     /** Compaction met damage here, so the file is to be kept. */
-    public volatile boolean damaged;
+    private volatile boolean damaged;
 
     private final Mapping mapping;
     /**
@@ -123,6 +123,62 @@ public final class Segment {
 
     public static long startOf(String name) {
         return HexFormat.fromHexDigitsToLong(name, 0, 16);
+    }
+
+    public long start() {
+        return start;
+    }
+
+    public int capacity() {
+        return capacity;
+    }
+
+    public ByteBuffer bytes() {
+        return bytes;
+    }
+
+    public int end() {
+        return end;
+    }
+
+    public long earliestExpiry() {
+        return earliestExpiry;
+    }
+
+    public int allocatedBytes() {
+        return allocatedBytes;
+    }
+
+    public @Nullable Segment next() {
+        return next;
+    }
+
+    public boolean isDamaged() {
+        return damaged;
+    }
+
+    public void setEnd(int end) {
+        this.end = end;
+    }
+
+    public void setEarliestExpiry(long earliestExpiry) {
+        this.earliestExpiry = earliestExpiry;
+    }
+
+    public void noteExpiry(long expiresAtMillis) {
+        earliestExpiry = Math.min(earliestExpiry, expiresAtMillis);
+    }
+
+    public void setAllocatedBytes(int allocatedBytes) {
+        this.allocatedBytes = allocatedBytes;
+    }
+
+    public void setNext(@Nullable Segment next) {
+        this.next = next;
+    }
+
+    public void markDamaged() {
+        damaged = true;
     }
 
     public String name() {

@@ -94,7 +94,7 @@ public final class Syncer {
     private void forceSegmentsUpTo(long target) throws IOException {
         Segment first = unforced;
         first.force(first.offsetOf(durable), target);
-        for (Segment next = first.next; next != null && next.start < target; next = next.next) {
+        for (Segment next = first.next(); next != null && next.start() < target; next = next.next()) {
             next.force(0, target);
             unforced = next;
         }

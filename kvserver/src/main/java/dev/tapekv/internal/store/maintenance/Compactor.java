@@ -53,10 +53,10 @@ public final class Compactor {
     private long salvageCursor = NOT_SALVAGING;
     private long owedBytes;
 
-    public long retiredSegments;
-    public long movedBytes;
-    public long expiredKeys;
-    public long lostKeys;
+    private long retiredSegments;
+    private long movedBytes;
+    private long expiredKeys;
+    private long lostKeys;
 
     public Compactor(
             LiveRecords records,
@@ -66,13 +66,29 @@ public final class Compactor {
             FailureLatch failure,
             Consumer<Segment> onRetired) {
         this.records = records;
-        this.log = records.log;
+        this.log = records.log();
         this.allocator = allocator;
         this.budget = budget;
         this.clock = clock;
         this.failure = failure;
         this.onRetired = onRetired;
         this.batch = new RecordBatch(records);
+    }
+
+    public long retiredSegments() {
+        return retiredSegments;
+    }
+
+    public long movedBytes() {
+        return movedBytes;
+    }
+
+    public long expiredKeys() {
+        return expiredKeys;
+    }
+
+    public long lostKeys() {
+        return lostKeys;
     }
 
     public boolean isUnderWay() {
@@ -85,7 +101,7 @@ public final class Compactor {
 
     /** More garbage is put up with while writes go on: the later a segment is cut, the less of it is left to move. */
     boolean isDue(boolean idle) {
-        long live = records.liveBytes;
+        long live = records.liveBytes();
         long slack = budget.smallSegmentBytes();
         long tolerated = idle ? live / 4 + 2 * slack : live * 3 / 4 + 8 * slack;
         long leastWorthATurn = live / 1024 + slack / 1024;
@@ -117,7 +133,7 @@ public final class Compactor {
                 }
                 Segment oldest = log.oldest();
                 left -= salvageCursor == NOT_SALVAGING ? passBatch(oldest) : salvage(oldest);
-                if (offset >= oldest.end) {
+                if (offset >= oldest.end()) {
                     retire();
                     if (!isDue(true)) {
                         break;
@@ -134,17 +150,17 @@ public final class Compactor {
     }
 
     private int passBatch(Segment oldest) {
-        if (oldest.endPosition() <= records.clearedPosition && !holds(oldest, records.replicaPosition)) {
-            offset = oldest.end;
+        if (oldest.endPosition() <= records.clearedPosition() && !holds(oldest, records.replicaPosition())) {
+            offset = oldest.end();
             return MIN_STEP_BYTES;
         }
         int from = offset;
         int next = offset;
         boolean damaged = false;
         batch.clear();
-        while (next < oldest.end && !batch.isFull() && next - from < MIN_STEP_BYTES) {
+        while (next < oldest.end() && !batch.isFull() && next - from < MIN_STEP_BYTES) {
             Entry entry = batch.spare();
-            damaged = !entry.load(oldest, oldest.start + next);
+            damaged = !entry.load(oldest, oldest.start() + next);
             if (damaged) {
                 break;
             }
@@ -166,7 +182,7 @@ public final class Compactor {
     }
 
     private void keepIfLive(Entry entry, long hash, long nowMillis) {
-        if (entry.position() == records.replicaPosition) {
+        if (entry.position() == records.replicaPosition()) {
             records.linkReplica(move(entry));
             return;
         }
@@ -202,14 +218,14 @@ public final class Compactor {
         failure.warn(
                 oldest.name() + " is damaged at offset " + offset + "; compaction keeps the file as " + oldest.name()
                         + SegmentReclaimer.DAMAGED_SUFFIX + ", and keys whose records are lost answer with an error");
-        oldest.damaged = true;
+        oldest.markDamaged();
         salvageCursor = 0;
     }
 
     /** Past damage, the log does not tell where records start. The index does, for all that matter. */
     private int salvage(Segment oldest) {
         List<long[]> found = new ArrayList<>();
-        long next = IndexScan.scan(records.index, salvageCursor, 1024, (hash, address) -> {
+        long next = IndexScan.scan(records.index(), salvageCursor, 1024, (hash, address) -> {
             if (holds(oldest, log.positionOf(address))) {
                 found.add(new long[] {hash, log.positionOf(address)});
             }
@@ -223,16 +239,16 @@ public final class Compactor {
                 markLost(hashAndPosition[0], hashAndPosition[1]);
             }
         }
-        if (next == 0 && holds(oldest, records.replicaPosition)) {
-            if (!entry.load(oldest, records.replicaPosition)) {
+        if (next == 0 && holds(oldest, records.replicaPosition())) {
+            if (!entry.load(oldest, records.replicaPosition())) {
                 failure.fail(DamageErrors.refusal(
-                        oldest.name(), oldest.offsetOf(records.replicaPosition), "a replica's state"));
+                        oldest.name(), oldest.offsetOf(records.replicaPosition()), "a replica's state"));
                 return MIN_STEP_BYTES;
             }
             records.linkReplica(move(entry));
         }
         salvageCursor = next == 0 ? NOT_SALVAGING : next;
-        offset = next == 0 ? oldest.end : offset;
+        offset = next == 0 ? oldest.end() : offset;
         return MIN_STEP_BYTES;
     }
 
@@ -248,7 +264,7 @@ public final class Compactor {
     }
 
     private static boolean holds(Segment segment, long position) {
-        return position >= segment.start && position < segment.nextStart();
+        return position >= segment.start() && position < segment.nextStart();
     }
 
     private void retire() {

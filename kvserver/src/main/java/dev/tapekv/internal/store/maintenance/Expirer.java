@@ -25,11 +25,15 @@ public final class Expirer {
     private long earliestLeft = Long.MAX_VALUE;
 
     private long restNanos;
-    public long expiredKeys;
+    private long expiredKeys;
 
     public Expirer(LiveRecords records, StoreClock clock) {
         this.records = records;
         this.clock = clock;
+    }
+
+    public long expiredKeys() {
+        return expiredKeys;
     }
 
     /** Gives credit for time that has passed. */
@@ -39,17 +43,17 @@ public final class Expirer {
 
     /** False if there is nothing to do for now. */
     boolean step() {
-        if (records.expiringKeys <= 0 || restNanos > 0) {
+        if (records.expiringKeys() <= 0 || restNanos > 0) {
             return false;
         }
         long startNanos = System.nanoTime();
         long now = clock.now();
-        if (position < records.log.head() + Segment.HEADER_BYTES) {
-            enter(records.log.oldest());
+        if (position < records.log().head() + Segment.HEADER_BYTES) {
+            enter(records.log().oldest());
         }
-        Segment segment = records.log.segmentAt(position);
-        for (int looked = 0; segment.earliestExpiry > now; looked++) {
-            if (looked == records.log.segmentCount()) {
+        Segment segment = records.log().segmentAt(position);
+        for (int looked = 0; segment.earliestExpiry() > now; looked++) {
+            if (looked == records.log().segmentCount()) {
                 return false;
             }
             segment = enter(after(segment));
@@ -67,7 +71,7 @@ public final class Expirer {
         for (int i = 0; i < STEP_RECORDS; i++) {
             // At damage the rest of the segment is left to reads and compaction.
             if (position >= segment.endPosition() || !entry.loadKey(segment, position)) {
-                segment.earliestExpiry = earliestLeft;
+                segment.setEarliestExpiry(earliestLeft);
                 enter(after(segment));
                 break;
             }
@@ -89,12 +93,12 @@ public final class Expirer {
     }
 
     private Segment after(Segment segment) {
-        Segment next = segment.next;
-        return next != null ? next : records.log.oldest();
+        Segment next = segment.next();
+        return next != null ? next : records.log().oldest();
     }
 
     private Segment enter(Segment segment) {
-        position = segment.start + Segment.HEADER_BYTES;
+        position = segment.start() + Segment.HEADER_BYTES;
         earliestLeft = Long.MAX_VALUE;
         return segment;
     }

@@ -33,6 +33,7 @@ public final class Maintenance {
 
     public Maintenance(
             StoreLock lock,
+            LiveRecords records,
             ExclusiveAccess writer,
             DiskBudget budget,
             Compactor compactor,
@@ -40,7 +41,7 @@ public final class Maintenance {
             Syncer syncer,
             SegmentReclaimer reclaimer) {
         this.lock = lock;
-        this.records = writer.records;
+        this.records = records;
         this.writer = writer;
         this.budget = budget;
         this.compactor = compactor;
@@ -132,7 +133,7 @@ public final class Maintenance {
 
     /** Unless it is urgent, retired segments wait for the manifest that is written each second anyway. */
     private void giveSpaceBack(boolean urgently) {
-        budget.spare.adjust();
+        budget.spare().adjust();
         records.freeDiscarded();
         if ((urgently || budget.hasMuchRetired())
                 && reclaimer.awaitsManifest(syncer.manifest().head())) {

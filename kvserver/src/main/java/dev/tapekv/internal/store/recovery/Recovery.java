@@ -63,16 +63,17 @@ public final class Recovery {
     private LiveRecords run() throws IOException {
         openChain();
         LiveRecords loaded = IndexCheckpoint.load(disk, manifest, chain);
-        int offset = loaded == null ? Segment.HEADER_BYTES : loaded.log.tail().end;
+        int offset = loaded == null ? Segment.HEADER_BYTES : loaded.log().tail().end();
         LiveRecords keys = loaded != null
                 ? loaded
                 : new LiveRecords(disk, new Log(chain.get(0)), manifest.hash(), new HashIndex(disk));
         records = keys;
         replay(keys, offset);
 
-        Log log = keys.log;
+        Log log = keys.log();
         if (log.end() < manifest.forced()) {
-            throw DamageErrors.refusal(disk.describe(log.tail().name()), log.tail().end, "no valid record is there");
+            throw DamageErrors.refusal(
+                    disk.describe(log.tail().name()), log.tail().end(), "no valid record is there");
         }
         makeManifestDurable();
         deleteStrays(log);
@@ -102,13 +103,13 @@ public final class Recovery {
     }
 
     private void replay(LiveRecords keys, int offset) {
-        List<Segment> pending = chain.subList(keys.log.segmentCount() - 1, chain.size());
+        List<Segment> pending = chain.subList(keys.log().segmentCount() - 1, chain.size());
         long totalBytes =
-                pending.stream().mapToLong(segment -> segment.allocatedBytes).sum();
+                pending.stream().mapToLong(segment -> segment.allocatedBytes()).sum();
         long[] doneBytes = {0};
         new Replay(keys, clock, chain).run(offset, segment -> {
-            doneBytes[0] += segment.allocatedBytes;
-            options.progress.replayed(doneBytes[0], totalBytes);
+            doneBytes[0] += segment.allocatedBytes();
+            options.progress().replayed(doneBytes[0], totalBytes);
         });
     }
 
@@ -131,7 +132,8 @@ public final class Recovery {
         }
         for (String name : disk.list()) {
             if (Segment.isSegmentName(name)
-                    && (Segment.startOf(name) < log.head() || Segment.startOf(name) > log.tail().start)) {
+                    && (Segment.startOf(name) < log.head()
+                            || Segment.startOf(name) > log.tail().start())) {
                 disk.delete(name);
             }
         }
@@ -145,9 +147,9 @@ public final class Recovery {
         old.release(); // Windows does not truncate a mapped file.
         try (DiskFile file = disk.open(old.name())) {
             file.truncate(old.trimmedBytes());
-            file.writeZeros(old.end, old.trimmedBytes(), EMPTY_RECORD_BYTES);
-            Segment tail = Segment.forAppending(file, old.start, old.capacity, old.end);
-            tail.earliestExpiry = old.earliestExpiry;
+            file.writeZeros(old.end(), old.trimmedBytes(), EMPTY_RECORD_BYTES);
+            Segment tail = Segment.forAppending(file, old.start(), old.capacity(), old.end());
+            tail.setEarliestExpiry(old.earliestExpiry());
             chain.add(tail);
             log.replaceTail(tail);
         }
@@ -160,7 +162,7 @@ public final class Recovery {
     private void makeDurable(Log log) throws IOException {
         ByteBuffer piece = ByteBuffer.allocate(Math.min(Segment.MAX_STEP_BYTES, options.smallSegmentBytes()));
         for (Segment segment : chain) {
-            if (segment != log.tail() && segment.allocatedBytes > segment.trimmedBytes()) {
+            if (segment != log.tail() && segment.allocatedBytes() > segment.trimmedBytes()) {
                 SegmentReclaimer.trim(disk, segment);
             }
             if (segment.nextStart() <= manifest.forced()) {
@@ -168,7 +170,9 @@ public final class Recovery {
             }
             try (DiskFile file = disk.open(segment.name())) {
                 int end = segment.trimmedBytes();
-                for (int at = (int) Math.max(0, manifest.forced() - segment.start); at < end; at += piece.capacity()) {
+                for (int at = (int) Math.max(0, manifest.forced() - segment.start());
+                        at < end;
+                        at += piece.capacity()) {
                     file.read(at, piece.clear().limit(Math.min(piece.capacity(), end - at)));
                     file.write(at, piece.flip());
                 }

@@ -43,13 +43,13 @@ final class Replay {
     /** Starts at this offset of the log's tail, and leaves the log ending after the last valid record. */
     void run(int fromOffset, Consumer<Segment> onSegmentDone) {
         int offset = fromOffset;
-        for (int i = records.log.segmentCount() - 1; ; i++) {
+        for (int i = records.log().segmentCount() - 1; ; i++) {
             boolean sealed = replaySegment(i, offset);
             onSegmentDone.accept(segments.get(i));
             if (!sealed || i + 1 == segments.size()) {
                 return;
             }
-            records.log.add(segments.get(i + 1));
+            records.log().add(segments.get(i + 1));
             offset = Segment.HEADER_BYTES;
         }
     }
@@ -57,8 +57,8 @@ final class Replay {
     /** Returns whether the segment ends in a seal. */
     private boolean replaySegment(int segmentIndex, int fromOffset) {
         Segment segment = segments.get(segmentIndex);
-        segment.end = segment.allocatedBytes; // Until we know better.
-        long position = segment.start + fromOffset;
+        segment.setEnd(segment.allocatedBytes()); // Until we know better.
+        long position = segment.start() + fromOffset;
         boolean valid;
         while ((valid = batch.spare().load(segment, position)) && batch.spare().kind() != RecordLayout.SEAL) {
             Entry entry = batch.spare();
@@ -66,7 +66,7 @@ final class Replay {
             if (!RecordLayout.has(entry.shape(), GROUPED) || isCommitted(segmentIndex, entry)) {
                 clock.replayed(entry.version());
                 if (entry.expires()) {
-                    segment.earliestExpiry = Math.min(segment.earliestExpiry, entry.expiresAtMillis());
+                    segment.noteExpiry(entry.expiresAtMillis());
                 }
                 batch.keep();
                 if (batch.isFull()) {
@@ -75,7 +75,7 @@ final class Replay {
             }
         }
         applyBatch();
-        segment.end = segment.offsetOf(position);
+        segment.setEnd(segment.offsetOf(position));
         return valid;
     }
 
@@ -97,7 +97,7 @@ final class Replay {
         groupEnd = from;
         for (int i = segmentIndex; ahead.load(segments.get(i), groupEnd); ) {
             if (ahead.kind() == RecordLayout.SEAL && i + 1 < segments.size()) {
-                groupEnd = segments.get(++i).start + Segment.HEADER_BYTES;
+                groupEnd = segments.get(++i).start() + Segment.HEADER_BYTES;
             } else if (RecordLayout.has(ahead.shape(), GROUPED) && !RecordLayout.has(ahead.shape(), STARTS_GROUP)) {
                 groupEnd += ahead.recordBytes();
             } else {

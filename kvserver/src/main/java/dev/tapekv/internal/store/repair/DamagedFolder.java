@@ -64,7 +64,9 @@ final class DamagedFolder implements AutoCloseable {
     }
 
     long head() {
-        return manifest != null ? manifest.head() : segments.isEmpty() ? 0 : segments.get(0).start;
+        return manifest != null
+                ? manifest.head()
+                : segments.isEmpty() ? 0 : segments.get(0).start();
     }
 
     /** How far the log was forced. It is exact only if both slots are whole, since a damaged one may be the newer. */
@@ -252,12 +254,12 @@ final class DamagedFolder implements AutoCloseable {
     /** Which records were live when the store was closed; null unless a whole index names this very log. */
     @Nullable
     LiveRecords loadIndexCheckpoint() {
-        boolean unbroken = !segments.isEmpty() && segments.get(0).start == head();
+        boolean unbroken = !segments.isEmpty() && segments.get(0).start() == head();
         for (int i = 1; i < segments.size(); i++) {
-            unbroken &= segments.get(i).start == segments.get(i - 1).nextStart();
+            unbroken &= segments.get(i).start() == segments.get(i - 1).nextStart();
         }
         LiveRecords saved = manifest != null && unbroken ? IndexCheckpoint.load(disk, manifest, segments) : null;
-        segments.forEach(segment -> segment.end = segment.allocatedBytes); // Only the log says where records end.
+        segments.forEach(segment -> segment.setEnd(segment.allocatedBytes())); // Only the log says where records end.
         return saved;
     }
 

@@ -91,7 +91,7 @@ final class DamagedRecord {
             words.copy(offset + done, piece, count);
             crc.update(piece, 0, count);
         }
-        long position = words.segment.start + offset;
+        long position = words.segment.start() + offset;
         return RecordLayout.checksum(crc.getValue(), shape, position) ^ Bytes.getInt(front, CHECKSUM_OFFSET);
     }
 

@@ -98,7 +98,7 @@ final class RepairPlanner {
     }
 
     private boolean hasOnlyWhatTheLogHas(LiveRecords index) {
-        return index.index.size() == savedRecords && index.replicaPosition == latest.replicaPosition;
+        return index.index().size() == savedRecords && index.replicaPosition() == latest.replicaPosition();
     }
 
     private boolean isWorthKeeping(Entry entry) {
@@ -168,8 +168,8 @@ final class RepairPlanner {
     private void countDamagedSlots(LiveRecords index) {
         long cursor = 0;
         do {
-            cursor = IndexScan.scan(index.index, cursor, 1 << 16, (hash, address) -> {
-                if (!isWholeAt(index, index.log.positionOf(address))) {
+            cursor = IndexScan.scan(index.index(), cursor, 1 << 16, (hash, address) -> {
+                if (!isWholeAt(index, index.log().positionOf(address))) {
                     unnamedLostKeys++;
                 }
             });
@@ -185,7 +185,7 @@ final class RepairPlanner {
             TolerantLogReader cursor = TolerantLogReader.within(segment, DamageListener.IGNORED);
             for (Step step; (step = cursor.next()) != Step.END; ) {
                 if (step != Step.RECORD && damagedOffset == 0) {
-                    damagedOffset = cursor.position() - segment.start;
+                    damagedOffset = cursor.position() - segment.start();
                 }
                 if (step == Step.FLIPPED) {
                     nameIfLost(cursor.flipped());

@@ -52,12 +52,12 @@ final class RepairedLog {
                 RecordLayout.valueBytes(old));
         makeRoom(RecordLayout.recordBytes(shape));
         int offset = source.offsetOf(entry.position());
-        int crc = source.bytes.getInt(offset + CHECKSUM_OFFSET) ^ RecordLayout.checksum(0, old, entry.position());
+        int crc = source.bytes().getInt(offset + CHECKSUM_OFFSET) ^ RecordLayout.checksum(0, old, entry.position());
         room(VERSION_OFFSET).putLong(shape).putInt(RecordLayout.checksum(crc, shape, start + end));
         int unpaddedBytes = RecordLayout.valueOffset(shape) + RecordLayout.valueBytes(shape);
         for (int done = VERSION_OFFSET; done < unpaddedBytes; ) {
             int count = Math.min(room(1).remaining(), unpaddedBytes - done);
-            source.bytes.get(offset + done, buffer, pending.position(), count);
+            source.bytes().get(offset + done, buffer, pending.position(), count);
             pending.position(pending.position() + count);
             done += count;
         }

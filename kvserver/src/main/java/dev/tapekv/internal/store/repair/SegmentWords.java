@@ -26,7 +26,7 @@ final class SegmentWords {
     }
 
     int size() {
-        return segment.bytes.capacity();
+        return segment.bytes().capacity();
     }
 
     long at(int offset) {
@@ -40,7 +40,7 @@ final class SegmentWords {
     void copy(int offset, byte[] target, int count) {
         int present = Math.max(0, Math.min(count, size() - offset));
         try {
-            segment.bytes.get(Math.min(offset, size()), target, 0, present);
+            segment.bytes().get(Math.min(offset, size()), target, 0, present);
             Arrays.fill(target, present, count, (byte) 0);
         } catch (InternalError faultInMapping) {
             Arrays.fill(target, 0, count, (byte) 0);
@@ -69,7 +69,7 @@ final class SegmentWords {
             if (fits(offset, shape)
                     && (wastedBytes < PATIENCE_BYTES || !isLarge(shape))
                     && isWorthChecking(offset, shape)) {
-                if (candidate.load(segment, segment.start + offset)) {
+                if (candidate.load(segment, segment.start() + offset)) {
                     return offset;
                 }
                 wastedBytes += RecordLayout.recordBytes(shape);

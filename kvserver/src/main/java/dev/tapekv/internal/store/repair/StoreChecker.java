@@ -58,7 +58,7 @@ public final class StoreChecker implements AutoCloseable {
         try (StoreChecker checker = new StoreChecker(disk, listener, epochMillis);
                 StoreCopy copy = StoreCopy.into(newDisk);
                 TolerantReplay replay = checker.replay()) {
-            RepairedLog log = new RepairedLog(copy, replay.records.liveBytes);
+            RepairedLog log = new RepairedLog(copy, replay.records.liveBytes());
             CheckResult result = checker.plan(replay, log::append);
             if (replay.sawReplicaState()) {
                 listener.note("the store was a cluster member's; the repaired one is a single server's");

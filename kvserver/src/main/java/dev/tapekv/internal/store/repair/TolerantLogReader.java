@@ -64,7 +64,7 @@ final class TolerantLogReader {
     /** Walks a sealed segment by itself. */
     static TolerantLogReader within(Segment segment, DamageListener listener) {
         Forced whole = new Forced(segment.nextStart(), segment.nextStart());
-        return new TolerantLogReader(List.of(segment), segment.start, whole, name -> true, listener);
+        return new TolerantLogReader(List.of(segment), segment.start(), whole, name -> true, listener);
     }
 
     /** A second cursor over the same log, which reports nothing. */
@@ -102,7 +102,7 @@ final class TolerantLogReader {
         if (gapWords != null) {
             int at = gapWords.segment.offsetOf(position);
             for (DamagedRecord guess; (guess = DamagedRecord.guess(gapWords, at, gapEndOffset)) != null; ) {
-                visitor.accept(guess, gapWords.segment.start + at);
+                visitor.accept(guess, gapWords.segment.start() + at);
                 at += RecordLayout.recordBytes(guess.shape);
             }
         }
@@ -123,7 +123,7 @@ final class TolerantLogReader {
     private @Nullable Step enterSegment() {
         Segment following = nextIndex < segments.size() ? segments.get(nextIndex) : null;
         position = nextStart;
-        if (following != null && following.start == nextStart) {
+        if (following != null && following.start() == nextStart) {
             words = new SegmentWords(following);
             offset = Segment.HEADER_BYTES;
             nextIndex++;
@@ -139,14 +139,14 @@ final class TolerantLogReader {
             listener.damage(Segment.name(nextStart), 0, "the segment is missing" + upTo);
         }
         ended = following == null;
-        nextStart = following == null ? nextStart : following.start;
+        nextStart = following == null ? nextStart : following.start();
         gapWords = null;
         return Step.GAP;
     }
 
     /** Null for a seal. */
     private @Nullable Step read(SegmentWords here) {
-        position = here.segment.start + offset;
+        position = here.segment.start() + offset;
         if (entry.load(here.segment, position)) {
             checkPadding(here, entry.shape());
             return pass(entry.shape(), Step.RECORD);

@@ -101,7 +101,7 @@ final class TolerantReplay implements AutoCloseable {
     }
 
     boolean sawReplicaState() {
-        return records.replicaPosition != LiveRecords.NOWHERE;
+        return records.replicaPosition() != LiveRecords.NOWHERE;
     }
 
     static ByteBuffer nameOf(Slice key) {

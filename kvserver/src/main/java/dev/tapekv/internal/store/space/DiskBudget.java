@@ -26,7 +26,7 @@ public final class DiskBudget {
     /** About what can be written between two manifests. */
     private static final long PLENTY_BYTES = 1L << 30;
 
-    public final SpareSegment spare;
+    private final SpareSegment spare;
 
     private final Disk disk;
     private final LiveRecords records;
@@ -52,11 +52,15 @@ public final class DiskBudget {
         this.records = records;
         this.reserveFile = new ReserveFile(disk);
         this.spare = new SpareSegment(disk);
-        this.maxBytes = options.maxDiskBytes;
+        this.maxBytes = options.maxDiskBytes();
         this.smallSegmentBytes = options.smallSegmentBytes();
-        records.log.segments().forEach(segment -> segmentBytes.addAndGet(segment.allocatedBytes));
+        records.log().segments().forEach(segment -> segmentBytes.addAndGet(segment.allocatedBytes()));
         findLargestSegment();
         measure();
+    }
+
+    public SpareSegment spare() {
+        return spare;
     }
 
     public int smallSegmentBytes() {
@@ -65,7 +69,7 @@ public final class DiskBudget {
 
     /** Small stores get small segments, to free space soon; large ones large, to need few mappings. */
     int nextSegmentBytes() {
-        long share = Long.highestOneBit(records.liveBytes / 32);
+        long share = Long.highestOneBit(records.liveBytes() / 32);
         return (int) Math.max(smallSegmentBytes, Math.min(share, MAX_SEGMENT_BYTES));
     }
 
@@ -86,7 +90,7 @@ public final class DiskBudget {
     public void retired(Segment segment) {
         retiredBytes.addAndGet(segment.trimmedBytes());
         compactedOfOldest = 0;
-        if (segment.capacity >= largestSegmentBytes && segment.capacity > nextSegmentBytes()) {
+        if (segment.capacity() >= largestSegmentBytes && segment.capacity() > nextSegmentBytes()) {
             findLargestSegment();
         }
     }
@@ -94,27 +98,27 @@ public final class DiskBudget {
     /** Any thread. */
     void deleted(Segment retired) {
         retiredBytes.addAndGet(-retired.trimmedBytes());
-        segmentBytes.addAndGet(-retired.allocatedBytes);
+        segmentBytes.addAndGet(-retired.allocatedBytes());
     }
 
     /** Any thread; a stale figure will do. */
     public boolean hasMuchRetired() {
-        return retiredBytes.get() > records.liveBytes / 4 + 4L * smallSegmentBytes;
+        return retiredBytes.get() > records.liveBytes() / 4 + 4L * smallSegmentBytes;
     }
 
     void added(Segment segment) {
-        largestSegmentBytes = Math.max(largestSegmentBytes, segment.capacity);
+        largestSegmentBytes = Math.max(largestSegmentBytes, segment.capacity());
     }
 
     private void findLargestSegment() {
         largestSegmentBytes = 0;
-        records.log.segments().forEach(this::added);
+        records.log().segments().forEach(this::added);
     }
 
     /** Asks the file system. */
     public void measure() {
-        Segment tail = records.log.tail();
-        long zeroedAhead = (long) tail.allocatedBytes - tail.end;
+        Segment tail = records.log().tail();
+        long zeroedAhead = (long) tail.allocatedBytes() - tail.end();
         usableBytes = disk.usableBytes() + zeroedAhead;
         roomBytes = Math.min(usableBytes, maxBytes - folderBytes() + zeroedAhead);
     }
@@ -129,11 +133,12 @@ public final class DiskBudget {
     }
 
     private long deleteReserve() {
-        return records.liveBytes / 32 + smallSegmentBytes;
+        return records.liveBytes() / 32 + smallSegmentBytes;
     }
 
     private long putRoom(int recordBytes) {
-        long unaddressed = Log.MAX_SPAN_BYTES - (records.log.tail().nextStart() - records.log.head());
+        long unaddressed = Log.MAX_SPAN_BYTES
+                - (records.log().tail().nextStart() - records.log().head());
         return Math.min(prospectiveBytes(), unaddressed / 2) - compactionReserve(recordBytes) - deleteReserve();
     }
 
@@ -212,7 +217,8 @@ public final class DiskBudget {
 
     /** The size that the reserve file should grow to now, or 0. */
     public long reserveFileWanted() {
-        long wanted = Math.min(2L * smallSegmentBytes, Long.highestOneBit(records.log.recordBytes()));
+        long wanted = Math.min(
+                2L * smallSegmentBytes, Long.highestOneBit(records.log().recordBytes()));
         boolean worthIt = wanted > reserveFile.bytes() && wanted >= smallSegmentBytes / 64;
         return worthIt && putRoom() > 2 * wanted ? wanted : 0;
     }

@@ -48,15 +48,16 @@ public final class SegmentAllocator implements Closeable {
     private long lastStepPosition;
     private long lastRollNanos;
 
-    public SegmentAllocator(Disk disk, Log log, DiskBudget budget, long storeId, StoreOptions options, Runnable onRolled)
+    public SegmentAllocator(
+            Disk disk, Log log, DiskBudget budget, long storeId, StoreOptions options, Runnable onRolled)
             throws IOException {
         this.onRolled = onRolled;
         this.disk = disk;
         this.log = log;
         this.budget = budget;
         this.storeId = storeId;
-        this.syncAlways = options.syncAlways;
-        this.nanoClock = options.nanoClock;
+        this.syncAlways = options.syncAlways();
+        this.nanoClock = options.nanoClock();
         this.lastRollNanos = nanoClock.getAsLong();
         this.file = disk.open(log.tail().name());
     }
@@ -64,7 +65,7 @@ public final class SegmentAllocator implements Closeable {
     /** Returns the segment at whose end a record of this size can be written. */
     @SuppressWarnings("EnumOrdinal")
     public Segment reserve(int recordBytes, Purpose purpose) {
-        if (log.tail().end + recordBytes > limits[purpose.ordinal()]) {
+        if (log.tail().end() + recordBytes > limits[purpose.ordinal()]) {
             limits[purpose.ordinal()] = extend(recordBytes, purpose);
         }
         return log.tail();
@@ -76,7 +77,7 @@ public final class SegmentAllocator implements Closeable {
             throw budget.full();
         }
         try {
-            if (log.tail().trimmedBytes() + recordBytes > log.tail().capacity) {
+            if (log.tail().trimmedBytes() + recordBytes > log.tail().capacity()) {
                 roll(recordBytes);
             }
             Segment tail = log.tail();
@@ -84,14 +85,14 @@ public final class SegmentAllocator implements Closeable {
             if (budget.isDiskNearlyFull()) {
                 // A write through the mapping claims blocks for a whole unit of the page cache, up to a huge page.
                 long unitEnd = Bytes.roundUp(needed, budget.smallSegmentBytes() / 2);
-                zeroUpTo(tail, (int) Math.max(tail.allocatedBytes, Math.min(unitEnd, tail.capacity)));
-            } else if (needed > tail.allocatedBytes) {
+                zeroUpTo(tail, (int) Math.max(tail.allocatedBytes(), Math.min(unitEnd, tail.capacity())));
+            } else if (needed > tail.allocatedBytes()) {
                 int stepBytes = Math.min(nextStepBytes(), budget.smallSegmentBytes() / 16);
                 // Close to the limit, take no more than is needed.
                 long ahead = Bytes.roundUp(needed, allowance - recordBytes > stepBytes ? stepBytes : 1);
-                zeroUpTo(tail, (int) Math.min(ahead, tail.capacity));
+                zeroUpTo(tail, (int) Math.min(ahead, tail.capacity()));
             }
-            return (int) Math.min(tail.allocatedBytes - EMPTY_RECORD_BYTES, tail.end + allowance);
+            return (int) Math.min(tail.allocatedBytes() - EMPTY_RECORD_BYTES, tail.end() + allowance);
         } catch (IOException e) {
             if (purpose != Purpose.PUT && budget.dropReserveFile()) {
                 return extend(recordBytes, purpose);
@@ -113,9 +114,9 @@ public final class SegmentAllocator implements Closeable {
     }
 
     private void zeroUpTo(Segment tail, int offset) throws IOException {
-        file.writeZeros(tail.allocatedBytes, offset, syncAlways ? FORCED_PIECE_BYTES : Segment.MAX_STEP_BYTES);
-        budget.allocated(offset - tail.allocatedBytes);
-        tail.allocatedBytes = offset;
+        file.writeZeros(tail.allocatedBytes(), offset, syncAlways ? FORCED_PIECE_BYTES : Segment.MAX_STEP_BYTES);
+        budget.allocated(offset - tail.allocatedBytes());
+        tail.setAllocatedBytes(offset);
     }
 
     /** Seals the tail segment, and starts one that can hold a record of this size. */
@@ -136,23 +137,23 @@ public final class SegmentAllocator implements Closeable {
         sealer.seal(full);
         log.add(fresh);
         budget.added(fresh);
-        budget.allocated(fresh.allocatedBytes);
+        budget.allocated(fresh.allocatedBytes());
         Arrays.fill(limits, 0);
         long now = nanoClock.getAsLong();
-        budget.wantSpare(!syncAlways && now - lastRollNanos < full.end * POURING_NANOS_PER_BYTE);
+        budget.wantSpare(!syncAlways && now - lastRollNanos < full.end() * POURING_NANOS_PER_BYTE);
         lastRollNanos = now;
         onRolled.run();
         fullFile.close();
     }
 
     private @Nullable Segment fromSpare(long start, int minBytes) throws IOException {
-        int capacity = budget.spare.take(Segment.name(start), minBytes);
+        int capacity = budget.spare().take(Segment.name(start), minBytes);
         if (capacity == 0) {
             return null;
         }
         try (DiskFile zeros = disk.open(Segment.name(start))) {
             Segment segment = begin(zeros, storeId, start, capacity);
-            segment.allocatedBytes = capacity;
+            segment.setAllocatedBytes(capacity);
             return segment;
         }
     }

@@ -32,20 +32,20 @@ public final class SegmentReclaimer {
 
     /** Whether writing the manifest would let more be deleted. */
     public boolean awaitsManifest(long durableHead) {
-        return retired.stream().anyMatch(segment -> segment.start >= durableHead);
+        return retired.stream().anyMatch(segment -> segment.start() >= durableHead);
     }
 
     /** Deletes only what lies before {@code durableHead}: until then, a power cut could take the moved records. */
     public synchronized void tidy(long durableHead) {
-        for (Segment next; (next = untrimmed.next) != null; untrimmed = next) {
+        for (Segment next; (next = untrimmed.next()) != null; untrimmed = next) {
             budget.allocated(-trim(disk, untrimmed));
         }
         for (Iterator<Segment> waiting = retired.iterator(); waiting.hasNext(); ) {
             Segment segment = waiting.next();
-            if (segment.start < durableHead && !segment.isPinned()) {
+            if (segment.start() < durableHead && !segment.isPinned()) {
                 waiting.remove();
                 segment.release();
-                segment.next = null; // An entry that still refers to this one must not keep all later ones.
+                segment.setNext(null); // An entry that still refers to this one must not keep all later ones.
                 remove(segment);
                 budget.deleted(segment);
             }
@@ -54,7 +54,7 @@ public final class SegmentReclaimer {
 
     private void remove(Segment segment) {
         try {
-            if (segment.damaged) {
+            if (segment.isDamaged()) {
                 disk.rename(segment.name(), segment.name() + DAMAGED_SUFFIX);
             } else {
                 disk.delete(segment.name());
@@ -71,8 +71,8 @@ public final class SegmentReclaimer {
         } catch (IOException mappedOnWindows) {
             return 0;
         }
-        int freed = segment.allocatedBytes - segment.trimmedBytes();
-        segment.allocatedBytes = segment.trimmedBytes();
+        int freed = segment.allocatedBytes() - segment.trimmedBytes();
+        segment.setAllocatedBytes(segment.trimmedBytes());
         return freed;
     }
 

@@ -13,20 +13,17 @@ public final class StoreOptions {
         void replayed(long doneBytes, long totalBytes);
     }
 
-    public boolean syncAlways;
-    public boolean replica;
-    public long maxDiskBytes = Long.MAX_VALUE;
-    public LongSupplier clock = System::currentTimeMillis;
-    public Progress progress = (done, total) -> {};
-    public Consumer<String> warnings = warning -> {};
+    private boolean syncAlways;
+    private boolean replica;
+    private long maxDiskBytes = Long.MAX_VALUE;
+    private LongSupplier clock = System::currentTimeMillis;
+    private Progress progress = (done, total) -> {};
+    private Consumer<String> warnings = warning -> {};
 
-    public @Nullable Long hashSeed;
-    /** The size of a small store's segments, which also scales compaction's thresholds. Tests shrink it. */
-    public int segmentBytes = 4 << 20;
-    /** Tests that must be repeatable turn the threads off, and call {@code Store.runMaintenance} themselves. */
-    public boolean backgroundThreads = true;
-    /** Tells how fast writes come. */
-    public LongSupplier nanoClock = System::nanoTime;
+    private @Nullable Long hashSeed;
+    private int segmentBytes = 4 << 20;
+    private boolean backgroundThreads = true;
+    private LongSupplier nanoClock = System::nanoTime;
 
     /** Whether a write may be acknowledged only once it is forced, rather than be forced within a second. */
     public StoreOptions syncAlways(boolean always) {
@@ -72,6 +69,60 @@ public final class StoreOptions {
     public StoreOptions hashSeed(long seed) {
         hashSeed = seed;
         return this;
+    }
+
+    /** The size of a small store's segments, which also scales compaction's thresholds. Tests shrink it. */
+    public StoreOptions segmentBytes(int bytes) {
+        segmentBytes = bytes;
+        return this;
+    }
+
+    /** Tests that must be repeatable turn the threads off, and call {@code Store.runMaintenance} themselves. */
+    public StoreOptions backgroundThreads(boolean running) {
+        backgroundThreads = running;
+        return this;
+    }
+
+    /** Tells how fast writes come. */
+    public StoreOptions nanoClock(LongSupplier nanos) {
+        nanoClock = nanos;
+        return this;
+    }
+
+    public boolean syncAlways() {
+        return syncAlways;
+    }
+
+    public boolean isReplica() {
+        return replica;
+    }
+
+    public long maxDiskBytes() {
+        return maxDiskBytes;
+    }
+
+    public LongSupplier clock() {
+        return clock;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public Consumer<String> warnings() {
+        return warnings;
+    }
+
+    public @Nullable Long hashSeed() {
+        return hashSeed;
+    }
+
+    public boolean backgroundThreads() {
+        return backgroundThreads;
+    }
+
+    public LongSupplier nanoClock() {
+        return nanoClock;
     }
 
     public int smallSegmentBytes() {
