@@ -1,5 +1,6 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.Request;
 import java.util.Locale;
 import java.util.Set;
@@ -9,8 +10,14 @@ import java.util.Set;
  *
  * @param name in lower case
  * @param arity the number of arguments with the name, or its negative for "at least", as Redis counts
+ * @param since below this level a cluster refuses it, if it writes or is part of a transaction
  */
-public record Command(String name, int arity, Access access, Keys keys, Handler handler, Set<Trait> traits) {
+public record Command(
+        String name, int arity, Access access, Keys keys, Handler handler, Set<Trait> traits, FeatureLevel since) {
+    public Command(String name, int arity, Access access, Keys keys, Handler handler, Set<Trait> traits) {
+        this(name, arity, access, keys, handler, traits, FeatureLevel.INITIAL);
+    }
+
     /** What a command needs before it runs. */
     public enum Access {
         /** Touches no data, and needs no password. */

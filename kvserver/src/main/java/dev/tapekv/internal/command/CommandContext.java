@@ -1,5 +1,6 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.compat.UpgradePendingException;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Output;
@@ -81,7 +82,7 @@ public final class CommandContext {
         try {
             select(next, arguments);
             next.handler().run(this);
-        } catch (CommandException e) {
+        } catch (CommandException | UpgradePendingException e) {
             output.truncate(start);
             reply().error(ErrorReplies.lineFor(e));
         } finally {

@@ -1,5 +1,7 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.compat.FeatureLevel;
+
 /** Takes commands away from their handlers, to have them answered elsewhere. Only the actor calls it. */
 public interface CommandForwarder {
     /** Leaves every command to its handler. */
@@ -16,6 +18,11 @@ public interface CommandForwarder {
     };
 
     boolean takes(Session session, Command command);
+
+    /** What those who answer the commands all know. */
+    default FeatureLevel featureLevel() {
+        return FeatureLevel.LATEST;
+    }
 
     /** If so, a connection that awaits a reply gets no more commands routed until it has had one. */
     default boolean isCongested() {

@@ -7,6 +7,7 @@ import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Handler;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.Command.Trait;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.Request;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,10 +28,16 @@ public final class CommandTable {
     private record Variant(Command base, Command row, Predicate<Request> applies) {}
 
     public void add(String name, int arity, Access access, Keys keys, Handler handler, Trait... traits) {
+        add(FeatureLevel.INITIAL, name, arity, access, keys, handler, traits);
+    }
+
+    /** For a command that the first release lacks. */
+    public void add(
+            FeatureLevel since, String name, int arity, Access access, Keys keys, Handler handler, Trait... traits) {
         if (commands.stream().anyMatch(known -> known.name().equals(name))) {
             throw new IllegalArgumentException("the command " + name + " is declared twice");
         }
-        Command command = new Command(name, arity, access, keys, handler, Set.of(traits));
+        Command command = new Command(name, arity, access, keys, handler, Set.of(traits), since);
         long prefix = Request.of(List.of(name.getBytes(US_ASCII))).lowerCasePrefix(0);
         int slot = homeSlot(prefix);
         while (slots[slot] != null) {

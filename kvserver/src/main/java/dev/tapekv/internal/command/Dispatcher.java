@@ -7,6 +7,7 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Trait;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
@@ -159,7 +160,7 @@ public final class Dispatcher {
     }
 
     /** Why a known command may not run; null if it may. */
-    private static @Nullable String refusal(Session session, @Nullable Command command, Request request) {
+    private @Nullable String refusal(Session session, @Nullable Command command, Request request) {
         if (command == null) {
             return null;
         }
@@ -174,6 +175,9 @@ public final class Dispatcher {
         }
         Command.Keys keys = command.keys();
         try {
+            if (command.since() != FeatureLevel.INITIAL && (command.access() == Access.WRITE || session.isQueuing())) {
+                router.featureLevel().require(command.since(), command.name());
+            }
             for (int i = keys.first(), end = keys.end(request); i < end; i += keys.step()) {
                 Limits.checkKey(request.length(i));
             }

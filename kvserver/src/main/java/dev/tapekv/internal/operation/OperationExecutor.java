@@ -9,6 +9,8 @@ import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.Outcome;
+import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.compat.ReplicatedAccess;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
@@ -25,11 +27,6 @@ public final class OperationExecutor {
     /** What one command's results may take of this JVM's heap. */
     public static final long OWN_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 3;
 
-    /** An access that brings its own limit, because every replica must refuse the same batches. */
-    public interface HeapLimited {
-        long heapBytes();
-    }
-
     private final Entry entry = new Entry();
     private final LongConsumer spend;
     /** The values that one batch may bring onto the heap: one of any size, unless the heap is too small for that. */
@@ -38,7 +35,7 @@ public final class OperationExecutor {
     private long resultBytes;
 
     private OperationExecutor(ReadAccess access, LongConsumer spend) {
-        long heapBytes = access instanceof HeapLimited limited ? limited.heapBytes() : OWN_HEAP_BYTES;
+        long heapBytes = access instanceof ReplicatedAccess replicated ? replicated.heapBytes() : OWN_HEAP_BYTES;
         maxResultBytes = Math.min(2L * Limits.MAX_VALUE_BYTES, heapBytes);
         this.spend = spend;
     }
@@ -53,6 +50,16 @@ public final class OperationExecutor {
         return false;
     }
 
+    /** Throws unless every member of a cluster at this level can read and run these. */
+    public static void requireKnown(FeatureLevel level, List<Operation> operations) {
+        for (Operation operation : operations) {
+            FeatureLevel since = switch (operation.kind()) {
+                case GET, HEAD, PUT, DELETE, EXPIRE -> FeatureLevel.INITIAL;
+            };
+            level.require(since, "this kind of operation");
+        }
+    }
+
     /** If this throws, nothing was changed. */
     public static BatchOutcome apply(ReadAccess access, List<Operation> operations) {
         return apply(access, operations, new WorkLimit()::spend);
@@ -60,6 +67,7 @@ public final class OperationExecutor {
 
     /** For a batch whose work counts toward that of a command or transaction. */
     public static BatchOutcome apply(ReadAccess access, List<Operation> operations, LongConsumer spend) {
+        requireKnown(FeatureLevel.of(access), operations);
         if (operations.size() == 1 || !writes(operations)) {
             return new OperationExecutor(access, spend).run(access, operations);
         }

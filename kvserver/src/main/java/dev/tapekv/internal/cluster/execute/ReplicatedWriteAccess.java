@@ -7,8 +7,9 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.cluster.entry.EntryHeader;
 import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.compat.ReplicatedAccess;
 import dev.tapekv.internal.operation.NotInstalledException;
-import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.PrefetchKeys;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The store as a replicated write sees it. A failure that other members need not share, such as a full disk or a damaged
  * record, is remembered even if the command catches it, because the entry must then not count as applied.
  */
-public final class ReplicatedWriteAccess implements WriteAccess, OperationExecutor.HeapLimited {
+public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAccess {
     private static final long RECORD_OVERHEAD_BYTES = 48;
     private static final long LARGE_RECORD_BYTES = 256 << 10;
     private static final Slice NOTHING = new Slice();
@@ -39,6 +40,11 @@ public final class ReplicatedWriteAccess implements WriteAccess, OperationExecut
         this.stamp = stamp;
         putBytes = before.putBytes();
         sum(NOTHING, before.checksum(), store.now());
+    }
+
+    @Override
+    public FeatureLevel featureLevel() {
+        return FeatureLevel.LATEST;
     }
 
     @Override
