@@ -28,9 +28,9 @@ final class JoinProtocol {
     private final ClusterOptions options;
     private final MemberFile file;
     private final Replica replica;
-    private final SnapshotFetcher copies;
+    private final SnapshotFetcher fetcher;
     private final Peers peers;
-    private final StatusMonitor lookout;
+    private final StatusMonitor monitor;
     private final Raft raft;
     private String lastComplaint = "";
 
@@ -38,16 +38,16 @@ final class JoinProtocol {
             ClusterOptions options,
             MemberFile file,
             Replica replica,
-            SnapshotFetcher copies,
+            SnapshotFetcher fetcher,
             Peers peers,
-            StatusMonitor lookout,
+            StatusMonitor monitor,
             Raft raft) {
         this.options = options;
         this.file = file;
         this.replica = replica;
-        this.copies = copies;
+        this.fetcher = fetcher;
         this.peers = peers;
-        this.lookout = lookout;
+        this.monitor = monitor;
         this.raft = raft;
     }
 
@@ -55,20 +55,20 @@ final class JoinProtocol {
     void prepare(BooleanSupplier stopped) throws IOException {
         if (!file.isSettled()) {
             // A folder with data is left as it is until it founds a cluster, so that it still opens alone.
-            if (lookout.look().keys() == 0) {
+            if (monitor.look().keys() == 0) {
                 file.save();
             }
             return;
         }
         BootstrapRules.checkSameCluster(
-                lookout.look(),
+                monitor.look(),
                 options.listed().size(),
                 peers.describe(listedAddresses()).values());
         replica.load();
         long neededIndex = file.snapshot().index();
         while (neededIndex >= 0 && !replica.covers(neededIndex) && !stopped.getAsBoolean()) {
-            lookout.noteWhileStarting("the store is older than this member's log, so another member's copy is needed");
-            if (!copies.tryTake(neededIndex, "")) {
+            monitor.noteWhileStarting("the store is older than this member's log, so another member's copy is needed");
+            if (!fetcher.tryFetch(neededIndex, "")) {
                 Pause.millis(10 * RETRY_MILLIS);
             }
         }
@@ -76,11 +76,11 @@ final class JoinProtocol {
 
     /** Returns once the folder is part of a cluster. */
     void settle(BooleanSupplier stopped) throws IOException {
-        if (options.listed().size() == 1 && lookout.look().keys() == 0) {
+        if (options.listed().size() == 1 && monitor.look().keys() == 0) {
             listenForAnOlderCluster();
         }
         while (!file.isSettled() && !stopped.getAsBoolean()) {
-            BootstrapRules.Decision decision = BootstrapRules.decide(lookout.look(), options.listed(), askAround());
+            BootstrapRules.Decision decision = BootstrapRules.decide(monitor.look(), options.listed(), askAround());
             if (decision instanceof BootstrapRules.Found found) {
                 replica.begin(true);
                 file.settle(found.clusterId(), found.founders());
@@ -89,11 +89,11 @@ final class JoinProtocol {
                 file.settle(join.clusterId(), List.of());
             } else if (decision instanceof BootstrapRules.Follow follow) {
                 peers.speakFor(follow.clusterId());
-                if (copies.tryTake(RaftPosition.START.index(), follow.sourceAddress())) {
+                if (fetcher.tryFetch(RaftPosition.START.index(), follow.sourceAddress())) {
                     file.settle(follow.clusterId(), follow.founders());
                 }
             } else if (decision instanceof BootstrapRules.Wait wait) {
-                lookout.noteWhileStarting(wait.why());
+                monitor.noteWhileStarting(wait.why());
             }
             Pause.millis(file.isSettled() ? 0 : RETRY_MILLIS);
         }
@@ -115,7 +115,7 @@ final class JoinProtocol {
 
     /** Ratis keeps a folder from another cluster out, but says nothing that an operator could act on. */
     void checkWhileAlone() {
-        MemberStatus self = lookout.look();
+        MemberStatus self = monitor.look();
         if ((!self.leader().isEmpty() && self.members().size() > 1)
                 || self.role().equals(MemberStatus.JOINING)) {
             lastComplaint = "";
@@ -125,7 +125,7 @@ final class JoinProtocol {
         BootstrapRules.checkSameCluster(self, options.listed().size(), answers.values());
         List<String> complaints = new ArrayList<>();
         answers.forEach((address, answer) -> {
-            MemberStatus other = answer.standing();
+            MemberStatus other = answer.status();
             if (other == null) {
                 complaints.add(address + " (" + answer.failure() + ")");
             } else if (other.isSettled() && !other.clusterId().equals(self.clusterId())) {
@@ -143,7 +143,7 @@ final class JoinProtocol {
     private Map<String, Peers.Answer> askAround() {
         Map<String, Peers.Answer> answers = new HashMap<>(peers.describe(listedAddresses()));
         for (Peers.Answer answer : List.copyOf(answers.values())) {
-            MemberStatus other = answer.standing();
+            MemberStatus other = answer.status();
             String leader = other == null ? null : other.members().get(other.leader());
             if (leader != null
                     && !answers.containsKey(leader)

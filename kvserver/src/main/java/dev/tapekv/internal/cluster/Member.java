@@ -63,14 +63,14 @@ public final class Member implements Replication, AutoCloseable {
     private final Peers peers;
     private final Proposer proposer;
     private final Replica replica;
-    private final SnapshotSender giver;
-    private final RaftStateMachine follower;
-    private final StatusMonitor lookout;
+    private final SnapshotSender snapshotSender;
+    private final RaftStateMachine stateMachine;
+    private final StatusMonitor monitor;
     private final LeaderAppender appender;
     private final Membership membership;
-    private final ReplicatedBackend gateway;
+    private final ReplicatedBackend backend;
     private final AdminCommand command;
-    private final JoinProtocol admission;
+    private final JoinProtocol joinProtocol;
     private final Chores chores;
 
     /** Throws a {@link TapeKvException} if the folder is another member's, or the Raft port is taken */
@@ -95,37 +95,37 @@ public final class Member implements Replication, AutoCloseable {
         peers = new Peers(options.tls(), file.clusterId());
         proposer = new Proposer(options.self().id(), actor, new ProposersLog());
         replica = new Replica(actor, proposer);
-        giver = new SnapshotSender(store, replica);
-        SnapshotFetcher taker = new SnapshotFetcher(options, replica, peers, this::otherAddresses, failure::complete);
+        snapshotSender = new SnapshotSender(store, replica);
+        SnapshotFetcher fetcher = new SnapshotFetcher(options, replica, peers, this::otherAddresses, failure::complete);
         RaftLogRetention retention = new RaftLogRetention(store, file);
-        follower = new RaftStateMachine(
-                replica, taker, file, retention, this::askMembers, background, options.log(), failure::complete);
-        lookout = new StatusMonitor(options, file, store, raft, follower, taker);
+        stateMachine = new RaftStateMachine(
+                replica, fetcher, file, retention, this::askMembers, background, options.log(), failure::complete);
+        monitor = new StatusMonitor(options, file, store, raft, stateMachine, fetcher);
         appender = new LeaderAppender(options, raft, peers, store, replica, sender);
         membership = new Membership(options, file, raft, peers);
-        gateway = new ReplicatedBackend(actor, proposer, lookout::standing);
-        command = new AdminCommand(lookout::standing, membership, peers, background);
-        admission = new JoinProtocol(options, file, replica, taker, peers, lookout, raft);
+        backend = new ReplicatedBackend(actor, proposer, monitor::status);
+        command = new AdminCommand(monitor::status, membership, peers, background);
+        joinProtocol = new JoinProtocol(options, file, replica, fetcher, peers, monitor, raft);
         chores = new Chores(failure::complete, daemons("tapekv-chores"));
         chores.every(50, this::watch);
         chores.every(100, appender::measureRoom);
         chores.every(250, () -> retention.trim(raft.slowestFollowerIndex()));
         chores.every(250, this::standAsideInTrouble);
-        chores.every(2000, admission::checkWhileAlone);
-        chores.every(5000, giver::endAbandoned);
+        chores.every(2000, joinProtocol::checkWhileAlone);
+        chores.every(5000, snapshotSender::endAbandoned);
     }
 
     @Override
     public Backend backend() {
-        return gateway;
+        return backend;
     }
 
     @Override
     public CommandForwarder attach(ServerContext environment) {
         replica.attach(new Applier(environment, proposer));
         environment.commands().add("tape.cluster", -2, Access.NONE, Keys.NONE, command::run);
-        environment.metrics().include(lookout::describe);
-        return gateway;
+        environment.metrics().include(monitor::describe);
+        return backend;
     }
 
     /** Finds the others and takes part, in the background. Until then requests are refused. */
@@ -146,16 +146,16 @@ public final class Member implements Replication, AutoCloseable {
 
     private void takePart() throws IOException {
         boolean wasSettled = file.isSettled();
-        admission.prepare(chores::isStopped);
+        joinProtocol.prepare(chores::isStopped);
         appender.measureRoom();
         synchronized (this) {
             if (chores.isStopped()) {
                 return;
             }
-            raft.listen(options, file, follower, new PeerService(file::clusterId, this::answer).definition());
+            raft.listen(options, file, stateMachine, new PeerService(file::clusterId, this::answer).definition());
         }
         if (!wasSettled) {
-            admission.settle(chores::isStopped);
+            joinProtocol.settle(chores::isStopped);
             synchronized (this) {
                 if (chores.isStopped()) {
                     return;
@@ -171,13 +171,13 @@ public final class Member implements Replication, AutoCloseable {
     private CompletableFuture<byte[]> answer(Rpc rpc, byte[] request) {
         ByteReader in = new ByteReader(request);
         return switch (rpc) {
-            case DESCRIBE -> CompletableFuture.completedFuture(lookout.look().encode());
+            case DESCRIBE -> CompletableFuture.completedFuture(monitor.look().encode());
             case APPEND -> appender.appendForwarded(request).thenApply(applied -> DONE);
             case ADD_MEMBER -> inBackground(() -> membership.add(MemberAddress.parse(in.text())));
             case REMOVE_MEMBER -> inBackground(() -> membership.remove(in.text()));
-            case OPEN_COPY -> CompletableFuture.completedFuture(giver.open(in));
-            case READ_COPY -> CompletableFuture.completedFuture(giver.read(in));
-            case END_COPY -> CompletableFuture.completedFuture(giver.end(in));
+            case OPEN_COPY -> CompletableFuture.completedFuture(snapshotSender.open(in));
+            case READ_COPY -> CompletableFuture.completedFuture(snapshotSender.read(in));
+            case END_COPY -> CompletableFuture.completedFuture(snapshotSender.end(in));
         };
     }
 
@@ -186,7 +186,7 @@ public final class Member implements Replication, AutoCloseable {
     }
 
     private void watch() {
-        lookout.look();
+        monitor.look();
         actor.execute(proposer::tick);
         if (actor.store().stats().failed()) {
             failure.complete("the store has failed, as the warning above says");
@@ -201,9 +201,9 @@ public final class Member implements Replication, AutoCloseable {
      * elections leaves a candidate that never goes on.
      */
     private void standAsideInTrouble() {
-        if (!follower.trouble().isEmpty()
+        if (!stateMachine.trouble().isEmpty()
                 && raft.members().size() > 1
-                && lookout.standing().isLeader()) {
+                && monitor.status().isLeader()) {
             raft.handOver(null);
         }
     }
@@ -236,11 +236,11 @@ public final class Member implements Replication, AutoCloseable {
         }
         membership.resign();
         chores.stop();
-        lookout.noteStopping();
-        follower.stopApplying();
-        actor.executeAndWait(() -> proposer.failAll(lookout.standing().refusal()));
+        monitor.noteStopping();
+        stateMachine.stopApplying();
+        actor.executeAndWait(() -> proposer.failAll(monitor.status().refusal()));
         peers.close();
-        try (giver) {
+        try (snapshotSender) {
             raft.close();
         } finally {
             sender.shutdown();
@@ -271,8 +271,8 @@ public final class Member implements Replication, AutoCloseable {
 
     private final class ProposersLog implements Proposer.Log {
         @Override
-        public CompletableFuture<?> append(BatchFragment piece) {
-            return appender.send(piece);
+        public CompletableFuture<?> append(BatchFragment fragment) {
+            return appender.send(fragment);
         }
 
         @Override
@@ -282,7 +282,7 @@ public final class Member implements Replication, AutoCloseable {
 
         @Override
         public String refusal() {
-            return lookout.standing().refusal();
+            return monitor.status().refusal();
         }
 
         @Override

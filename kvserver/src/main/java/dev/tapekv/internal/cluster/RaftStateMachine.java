@@ -45,7 +45,7 @@ final class RaftStateMachine extends BaseStateMachine {
     private static final byte[] RATIS_OWN_ENTRY = {};
 
     private final Replica replica;
-    private final SnapshotFetcher copies;
+    private final SnapshotFetcher fetcher;
     private final MemberFile file;
     private final RaftLogRetention retention;
     private final Supplier<List<Peers.Answer>> members;
@@ -60,7 +60,7 @@ final class RaftStateMachine extends BaseStateMachine {
 
     RaftStateMachine(
             Replica replica,
-            SnapshotFetcher copies,
+            SnapshotFetcher fetcher,
             MemberFile file,
             RaftLogRetention retention,
             Supplier<List<Peers.Answer>> members,
@@ -68,7 +68,7 @@ final class RaftStateMachine extends BaseStateMachine {
             Consumer<String> log,
             Consumer<String> stopMember) {
         this.replica = replica;
-        this.copies = copies;
+        this.fetcher = fetcher;
         this.file = file;
         this.retention = retention;
         this.members = members;
@@ -158,13 +158,12 @@ final class RaftStateMachine extends BaseStateMachine {
         givenUpIndex = index;
         List<Peers.Answer> all = members.get();
         if (all.stream()
-                .allMatch(
-                        member -> member.standing() != null && member.standing().givenUpIndex() == index)) {
+                .allMatch(member -> member.status() != null && member.status().givenUpIndex() == index)) {
             replica.applyAsEmpty(step);
             log.accept("no member has the heap for entry " + index + ", so its writes are dropped");
             return true;
         }
-        if (!copies.tryTake(index, "")) {
+        if (!fetcher.tryFetch(index, "")) {
             Pause.millis(RETRY_MILLIS);
         }
         return false;
@@ -176,7 +175,7 @@ final class RaftStateMachine extends BaseStateMachine {
             log.accept("this member serves nothing until it can apply entry " + position.index() + ": " + cause);
         }
         trouble = "this member cannot apply the cluster's log: " + cause;
-        if (!(failure instanceof DamagedDataException && copies.tryTake(position.index(), ""))) {
+        if (!(failure instanceof DamagedDataException && fetcher.tryFetch(position.index(), ""))) {
             Pause.millis(RETRY_MILLIS);
         }
     }
@@ -211,7 +210,7 @@ final class RaftStateMachine extends BaseStateMachine {
             // Ratis cannot install a snapshot that is behind the log that it has.
             long lastOwnIndex =
                     getServer().join().getDivision(getGroupId()).getRaftLog().getNextIndex() - 1;
-            if (!copies.tryTake(Math.max(0, Math.max(leaderDroppedIndex, lastOwnIndex)), leaderAddress)) {
+            if (!fetcher.tryFetch(Math.max(0, Math.max(leaderDroppedIndex, lastOwnIndex)), leaderAddress)) {
                 Pause.millis(RETRY_MILLIS);
                 throw new TapeKvException("no member has given a copy of the store yet");
             }

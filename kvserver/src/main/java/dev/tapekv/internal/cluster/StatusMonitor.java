@@ -28,34 +28,34 @@ final class StatusMonitor {
     private final MemberFile file;
     private final Store store;
     private final Raft raft;
-    private final RaftStateMachine follower;
-    private final SnapshotFetcher copies;
+    private final RaftStateMachine stateMachine;
+    private final SnapshotFetcher fetcher;
     private long leaderSeenNanos = System.nanoTime() - ELECTION_PATIENCE_NANOS;
     private boolean stopping;
     private String announced = "";
     private volatile String startingNote = "this member is starting";
-    private volatile MemberStatus standing;
+    private volatile MemberStatus status;
 
     StatusMonitor(
             ClusterOptions options,
             MemberFile file,
             Store store,
             Raft raft,
-            RaftStateMachine follower,
-            SnapshotFetcher copies) {
+            RaftStateMachine stateMachine,
+            SnapshotFetcher fetcher) {
         this.options = options;
         this.listed = options.listed().stream().map(MemberAddress::toString).collect(joining(","));
         this.file = file;
         this.store = store;
         this.raft = raft;
-        this.follower = follower;
-        this.copies = copies;
-        standing = observe();
+        this.stateMachine = stateMachine;
+        this.fetcher = fetcher;
+        status = observe();
     }
 
     /** As of the last {@link #look}. Any thread may call. */
-    MemberStatus standing() {
-        return standing;
+    MemberStatus status() {
+        return status;
     }
 
     /** Says why this member has yet to take part. */
@@ -69,17 +69,17 @@ final class StatusMonitor {
 
     synchronized void noteStopping() {
         stopping = true;
-        standing = observe();
+        status = observe();
     }
 
     synchronized MemberStatus look() {
-        standing = observe();
-        String news = newsOf(standing);
+        status = observe();
+        String news = newsOf(status);
         if (!news.isEmpty() && !news.equals(announced)) {
             announced = news;
             options.log().accept(news);
         }
-        return standing;
+        return status;
     }
 
     private MemberStatus observe() {
@@ -105,7 +105,7 @@ final class StatusMonitor {
                 appliedIndex,
                 lagEntries,
                 store.stats().keys(),
-                follower.givenUpIndex(),
+                stateMachine.givenUpIndex(),
                 refusal(role, lagEntries));
     }
 
@@ -113,7 +113,7 @@ final class StatusMonitor {
         if (stopping) {
             return "this member is stopping";
         }
-        if (copies.isCopying()) {
+        if (fetcher.isCopying()) {
             return "this member is copying the store from another";
         }
         if (role.equals(MemberStatus.STARTING)) {
@@ -122,8 +122,8 @@ final class StatusMonitor {
         if (role.equals(MemberStatus.JOINING)) {
             return "this member waits to be added: run 'tapekv cluster add " + options.self() + "'";
         }
-        if (!follower.trouble().isEmpty()) {
-            return follower.trouble();
+        if (!stateMachine.trouble().isEmpty()) {
+            return stateMachine.trouble();
         }
         if (System.nanoTime() - leaderSeenNanos >= ELECTION_PATIENCE_NANOS) {
             return NO_LEADER;
@@ -144,7 +144,7 @@ final class StatusMonitor {
     }
 
     void describe(Report report) {
-        MemberStatus now = standing;
+        MemberStatus now = status;
         for (String role : MemberStatus.ROLES) {
             report.labelled("role", role)
                     .gauge("cluster_role", "1 for this member's role.", role.equals(now.role()) ? 1 : 0);
@@ -158,7 +158,7 @@ final class StatusMonitor {
         report.gauge("cluster_applied_index", "The last entry that this member has applied.", now.appliedIndex());
         report.gauge("cluster_lag_entries", "Committed entries that this member has yet to apply.", now.lagEntries());
         report.counter(
-                "cluster_copies_total", "Times that this member has copied another's store.", copies.takenCount());
+                "cluster_copies_total", "Times that this member has copied another's store.", fetcher.fetchedCount());
         Map<String, Long> commitIndexes = now.isLeader() ? raft.commitIndexes() : Map.of();
         commitIndexes.forEach((member, index) -> report.labelled("member", member)
                 .gauge(

@@ -317,7 +317,7 @@ class ClusterTest {
         ClusterOptions.Tls stranger = new ClusterOptions.Tls(selfSigned().identity(), a.tls.authority());
         for (ClusterOptions.Tls tls : Arrays.asList(a.tls, stranger, null)) {
             try (Peers peers = new Peers(tls, "")) {
-                assertThat(peers.describe(member).get(member.get(0)).standing() != null)
+                assertThat(peers.describe(member).get(member.get(0)).status() != null)
                         .isEqualTo(a.tls.equals(tls));
             }
         }

@@ -9,7 +9,7 @@ import dev.tapekv.internal.store.format.Slice;
  *
  * <pre>[member:text][run][sequence][batchBytes][offset][bytes]</pre>
  *
- * @param run random for each start of the member, which recognizes its own pieces by it
+ * @param run random for each start of the member, which recognizes its own fragments by it
  * @param sequence a batch is applied only if this is above that of the member's last one, and so at most once
  */
 public record BatchFragment(String member, long run, long sequence, int batchBytes, int offset, Slice bytes) {
@@ -20,7 +20,7 @@ public record BatchFragment(String member, long run, long sequence, int batchByt
         long run = in.number();
         long sequence = in.number();
         int batchBytes = (int) in.numberUpTo(Integer.MAX_VALUE, "a batch's size");
-        int offset = (int) in.numberUpTo(batchBytes, "a piece's offset");
+        int offset = (int) in.numberUpTo(batchBytes, "a fragment's offset");
         int length = in.count();
         return new BatchFragment(
                 member, run, sequence, batchBytes, offset, new Slice().wrap(in.array(), in.skip(length), length));

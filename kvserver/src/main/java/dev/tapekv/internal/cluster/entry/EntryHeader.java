@@ -5,7 +5,7 @@ import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
 
 /**
- * What the leader decides for all members. An entry is a stamp and a {@link BatchFragment}, or is empty. As varints:
+ * What the leader decides for all members. An entry is a header and a {@link BatchFragment}, or is empty. As varints:
  *
  * <pre>[format][timeMillis][maxPutBytes][heapBytes][checkedIndex + 1][checksum]</pre>
  *

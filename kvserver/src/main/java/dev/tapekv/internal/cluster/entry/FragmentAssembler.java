@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts large batches together again, one at a time for each member. A first piece always starts afresh, so what is
+ * Puts large batches together again, one at a time for each member. A first fragment always starts afresh, so what is
  * pending depends only on the entries since then, and a restart can rebuild it by reading those again.
  */
 public final class FragmentAssembler {
@@ -31,38 +31,38 @@ public final class FragmentAssembler {
     }
 
     /**
-     * Returns the batch that this piece completes, if it does.
+     * Returns the batch that this fragment completes, if it does.
      *
      * @param before the entry before this one, or any earlier
      */
-    public @Nullable Slice add(BatchFragment piece, long timeMillis, RaftPosition before) {
+    public @Nullable Slice add(BatchFragment fragment, long timeMillis, RaftPosition before) {
         pending.values().removeIf(batch -> timeMillis - batch.latestMillis > ABANDONED_AFTER_MILLIS);
-        if (piece.offset() == 0) {
-            pending.remove(piece.member());
-            if (piece.end() == piece.batchBytes()) {
-                return piece.bytes();
+        if (fragment.offset() == 0) {
+            pending.remove(fragment.member());
+            if (fragment.end() == fragment.batchBytes()) {
+                return fragment.bytes();
             }
-            pending.put(piece.member(), new Pending(piece, before));
+            pending.put(fragment.member(), new Pending(fragment, before));
         }
-        Pending batch = pending.get(piece.member());
-        if (batch == null || !batch.first.isOfSameBatch(piece) || piece.offset() != batch.receivedBytes) {
+        Pending batch = pending.get(fragment.member());
+        if (batch == null || !batch.first.isOfSameBatch(fragment) || fragment.offset() != batch.receivedBytes) {
             return null;
         }
-        Slice bytes = piece.bytes();
-        System.arraycopy(bytes.array(), bytes.offset(), batch.batch, piece.offset(), bytes.length());
-        batch.receivedBytes = piece.end();
+        Slice bytes = fragment.bytes();
+        System.arraycopy(bytes.array(), bytes.offset(), batch.batch, fragment.offset(), bytes.length());
+        batch.receivedBytes = fragment.end();
         batch.latestMillis = timeMillis;
         if (batch.receivedBytes < batch.batch.length) {
             return null;
         }
-        pending.remove(piece.member());
+        pending.remove(fragment.member());
         return Slice.of(batch.batch);
     }
 
-    /** The offset of the piece that this one's batch needs next. */
-    public int receivedBytes(BatchFragment piece) {
-        Pending batch = pending.get(piece.member());
-        return batch != null && batch.first.isOfSameBatch(piece) ? batch.receivedBytes : 0;
+    /** The offset of the fragment that this one's batch needs next. */
+    public int receivedBytes(BatchFragment fragment) {
+        Pending batch = pending.get(fragment.member());
+        return batch != null && batch.first.isOfSameBatch(fragment) ? batch.receivedBytes : 0;
     }
 
     /** The entry after which a restart must read the log again. */

@@ -80,7 +80,7 @@ public final class BatchExecution {
         try {
             OperationExecutor.apply(writer, changes.operations());
         } catch (LimitExceededException | DiskFullException refused) {
-            // Its own member tells the client. The guard knows if the disk is full only here.
+            // Its own member tells the client. The access knows if the disk is full only here.
         }
     }
 }

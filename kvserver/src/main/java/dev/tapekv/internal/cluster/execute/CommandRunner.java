@@ -24,7 +24,7 @@ public final class CommandRunner implements ClientChannel {
     private ReplyLimit replyLimit = new ReplyLimit();
     private Session session;
     private boolean hasClient;
-    private @Nullable ReplicatedWriteAccess guard;
+    private @Nullable ReplicatedWriteAccess writer;
 
     public CommandRunner(ServerContext environment) {
         this.environment = environment;
@@ -43,9 +43,9 @@ public final class CommandRunner implements ClientChannel {
                     "it lacks the atomic procedure '" + request.excerpt(1) + "'; see --plugins");
         }
         hasClient = forClient;
-        guard = access instanceof ReplicatedWriteAccess guarded ? guarded : null;
+        writer = access instanceof ReplicatedWriteAccess replicated ? replicated : null;
         // Not the memory budget, which differs from member to member: a write whose reply has no room is taken back.
-        replyLimit.maxBytes = guard == null ? OperationExecutor.OWN_HEAP_BYTES : guard.heapBytes();
+        replyLimit.maxBytes = writer == null ? OperationExecutor.OWN_HEAP_BYTES : writer.heapBytes();
         session.reply().useResp3(resp3);
         call.setSession(session);
         call.setAccess(access);
@@ -70,8 +70,8 @@ public final class CommandRunner implements ClientChannel {
     }
 
     private void onFailure(Throwable failure) {
-        if (guard != null) {
-            guard.noteThrownByCommand(failure);
+        if (writer != null) {
+            writer.noteThrownByCommand(failure);
         }
     }
 

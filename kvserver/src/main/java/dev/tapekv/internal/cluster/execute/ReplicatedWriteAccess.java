@@ -29,15 +29,15 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     private static final Slice NOTHING = new Slice();
 
     private final WriteAccess store;
-    private final EntryHeader stamp;
+    private final EntryHeader header;
     private final CRC32C checksum = new CRC32C();
     private final ByteBuffer numbers = ByteBuffer.allocate(2 * Long.BYTES);
     private long putBytes;
     private @Nullable Throwable fault;
 
-    public ReplicatedWriteAccess(WriteAccess store, EntryHeader stamp, ReplicaState before) {
+    public ReplicatedWriteAccess(WriteAccess store, EntryHeader header, ReplicaState before) {
         this.store = store;
-        this.stamp = stamp;
+        this.header = header;
         putBytes = before.putBytes();
         sum(NOTHING, before.checksum(), store.now());
     }
@@ -49,7 +49,7 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
 
     @Override
     public long heapBytes() {
-        return stamp.heapBytes();
+        return header.heapBytes();
     }
 
     public long putBytes() {
@@ -221,7 +221,7 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
                 RECORD_OVERHEAD_BYTES + key.length() + valueBytes + (mediaType == null ? 0 : mediaType.length());
         // The store keeps as much again in reserve, to be able to move a large record.
         long neededBytes = recordBytes > LARGE_RECORD_BYTES ? 2 * recordBytes : recordBytes;
-        if (putBytes + neededBytes > stamp.maxPutBytes()) {
+        if (putBytes + neededBytes > header.maxPutBytes()) {
             throw new DiskFullException("the leader's disk is full, or its store is at the limit of --max-disk;"
                     + " delete keys or make room, and writes resume");
         }

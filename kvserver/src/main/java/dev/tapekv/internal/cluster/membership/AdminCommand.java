@@ -27,14 +27,14 @@ public final class AdminCommand {
     private static final List<String> HEADINGS =
             List.of("ID", "ADDRESS", "ROLE", "TERM", "APPLIED", "LAG", "KEYS", "VERSION", "STATE");
 
-    private final Supplier<MemberStatus> standing;
+    private final Supplier<MemberStatus> status;
     private final Membership membership;
     private final Peers peers;
     private final Executor background;
     private final Semaphore calls = new Semaphore(MAX_CALLS_AT_ONCE);
 
-    public AdminCommand(Supplier<MemberStatus> standing, Membership membership, Peers peers, Executor background) {
-        this.standing = standing;
+    public AdminCommand(Supplier<MemberStatus> status, Membership membership, Peers peers, Executor background) {
+        this.status = status;
         this.membership = membership;
         this.peers = peers;
         this.background = background;
@@ -87,12 +87,12 @@ public final class AdminCommand {
     }
 
     private List<List<String>> rows() {
-        MemberStatus self = standing.get();
+        MemberStatus self = status.get();
         Map<String, String> members = new TreeMap<>(self.members());
         members.put(self.id(), self.address().raftAddress());
         Map<String, Peers.Answer> answers = peers.describe(members.values());
         long newestIndex = answers.values().stream()
-                .map(Peers.Answer::standing)
+                .map(Peers.Answer::status)
                 .mapToLong(member -> member == null || isForeign(member) ? -1 : member.appliedIndex())
                 .max()
                 .orElse(-1);
@@ -102,11 +102,11 @@ public final class AdminCommand {
     }
 
     private boolean isForeign(MemberStatus member) {
-        return member.isSettled() && !member.clusterId().equals(standing.get().clusterId());
+        return member.isSettled() && !member.clusterId().equals(status.get().clusterId());
     }
 
     private List<String> row(String id, String raftAddress, Peers.Answer answer, long newestIndex) {
-        MemberStatus member = answer.standing();
+        MemberStatus member = answer.status();
         if (member == null || isForeign(member)) {
             String why = member == null ? answer.failure() : "its folder belongs to another cluster";
             return List.of(id, raftAddress, "unreachable", "-", "-", "-", "-", "-", why);

@@ -46,7 +46,7 @@ public final class BootstrapRules {
      * @throws TapeKvException if this folder must not take part
      */
     public static Decision decide(MemberStatus self, List<MemberAddress> listed, Map<String, Peers.Answer> answers) {
-        List<MemberStatus> others = standings(answers.values());
+        List<MemberStatus> others = statuses(answers.values());
         List<MemberStatus> settled =
                 others.stream().filter(MemberStatus::isSettled).toList();
         if (settled.isEmpty()) {
@@ -78,7 +78,7 @@ public final class BootstrapRules {
 
     /** Throws if most of the listed members are in one cluster, and this folder is from another */
     public static void checkSameCluster(MemberStatus self, int listedCount, Collection<Peers.Answer> answers) {
-        Map<String, Long> counts = standings(answers).stream()
+        Map<String, Long> counts = statuses(answers).stream()
                 .filter(MemberStatus::isSettled)
                 .collect(groupingBy(MemberStatus::clusterId, counting()));
         counts.forEach((clusterId, count) -> {
@@ -95,7 +95,7 @@ public final class BootstrapRules {
         List<String> obstacles = new ArrayList<>();
         for (MemberAddress member : listed) {
             Peers.Answer answer = answers.getOrDefault(member.raftAddress(), new Peers.Answer(self, ""));
-            MemberStatus other = answer.standing();
+            MemberStatus other = answer.status();
             if (other == null) {
                 obstacles.add(member.id() + " at " + member.raftAddress() + " (" + answer.failure() + ")");
             } else if (!other.address().equals(member) || !other.listed().equals(self.listed())) {
@@ -130,9 +130,9 @@ public final class BootstrapRules {
         return other.founders().contains(new Founder(self.address(), self.folderId()));
     }
 
-    private static List<MemberStatus> standings(Collection<Peers.Answer> answers) {
+    private static List<MemberStatus> statuses(Collection<Peers.Answer> answers) {
         return answers.stream()
-                .map(Peers.Answer::standing)
+                .map(Peers.Answer::status)
                 .filter(Objects::nonNull)
                 .toList();
     }

@@ -126,7 +126,7 @@ public final class Membership {
     private List<String> serving(Map<String, String> members) {
         List<String> ids = new ArrayList<>();
         for (Peers.Answer answer : peers.describe(members.values()).values()) {
-            MemberStatus member = answer.standing();
+            MemberStatus member = answer.status();
             if (member != null
                     && member.clusterId().equals(file.clusterId())
                     && member.refusal().isEmpty()) {
@@ -151,18 +151,18 @@ public final class Membership {
     private @Nullable String obstacleTo(MemberAddress newcomer) {
         String address = newcomer.raftAddress();
         Peers.Answer answer = requireNonNull(peers.describe(List.of(address)).get(address));
-        MemberStatus standing = answer.standing();
-        if (standing == null) {
+        MemberStatus status = answer.status();
+        if (status == null) {
             return answer.failure();
         }
-        if (!standing.address().equals(newcomer)) {
+        if (!status.address().equals(newcomer)) {
             throw new TapeKvException(
-                    "the server at " + address + " runs as " + standing.address() + ", not as " + newcomer);
+                    "the server at " + address + " runs as " + status.address() + ", not as " + newcomer);
         }
-        if (standing.isSettled() && !standing.clusterId().equals(file.clusterId())) {
+        if (status.isSettled() && !status.clusterId().equals(file.clusterId())) {
             throw new TapeKvException(newcomer.id() + " belongs to another cluster; start it with an empty folder and a"
                     + " --cluster that lists it and the members");
         }
-        return standing.role().equals(MemberStatus.STARTING) ? standing.refusal() : null;
+        return status.role().equals(MemberStatus.STARTING) ? status.refusal() : null;
     }
 }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes {@link Rpc}s to other members, named by their Raft addresses. Any thread may call. */
 public final class Peers implements AutoCloseable {
     /** What a member said of itself, or why it said nothing. */
-    public record Answer(@Nullable MemberStatus standing, String failure) {}
+    public record Answer(@Nullable MemberStatus status, String failure) {}
 
     private final @Nullable SslContext tls;
     private final Map<String, ManagedChannel> channels = new HashMap<>();

@@ -18,19 +18,19 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets this member's jobs into the log. One batch is in flight at a time, which keeps them in order, and whatever
+ * Gets this member's requests into the log. One batch is in flight at a time, which keeps them in order, and whatever
  * arrives meanwhile shares the next. A batch is sent again until this member applies it, or gives up on it. Only the
  * actor may use it.
  */
 public final class Proposer {
-    private static final int MAX_BATCH_JOBS = 8192;
+    private static final int MAX_BATCH_REQUESTS = 8192;
     private static final long CONGESTED_BYTES = 8 << 20;
     private static final long PATIENCE_SECONDS = 8;
 
     /** The cluster, as far as proposing goes. No method blocks. */
     public interface Log {
-        /** Fails with a {@link RefusedException} if the piece has certainly not entered any log. */
-        CompletableFuture<?> append(BatchFragment piece);
+        /** Fails with a {@link RefusedException} if the fragment has certainly not entered any log. */
+        CompletableFuture<?> append(BatchFragment fragment);
 
         /** Empty for none. */
         String leader();
@@ -42,12 +42,12 @@ public final class Proposer {
     }
 
     private static final class Flight {
-        final List<PendingRequest> jobs;
+        final List<PendingRequest> requests;
         final byte[] batch;
         long sequence;
         int offset;
         long progressNanos = System.nanoTime();
-        /** Sendings of the last piece that are not known to have been refused. */
+        /** Sendings of the last fragment that are not known to have been refused. */
         int doubts;
         /** Counts all sendings, to tell the latest. */
         int attempt;
@@ -55,8 +55,8 @@ public final class Proposer {
         boolean attemptFailed;
         String sentTo = "";
 
-        Flight(List<PendingRequest> jobs, byte[] batch) {
-            this.jobs = jobs;
+        Flight(List<PendingRequest> requests, byte[] batch) {
+            this.requests = requests;
             this.batch = batch;
         }
     }
@@ -81,14 +81,14 @@ public final class Proposer {
         return waitingBytes > CONGESTED_BYTES;
     }
 
-    void add(PendingRequest job) {
+    void add(PendingRequest request) {
         String refusal = log.refusal();
         if (!refusal.isEmpty()) {
-            job.fail(new StoreUnavailableException(refusal));
+            request.fail(new StoreUnavailableException(refusal));
             return;
         }
-        waiting.add(job);
-        waitingBytes += job.heapBytes();
+        waiting.add(request);
+        waitingBytes += request.heapBytes();
         if (flight == null && !launchScheduled) {
             launchScheduled = true;
             actor.execute(this::launch); // After this turn, which may bring more.
@@ -111,10 +111,10 @@ public final class Proposer {
         }
     }
 
-    /** The jobs that wait for this piece's batch: none, unless it is the one in flight. */
-    public List<PendingRequest> jobsOf(BatchFragment piece) {
-        Flight own = flightOf(piece);
-        return own == null ? List.of() : own.jobs;
+    /** The requests that wait for this fragment's batch: none, unless it is the one in flight. */
+    public List<PendingRequest> requestsOf(BatchFragment fragment) {
+        Flight own = flightOf(fragment);
+        return own == null ? List.of() : own.requests;
     }
 
     public void onApplied(BatchFragment last) {
@@ -122,12 +122,12 @@ public final class Proposer {
         if (own != null) {
             flight = null;
             launch();
-            own.jobs.forEach(PendingRequest::answer);
+            own.requests.forEach(PendingRequest::answer);
         }
     }
 
-    public void onPartlyApplied(BatchFragment piece, int receivedBytes) {
-        Flight own = flightOf(piece);
+    public void onPartlyApplied(BatchFragment fragment, int receivedBytes) {
+        Flight own = flightOf(fragment);
         if (own != null && own.offset != receivedBytes) {
             own.offset = receivedBytes;
             own.progressNanos = System.nanoTime();
@@ -153,13 +153,13 @@ public final class Proposer {
         RuntimeException notApplied = new StoreUnavailableException(why);
         if (lost != null) {
             RuntimeException unknown = new OutcomeUnknownException("the write may or may not be applied: " + why);
-            lost.jobs.forEach(job -> job.fail(job.writes() && lost.doubts > 0 ? unknown : notApplied));
+            lost.requests.forEach(request -> request.fail(request.writes() && lost.doubts > 0 ? unknown : notApplied));
         }
-        unsent.forEach(job -> job.fail(notApplied));
+        unsent.forEach(request -> request.fail(notApplied));
     }
 
-    private @Nullable Flight flightOf(BatchFragment piece) {
-        return flight != null && piece.run() == run && piece.sequence() == flight.sequence ? flight : null;
+    private @Nullable Flight flightOf(BatchFragment fragment) {
+        return flight != null && fragment.run() == run && fragment.sequence() == flight.sequence ? flight : null;
     }
 
     private void launch() {
@@ -167,26 +167,26 @@ public final class Proposer {
         if (flight != null || waiting.isEmpty()) {
             return;
         }
-        List<PendingRequest> jobs = new ArrayList<>();
+        List<PendingRequest> requests = new ArrayList<>();
         int batchBytes = 0;
         do {
-            PendingRequest job = waiting.remove();
-            waitingBytes -= job.heapBytes();
-            batchBytes += job.change.length;
-            jobs.add(job);
-        } while (jobs.size() < MAX_BATCH_JOBS
+            PendingRequest request = waiting.remove();
+            waitingBytes -= request.heapBytes();
+            batchBytes += request.change.length;
+            requests.add(request);
+        } while (requests.size() < MAX_BATCH_REQUESTS
                 && !waiting.isEmpty()
                 && batchBytes + waiting.element().change.length <= BatchFragment.MAX_BYTES);
-        flight = new Flight(jobs, join(jobs, batchBytes));
+        flight = new Flight(requests, join(requests, batchBytes));
         number(flight);
     }
 
-    private static byte[] join(List<PendingRequest> jobs, int batchBytes) {
-        if (jobs.size() == 1) {
-            return jobs.get(0).change;
+    private static byte[] join(List<PendingRequest> requests, int batchBytes) {
+        if (requests.size() == 1) {
+            return requests.get(0).change;
         }
         ByteBuffer batch = ByteBuffer.allocate(batchBytes);
-        jobs.forEach(job -> batch.put(job.change));
+        requests.forEach(request -> batch.put(request.change));
         return batch.array();
     }
 
@@ -201,18 +201,18 @@ public final class Proposer {
     private void send(Flight current) {
         int length = Math.min(BatchFragment.MAX_BYTES, current.batch.length - current.offset);
         Slice bytes = new Slice().wrap(current.batch, current.offset, length);
-        BatchFragment piece =
+        BatchFragment fragment =
                 new BatchFragment(member, run, current.sequence, current.batch.length, current.offset, bytes);
-        int doubt = piece.end() == piece.batchBytes() ? 1 : 0;
+        int doubt = fragment.end() == fragment.batchBytes() ? 1 : 0;
         int attempt = ++current.attempt;
         current.doubts += doubt;
         current.attemptFailed = false;
         current.sentTo = log.leader();
-        var unused = log.append(piece).whenComplete((appended, failure) -> {
+        var unused = log.append(fragment).whenComplete((appended, failure) -> {
             if (failure != null) {
                 actor.execute(() -> {
                     current.attemptFailed |= attempt == current.attempt;
-                    if (RefusedException.isCauseOf(failure) && piece.sequence() == current.sequence) {
+                    if (RefusedException.isCauseOf(failure) && fragment.sequence() == current.sequence) {
                         current.doubts -= doubt;
                     }
                 });

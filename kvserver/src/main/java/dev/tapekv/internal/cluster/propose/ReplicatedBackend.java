@@ -33,13 +33,13 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicatedBackend implements CommandForwarder, Backend {
     private final Executor actor;
     private final Proposer proposer;
-    private final Supplier<MemberStatus> standing;
+    private final Supplier<MemberStatus> status;
     private final Semaphore backlog = new Semaphore(StoreActor.MAX_BACKLOG);
 
-    public ReplicatedBackend(Executor actor, Proposer proposer, Supplier<MemberStatus> standing) {
+    public ReplicatedBackend(Executor actor, Proposer proposer, Supplier<MemberStatus> status) {
         this.actor = actor;
         this.proposer = proposer;
-        this.standing = standing;
+        this.status = status;
     }
 
     @Override
@@ -55,11 +55,11 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
     @Override
     public void route(CommandContext call) {
         boolean resp3 = call.reply().isResp3();
-        PendingRequest.ForConnection job = call.command().access() == Command.Access.WRITE
+        PendingRequest.ForConnection request = call.command().access() == Command.Access.WRITE
                 ? new PendingRequest.ForConnection(BatchCodec.encode(call.request(), resp3), call.park())
                 : new PendingRequest.ForConnection(call.request().copy(), resp3, call.park());
-        job.chargeTo(call.environment().budget());
-        proposer.add(job);
+        request.chargeTo(call.environment().budget());
+        proposer.add(request);
     }
 
     @Override
@@ -85,18 +85,18 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
 
     @Override
     public Map<String, Object> standing() {
-        MemberStatus now = standing.get();
+        MemberStatus now = status.get();
         return new TreeMap<>(
                 Map.of("node", now.id(), "role", now.role(), "leader", now.leader(), "lag", now.lagEntries()));
     }
 
-    private <T> CompletableFuture<T> submit(PendingRequest.ForFuture<T> job) {
+    private <T> CompletableFuture<T> submit(PendingRequest.ForFuture<T> request) {
         if (!backlog.tryAcquire()) {
             return CompletableFuture.failedFuture(new BusyException(
                     "the limit of " + StoreActor.MAX_BACKLOG + " waiting calls is reached; try again"));
         }
-        var unused = job.future.whenComplete((result, failure) -> backlog.release());
-        actor.execute(() -> proposer.add(job));
-        return job.future;
+        var unused = request.future.whenComplete((result, failure) -> backlog.release());
+        actor.execute(() -> proposer.add(request));
+        return request.future;
     }
 }

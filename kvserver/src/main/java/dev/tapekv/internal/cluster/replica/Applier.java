@@ -35,18 +35,18 @@ public final class Applier {
     }
 
     /** If this throws, the store is as it was. */
-    ReplicaState execute(ReplicaState before, EntryHeader stamp, BatchFragment last, Slice batch) {
+    ReplicaState execute(ReplicaState before, EntryHeader header, BatchFragment last, Slice batch) {
         try (WriteAccess access = store.write()) {
-            access.beginReplicated(Math.max(before.timeMillis(), stamp.timeMillis()), before.lastVersion());
-            ReplicatedWriteAccess guard = new ReplicatedWriteAccess(access, stamp, before);
-            BatchExecution execution = new BatchExecution(new BatchCodec(batch), access, guard, commands);
-            for (PendingRequest job : proposer.jobsOf(last)) {
-                job.run(execution);
-                guard.throwIfFaulted();
+            access.beginReplicated(Math.max(before.timeMillis(), header.timeMillis()), before.lastVersion());
+            ReplicatedWriteAccess replicated = new ReplicatedWriteAccess(access, header, before);
+            BatchExecution execution = new BatchExecution(new BatchCodec(batch), access, replicated, commands);
+            for (PendingRequest request : proposer.requestsOf(last)) {
+                request.run(execution);
+                replicated.throwIfFaulted();
             }
             execution.finish();
-            ReplicaState after =
-                    before.after(last, access.now(), access.lastVersion(), guard.checksum(), guard.putBytes());
+            ReplicaState after = before.after(
+                    last, access.now(), access.lastVersion(), replicated.checksum(), replicated.putBytes());
             access.putReplicaState(Slice.of(after.encode()));
             access.commit();
             return after;

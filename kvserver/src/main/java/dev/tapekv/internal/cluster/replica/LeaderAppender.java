@@ -18,7 +18,7 @@ import java.util.concurrent.Executor;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 
-/** Brings pieces to the leader, and on the leader, {@link EntryHeader}s them and hands them to Ratis. Any thread may call. */
+/** Brings fragments to the leader, and on the leader, gives them an {@link EntryHeader} and hands them to Ratis. Any thread may call. */
 public final class LeaderAppender {
     private static final long MAX_STORE_MARGIN_BYTES = 8 << 20;
     private static final long MAX_LOG_MARGIN_BYTES = 128 << 20;
@@ -45,20 +45,20 @@ public final class LeaderAppender {
     }
 
     /** Never blocks. */
-    public CompletableFuture<?> send(BatchFragment piece) {
-        return CompletableFuture.completedFuture(piece).thenComposeAsync(this::sendToLeader, sender);
+    public CompletableFuture<?> send(BatchFragment fragment) {
+        return CompletableFuture.completedFuture(fragment).thenComposeAsync(this::sendToLeader, sender);
     }
 
-    private CompletableFuture<Void> sendToLeader(BatchFragment piece) {
+    private CompletableFuture<Void> sendToLeader(BatchFragment fragment) {
         String leader = raft.leader();
         if (leader.equals(self)) {
-            return append(piece.encode());
+            return append(fragment.encode());
         }
         String address = raft.members().get(leader);
         if (address == null) {
             throw new RefusedException("there is no leader");
         }
-        return peers.call(address, Rpc.APPEND, piece.encode()).thenAccept(reply -> {});
+        return peers.call(address, Rpc.APPEND, fragment.encode()).thenAccept(reply -> {});
     }
 
     /**
@@ -78,14 +78,14 @@ public final class LeaderAppender {
             throw new RefusedException("it is not the leader");
         }
         ReplicaState now = requireNonNull(replica.state());
-        EntryHeader stamp = new EntryHeader(
+        EntryHeader header = new EntryHeader(
                 System.currentTimeMillis(),
                 maxPutBytes,
                 OperationExecutor.OWN_HEAP_BYTES,
                 now.appliedIndex(),
                 now.checksum());
         return raft.append(
-                UnsafeByteOperations.unsafeWrap(stamp.encode()).concat(UnsafeByteOperations.unsafeWrap(encoded)));
+                UnsafeByteOperations.unsafeWrap(header.encode()).concat(UnsafeByteOperations.unsafeWrap(encoded)));
     }
 
     /**

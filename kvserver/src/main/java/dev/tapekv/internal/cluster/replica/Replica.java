@@ -30,8 +30,8 @@ public final class Replica {
     public record Step(
             RaftPosition position,
             RaftPosition resumeAfter,
-            @Nullable EntryHeader stamp,
-            @Nullable BatchFragment piece,
+            @Nullable EntryHeader header,
+            @Nullable BatchFragment fragment,
             @Nullable Slice batch,
             int receivedBytes) {}
 
@@ -106,12 +106,13 @@ public final class Replica {
             return null;
         }
         ByteReader in = new ByteReader(entry);
-        EntryHeader stamp = in.hasMore() ? EntryHeader.readFrom(in) : null;
-        BatchFragment piece = stamp == null ? null : BatchFragment.readFrom(in);
-        Slice batch = stamp == null || piece == null ? null : assembler.add(piece, stamp.timeMillis(), previous);
+        EntryHeader header = in.hasMore() ? EntryHeader.readFrom(in) : null;
+        BatchFragment fragment = header == null ? null : BatchFragment.readFrom(in);
+        Slice batch =
+                header == null || fragment == null ? null : assembler.add(fragment, header.timeMillis(), previous);
         previous = position;
-        int receivedBytes = piece == null ? 0 : assembler.receivedBytes(piece);
-        return new Step(position, assembler.resumeAfter(position), stamp, piece, batch, receivedBytes);
+        int receivedBytes = fragment == null ? 0 : assembler.receivedBytes(fragment);
+        return new Step(position, assembler.resumeAfter(position), header, fragment, batch, receivedBytes);
     }
 
     /**
@@ -123,8 +124,8 @@ public final class Replica {
     public synchronized void apply(Step step) {
         ReplicaState before = requireNonNull(state);
         if (step.position.index() > before.appliedIndex()) {
-            if (step.stamp != null) {
-                checkAgainstLeader(step.stamp);
+            if (step.header != null) {
+                checkAgainstLeader(step.header);
             }
             actor.executeAndWait(() -> applyOnActor(before, step));
             recent[slotOf(step.position.index())] = state;
@@ -133,30 +134,30 @@ public final class Replica {
 
     /** Applies a step as if its batch were empty. Every member must do the same. */
     public synchronized void applyAsEmpty(Step step) {
-        apply(new Step(step.position, step.resumeAfter, step.stamp, step.piece, new Slice(), step.receivedBytes));
+        apply(new Step(step.position, step.resumeAfter, step.header, step.fragment, new Slice(), step.receivedBytes));
     }
 
     private void applyOnActor(ReplicaState before, Step step) {
         ReplicaState next = before.at(step.position.index(), step.resumeAfter);
         Applier applier = requireNonNull(this.applier);
-        BatchFragment piece = step.piece;
-        if (piece == null) {
+        BatchFragment fragment = step.fragment;
+        if (fragment == null) {
             state = applier.record(next);
         } else if (step.batch == null) {
             state = applier.record(next);
-            proposer.onPartlyApplied(piece, step.receivedBytes);
-        } else if (piece.sequence() <= before.sequenceOf(piece.member())) {
+            proposer.onPartlyApplied(fragment, step.receivedBytes);
+        } else if (fragment.sequence() <= before.sequenceOf(fragment.member())) {
             state = applier.record(next);
-            proposer.onPassedOver(piece);
+            proposer.onPassedOver(fragment);
         } else {
-            state = execute(next, requireNonNull(step.stamp), piece, step.batch);
-            proposer.onApplied(piece);
+            state = execute(next, requireNonNull(step.header), fragment, step.batch);
+            proposer.onApplied(fragment);
         }
     }
 
-    private ReplicaState execute(ReplicaState next, EntryHeader stamp, BatchFragment last, Slice batch) {
+    private ReplicaState execute(ReplicaState next, EntryHeader header, BatchFragment last, Slice batch) {
         try {
-            return requireNonNull(applier).execute(next, stamp, last, batch);
+            return requireNonNull(applier).execute(next, header, last, batch);
         } catch (RuntimeException | Error e) {
             String why = e instanceof TapeKvException ? e.getMessage() : e.toString();
             proposer.failAll("this member cannot apply the cluster's log: " + why);
@@ -164,10 +165,10 @@ public final class Replica {
         }
     }
 
-    private void checkAgainstLeader(EntryHeader stamp) {
-        ReplicaState then = recent[slotOf(stamp.checkedIndex())];
-        if (then != null && then.appliedIndex() == stamp.checkedIndex() && then.checksum() != stamp.checksum()) {
-            throw new DamagedDataException("up to entry " + stamp.checkedIndex() + " this member has written something"
+    private void checkAgainstLeader(EntryHeader header) {
+        ReplicaState then = recent[slotOf(header.checkedIndex())];
+        if (then != null && then.appliedIndex() == header.checkedIndex() && then.checksum() != header.checksum()) {
+            throw new DamagedDataException("up to entry " + header.checkedIndex() + " this member has written something"
                     + " else than the leader; is an atomic procedure not deterministic, or not the same on both?");
         }
     }

@@ -29,11 +29,11 @@ import java.util.function.Supplier;
 public final class SnapshotFetcher {
     private final Replica replica;
     private final Peers peers;
-    private final SnapshotInstaller staging;
+    private final SnapshotInstaller installer;
     private final Supplier<List<String>> sources;
     private final Consumer<String> log;
     private final Consumer<String> stopMember;
-    private final AtomicLong takenCount = new AtomicLong();
+    private final AtomicLong fetchedCount = new AtomicLong();
     private String lastComplaint = "";
     private volatile boolean copying;
 
@@ -46,14 +46,14 @@ public final class SnapshotFetcher {
             Consumer<String> stopMember) {
         this.replica = replica;
         this.peers = peers;
-        this.staging = new SnapshotInstaller(options.folder());
+        this.installer = new SnapshotInstaller(options.folder());
         this.sources = sources;
         this.log = options.log();
         this.stopMember = stopMember;
     }
 
-    public long takenCount() {
-        return takenCount.get();
+    public long fetchedCount() {
+        return fetchedCount.get();
     }
 
     public boolean isCopying() {
@@ -65,7 +65,7 @@ public final class SnapshotFetcher {
      *
      * @param firstChoice an address, or empty
      */
-    public synchronized boolean tryTake(long neededIndex, String firstChoice) {
+    public synchronized boolean tryFetch(long neededIndex, String firstChoice) {
         Set<String> addresses = new LinkedHashSet<>(firstChoice.isEmpty() ? List.of() : List.of(firstChoice));
         addresses.addAll(sources.get());
         List<String> complaints = new ArrayList<>();
@@ -74,7 +74,7 @@ public final class SnapshotFetcher {
                 break;
             }
             try {
-                take(address, neededIndex);
+                fetch(address, neededIndex);
             } catch (IOException | TapeKvException e) {
                 complaints.add(address + ": " + e.getMessage());
             }
@@ -88,32 +88,32 @@ public final class SnapshotFetcher {
         return covered;
     }
 
-    private void take(String address, long neededIndex) throws IOException {
+    private void fetch(String address, long neededIndex) throws IOException {
         ByteReader offer =
                 new ByteReader(peers.await(address, Rpc.OPEN_COPY, new ByteWriter().number(neededIndex + 1)));
-        long loan = offer.number();
+        long transfer = offer.number();
         long startNanos = System.nanoTime();
         copying = true;
         try {
-            Path folder = staging.begin();
+            Path folder = installer.begin();
             try {
                 for (int part = 0, count = offer.count(); part < count; part++) {
-                    download(address, loan, part, fileIn(folder, offer.text()), offer.number());
+                    download(address, transfer, part, fileIn(folder, offer.text()), offer.number());
                 }
             } finally {
                 var unused = peers.call(
-                        address, Rpc.END_COPY, new ByteWriter().number(loan).toBytes());
+                        address, Rpc.END_COPY, new ByteWriter().number(transfer).toBytes());
             }
             long keys = verify(folder);
             install();
-            takenCount.incrementAndGet();
+            fetchedCount.incrementAndGet();
             if (keys > 0) {
                 log.accept("copied %d keys from %s in %.1f s"
                         .formatted(keys, address, (System.nanoTime() - startNanos) / 1e9));
             }
         } finally {
             copying = false;
-            staging.discardUnfinished();
+            installer.discardUnfinished();
         }
     }
 
@@ -124,13 +124,13 @@ public final class SnapshotFetcher {
         return folder.resolve(name);
     }
 
-    private void download(String address, long loan, int part, Path file, long bytes) throws IOException {
+    private void download(String address, long transfer, int part, Path file, long bytes) throws IOException {
         try (OutputStream out = Files.newOutputStream(file, CREATE_NEW)) {
             for (long offset = 0; offset < bytes; ) {
                 byte[] block = peers.await(
                         address,
                         Rpc.READ_COPY,
-                        new ByteWriter().number(loan).number(part).number(offset));
+                        new ByteWriter().number(transfer).number(part).number(offset));
                 if (block.length == 0) {
                     throw new IOException("its " + file.getFileName() + " ends early");
                 }
@@ -149,9 +149,9 @@ public final class SnapshotFetcher {
     }
 
     private void install() throws IOException {
-        staging.commit();
+        installer.commit();
         try {
-            replica.replaceFiles(staging::finish);
+            replica.replaceFiles(installer::finish);
         } catch (IOException | UncheckedIOException | TapeKvException e) {
             stopMember.accept("cannot put the copied store in place: " + e.getMessage());
             throw new IOException(e.getMessage(), e);

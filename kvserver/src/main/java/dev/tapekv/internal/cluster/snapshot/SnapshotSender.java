@@ -19,34 +19,35 @@ public final class SnapshotSender implements AutoCloseable {
     private static final int MAX_OPEN_COPIES = 8;
     private static final long ABANDONED_AFTER_NANOS = SECONDS.toNanos(60);
 
-    private record Loan(Snapshot snapshot, long usedNanos) {}
+    private record Transfer(Snapshot snapshot, long usedNanos) {}
 
     private final Store store;
     private final Replica replica;
-    private final Map<Long, Loan> loans = new HashMap<>();
+    private final Map<Long, Transfer> transfers = new HashMap<>();
 
     public SnapshotSender(Store store, Replica replica) {
         this.store = store;
         this.replica = replica;
     }
 
-    /** {@code [neededIndex + 1]} gets {@code [loan][count]([name][bytes])...} */
+    /** {@code [neededIndex + 1]} gets {@code [transfer][count]([name][bytes])...} */
     public synchronized byte[] open(ByteReader request) {
         if (!replica.covers(request.number() - 1)) {
             throw new RefusedException("it has not come far enough itself");
         }
-        if (loans.size() == MAX_OPEN_COPIES) {
+        if (transfers.size() == MAX_OPEN_COPIES) {
             throw new RefusedException("it is giving " + MAX_OPEN_COPIES + " copies already");
         }
         Snapshot snapshot = store.snapshot();
-        long loan = ThreadLocalRandom.current().nextLong();
-        loans.put(loan, new Loan(snapshot, System.nanoTime()));
-        ByteWriter reply = new ByteWriter().number(loan).number(snapshot.parts().size());
+        long transfer = ThreadLocalRandom.current().nextLong();
+        transfers.put(transfer, new Transfer(snapshot, System.nanoTime()));
+        ByteWriter reply =
+                new ByteWriter().number(transfer).number(snapshot.parts().size());
         snapshot.parts().forEach(part -> reply.text(part.name()).number(part.bytes()));
         return reply.toBytes();
     }
 
-    /** {@code [loan][part][offset]} gets the next block. */
+    /** {@code [transfer][part][offset]} gets the next block. */
     public byte[] read(ByteReader request) {
         Snapshot snapshot = renew(request.number());
         byte[] block = new byte[BLOCK_BYTES];
@@ -54,37 +55,38 @@ public final class SnapshotSender implements AutoCloseable {
         return count == BLOCK_BYTES ? block : Arrays.copyOf(block, count);
     }
 
-    /** {@code [loan]} */
+    /** {@code [transfer]} */
     public synchronized byte[] end(ByteReader request) {
-        Loan loan = loans.remove(request.number());
-        if (loan != null) {
-            loan.snapshot.close();
+        Transfer transfer = transfers.remove(request.number());
+        if (transfer != null) {
+            transfer.snapshot.close();
         }
         return new byte[0];
     }
 
     public synchronized void endAbandoned() {
         long nowNanos = System.nanoTime();
-        loans.values().removeIf(loan -> {
-            boolean abandoned = nowNanos - loan.usedNanos > ABANDONED_AFTER_NANOS;
+        transfers.values().removeIf(transfer -> {
+            boolean abandoned = nowNanos - transfer.usedNanos > ABANDONED_AFTER_NANOS;
             if (abandoned) {
-                loan.snapshot.close();
+                transfer.snapshot.close();
             }
             return abandoned;
         });
     }
 
     private synchronized Snapshot renew(long id) {
-        Loan loan = loans.computeIfPresent(id, (same, old) -> new Loan(old.snapshot, System.nanoTime()));
-        if (loan == null) {
+        Transfer transfer =
+                transfers.computeIfPresent(id, (same, old) -> new Transfer(old.snapshot, System.nanoTime()));
+        if (transfer == null) {
             throw new RefusedException("it has given up on this copy");
         }
-        return loan.snapshot;
+        return transfer.snapshot;
     }
 
     @Override
     public synchronized void close() {
-        loans.values().forEach(loan -> loan.snapshot.close());
-        loans.clear();
+        transfers.values().forEach(transfer -> transfer.snapshot.close());
+        transfers.clear();
     }
 }

@@ -99,17 +99,17 @@ public class BootstrapRulesTest {
     }
 
     public static MemberStatus fresh(String id, long keys) {
-        return standing(id, "", MemberStatus.STARTING, List.of(), Map.of(), keys);
+        return status(id, "", MemberStatus.STARTING, List.of(), Map.of(), keys);
     }
 
     private static MemberStatus settled(
             String id, String cluster, String role, String foundingFolderOfC, String... ids) {
         Map<String, String> members = new HashMap<>();
         List.of(ids).forEach(member -> members.put(member, address(member).raftAddress()));
-        return standing(id, cluster, role, List.of(new Founder(address("c"), foundingFolderOfC)), members, 0);
+        return status(id, cluster, role, List.of(new Founder(address("c"), foundingFolderOfC)), members, 0);
     }
 
-    private static MemberStatus standing(
+    private static MemberStatus status(
             String id, String cluster, String role, List<Founder> founders, Map<String, String> members, long keys) {
         return new MemberStatus(
                 address(id),

@@ -48,7 +48,7 @@ class ProposerTest implements Proposer.Log {
     }
 
     @Test
-    void aLargeWriteWhoseLastPieceWasNeverSentWasNotApplied() {
+    void aLargeWriteWhoseLastFragmentWasNeverSentWasNotApplied() {
         CompletableFuture<?> write = write(3 * BatchFragment.MAX_BYTES);
         proposer.onPartlyApplied(sent.get(0), BatchFragment.MAX_BYTES);
         proposer.onPartlyApplied(sent.get(0), BatchFragment.MAX_BYTES);
@@ -84,9 +84,9 @@ class ProposerTest implements Proposer.Log {
         return add(new PendingRequest.Query<>(access -> "unused"));
     }
 
-    private CompletableFuture<?> add(PendingRequest.ForFuture<?> job) {
-        proposer.add(job);
-        return job.future;
+    private CompletableFuture<?> add(PendingRequest.ForFuture<?> request) {
+        proposer.add(request);
+        return request.future;
     }
 
     private static Throwable failureOf(CompletableFuture<?> future) {
@@ -94,8 +94,8 @@ class ProposerTest implements Proposer.Log {
     }
 
     @Override
-    public CompletableFuture<?> append(BatchFragment piece) {
-        sent.add(piece);
+    public CompletableFuture<?> append(BatchFragment fragment) {
+        sent.add(fragment);
         attempts.add(new CompletableFuture<>());
         return attempts.get(attempts.size() - 1);
     }

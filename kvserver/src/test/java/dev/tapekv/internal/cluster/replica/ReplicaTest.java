@@ -114,11 +114,11 @@ class ReplicaTest {
         assertThat(MemberStatus.decode(longer)).isEqualTo(known);
     }
 
-    private static byte[] entry(long millis, BatchFragment piece) {
-        byte[] stamp = new EntryHeader(FUTURE_MILLIS + millis, Long.MAX_VALUE, 1 << 20, -1, 0).encode();
-        byte[] rest = piece.encode();
-        return ByteBuffer.allocate(stamp.length + rest.length)
-                .put(stamp)
+    private static byte[] entry(long millis, BatchFragment fragment) {
+        byte[] header = new EntryHeader(FUTURE_MILLIS + millis, Long.MAX_VALUE, 1 << 20, -1, 0).encode();
+        byte[] rest = fragment.encode();
+        return ByteBuffer.allocate(header.length + rest.length)
+                .put(header)
                 .put(rest)
                 .array();
     }
