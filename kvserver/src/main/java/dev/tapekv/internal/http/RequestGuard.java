@@ -35,13 +35,13 @@ final class RequestGuard {
         this.ownHost = Pattern.compile("(" + LOCAL_NAMES + "|" + boundName + ")(:[0-9]+)?", Pattern.CASE_INSENSITIVE);
     }
 
-    void admit(HttpExchange call) {
-        String host = call.header(Headers.HOST);
-        checkOrigin(call, host);
+    void admit(HttpExchange exchange) {
+        String host = exchange.header(Headers.HOST);
+        checkOrigin(exchange, host);
         if (password == null) {
             checkHost(host);
-        } else if (!call.path().equals(Routes.HEALTH)) {
-            checkPassword(call, password);
+        } else if (!exchange.path().equals(Routes.HEALTH)) {
+            checkPassword(exchange, password);
         }
     }
 
@@ -59,8 +59,8 @@ final class RequestGuard {
         lastOwnHost = host;
     }
 
-    private static void checkOrigin(HttpExchange call, @Nullable String host) {
-        String origin = call.header(Headers.ORIGIN);
+    private static void checkOrigin(HttpExchange exchange, @Nullable String host) {
+        String origin = exchange.header(Headers.ORIGIN);
         // Either scheme, since a proxy in front may be the one that speaks TLS.
         if (origin != null
                 && !origin.equalsIgnoreCase("http://" + host)
@@ -68,21 +68,22 @@ final class RequestGuard {
             throw new Problem(403, "Origin " + Json.quote(origin) + " is another site");
         }
         // A script or image tag sends no Origin. A link that the user follows shows its page nothing.
-        String site = call.header(SEC_FETCH_SITE);
-        if (site != null && !site.equals("same-origin") && !site.equals("none") && !isFollowedLink(call)) {
+        String site = exchange.header(SEC_FETCH_SITE);
+        if (site != null && !site.equals("same-origin") && !site.equals("none") && !isFollowedLink(exchange)) {
             throw new Problem(403, "another site's page may not load this");
         }
     }
 
-    private static boolean isFollowedLink(HttpExchange call) {
-        return call.exchange().getRequestMethod().equals(Methods.GET) && "document".equals(call.header(SEC_FETCH_DEST));
+    private static boolean isFollowedLink(HttpExchange exchange) {
+        return exchange.undertow().getRequestMethod().equals(Methods.GET)
+                && "document".equals(exchange.header(SEC_FETCH_DEST));
     }
 
-    private static void checkPassword(HttpExchange call, Password password) {
-        String authorization = call.header(Headers.AUTHORIZATION);
+    private static void checkPassword(HttpExchange exchange, Password password) {
+        String authorization = exchange.header(Headers.AUTHORIZATION);
         byte[] offered = authorization == null ? null : offeredPassword(authorization);
         if (offered == null || !password.matches(offered)) {
-            call.exchange()
+            exchange.undertow()
                     .getResponseHeaders()
                     .add(Headers.WWW_AUTHENTICATE, "Basic realm=\"TapeKV\", charset=\"UTF-8\"")
                     .add(Headers.WWW_AUTHENTICATE, "Bearer realm=\"TapeKV\"");

@@ -14,46 +14,46 @@ import io.undertow.util.Methods;
 import io.undertow.util.SameThreadExecutor;
 import java.util.List;
 
-/** Starts a {@link HttpExchange} for each request, and takes it past the {@link RequestGuard} to its {@link Route}. */
+/** Starts an {@link HttpExchange} for each request, and takes it past the {@link RequestGuard} to its {@link Route}. */
 final class RouteHandler implements HttpHandler {
-    private final RequestGuard gatekeeper;
+    private final RequestGuard guard;
     private final List<Route> routes;
 
-    RouteHandler(RequestGuard gatekeeper, List<Route> routes) {
-        this.gatekeeper = gatekeeper;
+    RouteHandler(RequestGuard guard, List<Route> routes) {
+        this.guard = guard;
         this.routes = routes;
     }
 
     @Override
-    public void handleRequest(HttpServerExchange exchange) {
-        HttpExchange call = new HttpExchange(exchange);
-        // Dispatched, the exchange stays open until the call ends it.
-        exchange.dispatch(SameThreadExecutor.INSTANCE, () -> call.step(() -> route(call)));
+    public void handleRequest(HttpServerExchange undertow) {
+        HttpExchange exchange = new HttpExchange(undertow);
+        // Dispatched, the exchange stays open until its last step ends it.
+        undertow.dispatch(SameThreadExecutor.INSTANCE, () -> exchange.step(() -> route(exchange)));
     }
 
-    private void route(HttpExchange call) {
-        HttpServerExchange exchange = call.exchange();
-        call.setHeader(Headers.X_CONTENT_TYPE_OPTIONS, "nosniff");
-        String path = call.path();
-        if (!call.connection()
-                .holdHead((long) path.length() + exchange.getQueryString().length())) {
-            exchange.setPersistent(false); // The parser would keep its grown buffers for as long as the connection.
+    private void route(HttpExchange exchange) {
+        HttpServerExchange undertow = exchange.undertow();
+        exchange.setHeader(Headers.X_CONTENT_TYPE_OPTIONS, "nosniff");
+        String path = exchange.path();
+        if (!exchange.connection()
+                .holdHead((long) path.length() + undertow.getQueryString().length())) {
+            undertow.setPersistent(false); // The parser would keep its grown buffers for as long as the connection.
         }
-        if (exchange.isHttp10() && exchange.isPersistent()) {
-            call.setHeader(Headers.CONNECTION, "keep-alive"); // HTTP/1.1 needs no telling.
+        if (undertow.isHttp10() && undertow.isPersistent()) {
+            exchange.setHeader(Headers.CONNECTION, "keep-alive"); // HTTP/1.1 needs no telling.
         }
-        gatekeeper.admit(call);
-        HttpString method = exchange.getRequestMethod();
+        guard.admit(exchange);
+        HttpString method = undertow.getRequestMethod();
         for (Route route : routes) {
             if (route.matchesMethod(method) && route.matchesPath(path)) {
-                route.handler().accept(call);
+                route.handler().accept(exchange);
                 return;
             }
         }
-        throw noRoute(call, path);
+        throw noRoute(exchange, path);
     }
 
-    private Problem noRoute(HttpExchange call, String path) {
+    private Problem noRoute(HttpExchange exchange, String path) {
         String allowed = routes.stream()
                 .filter(route -> route.matchesPath(path))
                 .map(route -> route.method().equals(Methods.GET)
@@ -63,7 +63,7 @@ final class RouteHandler implements HttpHandler {
         if (allowed.isEmpty()) {
             return new Problem(404, "nothing is at " + Json.quote(path) + "; keys are under /kv/");
         }
-        call.setHeader(Headers.ALLOW, allowed);
+        exchange.setHeader(Headers.ALLOW, allowed);
         return new Problem(405, "this path takes " + allowed);
     }
 }

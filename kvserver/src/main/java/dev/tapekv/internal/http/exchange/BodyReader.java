@@ -21,61 +21,61 @@ public final class BodyReader {
 
     private static final byte[] EMPTY = {};
 
-    private final HttpExchange call;
+    private final HttpExchange exchange;
     private final long declaredBytes;
     private final LongConsumer sizeCheck;
     private final Consumer<byte[]> next;
     private byte[] body = EMPTY;
     private int length;
 
-    private BodyReader(HttpExchange call, LongConsumer sizeCheck, Consumer<byte[]> next) {
-        this.call = call;
-        this.declaredBytes = declaredBytes(call);
+    private BodyReader(HttpExchange exchange, LongConsumer sizeCheck, Consumer<byte[]> next) {
+        this.exchange = exchange;
+        this.declaredBytes = declaredBytes(exchange);
         this.sizeCheck = sizeCheck;
         this.next = next;
     }
 
     /** Hands the whole body to {@code next}. {@code sizeCheck} throws for a size past the route's limit. */
-    public static void read(HttpExchange call, LongConsumer sizeCheck, Consumer<byte[]> next) {
-        new BodyReader(call, sizeCheck, next).start();
+    public static void read(HttpExchange exchange, LongConsumer sizeCheck, Consumer<byte[]> next) {
+        new BodyReader(exchange, sizeCheck, next).start();
     }
 
     /** -1 for a chunked body. */
-    private static long declaredBytes(HttpExchange call) {
-        String coding = call.header(Headers.TRANSFER_ENCODING);
+    private static long declaredBytes(HttpExchange exchange) {
+        String coding = exchange.header(Headers.TRANSFER_ENCODING);
         if (coding != null) {
             if (!coding.equalsIgnoreCase("chunked")) {
-                call.exchange().setPersistent(false);
+                exchange.undertow().setPersistent(false);
                 throw new Problem(400, "the only Transfer-Encoding that is understood is chunked");
             }
             return -1;
         }
-        String declared = call.header(Headers.CONTENT_LENGTH);
+        String declared = exchange.header(Headers.CONTENT_LENGTH);
         try {
             return declared == null ? 0 : Long.parseLong(declared);
         } catch (NumberFormatException e) {
-            call.exchange().setPersistent(false); // Undertow's own count has wrapped around.
+            exchange.undertow().setPersistent(false); // Undertow's own count has wrapped around.
             throw new Problem(413, "Content-Length is past every limit; a value may have 64 MiB");
         }
     }
 
     private void start() {
         sizeCheck.accept(declaredBytes);
-        call.connection().checkCouldHold(declaredBytes + declaredBytes / 2);
-        HttpServerExchange exchange = call.exchange();
-        if (HttpContinue.requiresContinueResponse(exchange)) {
-            sendContinue(exchange);
+        exchange.connection().checkCouldHold(declaredBytes + declaredBytes / 2);
+        HttpServerExchange undertow = exchange.undertow();
+        if (HttpContinue.requiresContinueResponse(undertow)) {
+            sendContinue(undertow);
         }
-        takeTurn(exchange.getRequestChannel());
+        takeTurn(undertow.getRequestChannel());
     }
 
-    private void sendContinue(HttpServerExchange exchange) {
+    private void sendContinue(HttpServerExchange undertow) {
         try {
-            if (!HttpContinue.createResponseSender(exchange).send()) {
+            if (!HttpContinue.createResponseSender(undertow).send()) {
                 throw new IOException("the client has stopped reading");
             }
         } catch (IOException e) {
-            call.connection().drop();
+            exchange.connection().drop();
             throw new Problem(400, "could not answer Expect: 100-continue");
         }
     }
@@ -89,20 +89,20 @@ public final class BodyReader {
             next.accept(body);
             return;
         }
-        channel.getReadSetter().set(ready -> call.step(() -> takeTurn(ready)));
+        channel.getReadSetter().set(ready -> exchange.step(() -> takeTurn(ready)));
         if (lastReadBytes == 0) {
             channel.resumeReads();
         } else {
             // A timer, since the rest may be in Undertow's buffers, where the selector would never see it.
             channel.suspendReads();
-            channel.getIoThread().executeAfter(() -> call.step(() -> takeTurn(channel)), 1, MILLISECONDS);
+            channel.getIoThread().executeAfter(() -> exchange.step(() -> takeTurn(channel)), 1, MILLISECONDS);
         }
     }
 
     /** Returns what the last read gave: -1 at the end, 0 if no more has arrived. */
     private int readAvailable(StreamSourceChannel channel) {
         try (PooledByteBuffer pooled =
-                call.exchange().getConnection().getByteBufferPool().allocate()) {
+                exchange.undertow().getConnection().getByteBufferPool().allocate()) {
             ByteBuffer buffer = pooled.getBuffer();
             int turnEnd = length + BYTES_PER_TURN;
             int readBytes;
@@ -115,7 +115,7 @@ public final class BodyReader {
             }
             return readBytes;
         } catch (IOException e) {
-            call.exchange().setPersistent(false);
+            exchange.undertow().setPersistent(false);
             throw abandon(channel, new Problem(400, "the body was cut short, or its chunks are malformed"));
         } catch (RuntimeException e) {
             throw abandon(channel, e);
@@ -143,15 +143,15 @@ public final class BodyReader {
 
     private void resize(int capacity) {
         int oldCapacity = body.length;
-        call.connection().hold(capacity);
+        exchange.connection().hold(capacity);
         body = Arrays.copyOf(body, capacity);
-        call.connection().release(oldCapacity);
+        exchange.connection().release(oldCapacity);
     }
 
     /** Frees the memory now, since draining the rest of the body may take long. */
     private RuntimeException abandon(StreamSourceChannel channel, RuntimeException cause) {
         channel.suspendReads();
-        call.connection().release(body.length);
+        exchange.connection().release(body.length);
         body = EMPTY;
         return cause;
     }

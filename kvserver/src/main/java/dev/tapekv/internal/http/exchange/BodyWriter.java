@@ -14,23 +14,23 @@ public final class BodyWriter {
         int read(byte[] target, int offset, int maxBytes);
     }
 
-    private final HttpExchange call;
+    private final HttpExchange exchange;
     private final Source source;
     private final ByteBuffer chunk =
             ByteBuffer.allocate(HttpConnection.FREE_BYTES).limit(0);
     private int unsentBytes;
 
-    private BodyWriter(HttpExchange call, int length, Source source) {
-        this.call = call;
+    private BodyWriter(HttpExchange exchange, int length, Source source) {
+        this.exchange = exchange;
         this.unsentBytes = length;
         this.source = source;
     }
 
-    public static void send(HttpExchange call, int length, Source source) {
-        BodyWriter writer = new BodyWriter(call, length, source);
+    public static void send(HttpExchange exchange, int length, Source source) {
+        BodyWriter writer = new BodyWriter(exchange, length, source);
         StreamSinkChannel channel =
-                call.exchange().setResponseContentLength(length).getResponseChannel();
-        channel.getWriteSetter().set(ready -> call.step(() -> writer.takeTurn(ready)));
+                exchange.undertow().setResponseContentLength(length).getResponseChannel();
+        channel.getWriteSetter().set(ready -> exchange.step(() -> writer.takeTurn(ready)));
         writer.takeTurn(channel);
     }
 
@@ -46,14 +46,14 @@ public final class BodyWriter {
                 unsentBytes += chunk.remaining();
             } while (unsentBytes > unsentAtEndOfTurn && !chunk.hasRemaining());
         } catch (IOException clientIsGone) {
-            call.connection().drop();
+            exchange.connection().drop();
             return;
         }
         if (unsentBytes > 0) {
             channel.resumeWrites();
         } else {
             channel.suspendWrites();
-            call.exchange().endExchange();
+            exchange.undertow().endExchange();
         }
     }
 }

@@ -43,7 +43,7 @@ public final class HttpConnection {
     private final HttpConnections all;
     private final long stallPeriodMillis;
 
-    private volatile @Nullable HttpExchange call;
+    private volatile @Nullable HttpExchange exchange;
     private boolean closed;
     private long requestBytes;
     private long chargedHeadBytes;
@@ -56,7 +56,7 @@ public final class HttpConnection {
     private long bytesSinceMoved;
     private boolean movedThisPeriod = true;
     private int idlePeriods;
-    private boolean everCalled;
+    private boolean everUsed;
 
     HttpConnection(StreamConnection channel, HttpConnections all, Duration stallPeriod) {
         this.channel = channel;
@@ -69,24 +69,24 @@ public final class HttpConnection {
         this.stallTimer = channel.getIoThread().executeAfter(this::endPeriod, stallPeriodMillis, MILLISECONDS);
     }
 
-    static HttpConnection of(HttpServerExchange exchange) {
-        AbstractServerConnection connection = (AbstractServerConnection) exchange.getConnection();
+    static HttpConnection of(HttpServerExchange undertow) {
+        AbstractServerConnection connection = (AbstractServerConnection) undertow.getConnection();
         return ((MeteredSource) connection.getOriginalSourceConduit()).connection();
     }
 
     /** Any thread may call. */
-    boolean isInCall() {
-        return call != null;
+    boolean isInExchange() {
+        return exchange != null;
     }
 
-    void callStarted(HttpExchange started, long nowNanos) {
-        call = started;
-        everCalled = true;
+    void exchangeStarted(HttpExchange started, long nowNanos) {
+        exchange = started;
+        everUsed = true;
         moved(nowNanos);
     }
 
-    void callEnded(boolean failed, long startNanos) {
-        call = null;
+    void exchangeEnded(boolean failed, long startNanos) {
+        exchange = null;
         requestBytes = 0;
         releaseAll();
         all.traffic().answered(1, startNanos);
@@ -147,15 +147,15 @@ public final class HttpConnection {
         if (requestBytes > MAX_DRAINED_BYTES) {
             throw new IOException("the client keeps sending a body that was refused");
         }
-        // Outside a call, a further read means that all bytes so far belong to a head that is still incomplete.
-        if (requestBytes > FREE_HEAD_BYTES && call == null) {
+        // Outside an exchange, a further read means that all bytes so far belong to a head that is still incomplete.
+        if (requestBytes > FREE_HEAD_BYTES && exchange == null) {
             try {
                 if (requestBytes > MAX_HEAD_BYTES) {
                     throw new Problem(431, "the URL and headers are past the limit of 208 KiB; a key may have 64 KiB");
                 }
                 holdHead(requestBytes);
             } catch (Problem problem) {
-                answerOutsideCall(problem);
+                answerOutsideExchange(problem);
                 throw new IOException(problem);
             }
         }
@@ -175,7 +175,7 @@ public final class HttpConnection {
     }
 
     /** For a request that never became an exchange; the connection must close next. */
-    void answerOutsideCall(Problem problem) {
+    void answerOutsideExchange(Problem problem) {
         problem.sendRaw(sink);
         all.traffic().failed();
     }
@@ -206,7 +206,7 @@ public final class HttpConnection {
     void closed() {
         closed = true;
         stallTimer.remove();
-        HttpExchange unfinished = call;
+        HttpExchange unfinished = exchange;
         if (unfinished != null) {
             unfinished.end();
         }
@@ -242,11 +242,11 @@ public final class HttpConnection {
 
     /** Between one request and the next. */
     private boolean isIdle() {
-        return everCalled && call == null && requestBytes == 0;
+        return everUsed && exchange == null && requestBytes == 0;
     }
 
     private boolean isWaitingForServer() {
-        HttpExchange current = call;
+        HttpExchange current = exchange;
         return current != null && current.isWaitingForServer();
     }
 

@@ -90,7 +90,7 @@ public final class HttpConnections {
     /** Any thread may call. */
     public void awaitAnswers(Duration patience) {
         long deadlineNanos = System.nanoTime() + patience.toNanos();
-        while (open.stream().anyMatch(HttpConnection::isInCall) && System.nanoTime() - deadlineNanos < 0) {
+        while (open.stream().anyMatch(HttpConnection::isInExchange) && System.nanoTime() - deadlineNanos < 0) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
         }
     }

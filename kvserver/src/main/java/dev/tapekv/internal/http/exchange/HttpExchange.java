@@ -26,22 +26,22 @@ public final class HttpExchange implements ExchangeCompletionListener {
     /** The JDK copies what is written at once into a native buffer of that size, and keeps the buffer. */
     private static final int MAX_SINGLE_WRITE_BYTES = 64 << 10;
 
-    private final HttpServerExchange exchange;
+    private final HttpServerExchange undertow;
     private final HttpConnection connection;
     private final long startNanos = System.nanoTime();
     private @Nullable AutoCloseable resource;
     private boolean waitingForServer;
     private boolean ended;
 
-    public HttpExchange(HttpServerExchange exchange) {
-        this.exchange = exchange;
-        this.connection = HttpConnection.of(exchange);
-        connection.callStarted(this, startNanos);
-        exchange.addExchangeCompleteListener(this);
+    public HttpExchange(HttpServerExchange undertow) {
+        this.undertow = undertow;
+        this.connection = HttpConnection.of(undertow);
+        connection.exchangeStarted(this, startNanos);
+        undertow.addExchangeCompleteListener(this);
     }
 
-    public HttpServerExchange exchange() {
-        return exchange;
+    public HttpServerExchange undertow() {
+        return undertow;
     }
 
     public HttpConnection connection() {
@@ -50,8 +50,8 @@ public final class HttpExchange implements ExchangeCompletionListener {
 
     /** The path as it was sent, not yet decoded. */
     public String path() {
-        String target = exchange.getRequestURI();
-        if (!exchange.isHostIncludedInRequestURI()) {
+        String target = undertow.getRequestURI();
+        if (!undertow.isHostIncludedInRequestURI()) {
             return target;
         }
         int start = target.indexOf('/', target.indexOf("//") + 2);
@@ -60,7 +60,7 @@ public final class HttpExchange implements ExchangeCompletionListener {
 
     /** A request header, its repeats joined by commas. */
     public @Nullable String header(HttpString name) {
-        HeaderValues values = exchange.getRequestHeaders().get(name);
+        HeaderValues values = undertow.getRequestHeaders().get(name);
         if (values == null || values.isEmpty()) {
             return null;
         }
@@ -68,7 +68,7 @@ public final class HttpExchange implements ExchangeCompletionListener {
     }
 
     public void setHeader(HttpString name, String value) {
-        exchange.getResponseHeaders().put(name, value);
+        undertow.getResponseHeaders().put(name, value);
     }
 
     public void step(Runnable step) {
@@ -99,7 +99,7 @@ public final class HttpExchange implements ExchangeCompletionListener {
         if (bytes <= MAX_INLINE_WORK_BYTES) {
             next.accept(work.get());
         } else {
-            await(CompletableFuture.supplyAsync(work, exchange.getConnection().getWorker()), next);
+            await(CompletableFuture.supplyAsync(work, undertow.getConnection().getWorker()), next);
         }
     }
 
@@ -118,7 +118,7 @@ public final class HttpExchange implements ExchangeCompletionListener {
         return waitingForServer;
     }
 
-    /** Closes this when the call ends, however it ends. */
+    /** Closes this when the exchange ends, however it ends. */
     public void own(AutoCloseable owned) {
         if (ended) {
             IoUtils.safeClose(owned);
@@ -128,14 +128,14 @@ public final class HttpExchange implements ExchangeCompletionListener {
     }
 
     public void respond(int status) {
-        exchange.setStatusCode(status).endExchange();
+        undertow.setStatusCode(status).endExchange();
     }
 
     public void respond(int status, String mediaType, byte[] body) {
-        exchange.setStatusCode(status);
+        undertow.setStatusCode(status);
         setHeader(Headers.CONTENT_TYPE, mediaType);
         if (body.length <= MAX_SINGLE_WRITE_BYTES) {
-            exchange.getResponseSender().send(ByteBuffer.wrap(body));
+            undertow.getResponseSender().send(ByteBuffer.wrap(body));
         } else {
             BodyWriter.send(this, body.length, new ByteArrayInputStream(body)::read);
         }
@@ -143,17 +143,17 @@ public final class HttpExchange implements ExchangeCompletionListener {
 
     public void fail(Throwable failure) {
         Problem problem = Problem.of(failure);
-        if (ended || exchange.isResponseStarted()) {
+        if (ended || undertow.isResponseStarted()) {
             connection.drop(); // A cut-off body is the only way left to say that it is wrong.
             return;
         }
-        if (HttpContinue.requiresContinueResponse(exchange)) {
-            exchange.setPersistent(false); // The body may or may not follow.
+        if (HttpContinue.requiresContinueResponse(undertow)) {
+            undertow.setPersistent(false); // The body may or may not follow.
         }
         if (problem.status() == 503) {
             setHeader(Headers.RETRY_AFTER, "1");
         }
-        exchange.getResponseHeaders().remove(Headers.CONTENT_LENGTH);
+        undertow.getResponseHeaders().remove(Headers.CONTENT_LENGTH);
         respond(problem.status(), Problem.MEDIA_TYPE, problem.toJson());
     }
 
@@ -167,14 +167,14 @@ public final class HttpExchange implements ExchangeCompletionListener {
         if (!ended) {
             ended = true;
             IoUtils.safeClose(resource);
-            int status = exchange.getStatusCode();
-            connection.callEnded(status >= 400 && status != 404 && status != 412, startNanos);
+            int status = undertow.getStatusCode();
+            connection.exchangeEnded(status >= 400 && status != 404 && status != 412, startNanos);
         }
     }
 
     private void onIoThread(Runnable task) {
         try {
-            exchange.getIoThread().execute(task);
+            undertow.getIoThread().execute(task);
         } catch (RejectedExecutionException serverStopped) {
             // The connection has gone with its thread.
         }

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import org.xnio.conduits.AbstractStreamSinkConduit;
 import org.xnio.conduits.StreamSinkConduit;
 
-/** Tells a {@link HttpConnection} what Undertow writes to it, and explains the one answer that Undertow leaves bare. */
+/** Tells an {@link HttpConnection} what Undertow writes to it, and explains the one answer that Undertow leaves bare. */
 final class MeteredSink extends AbstractStreamSinkConduit<StreamSinkConduit> {
     private static final ByteBuffer BARE_BAD_REQUEST = ByteBuffer.wrap(
             "HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".getBytes(US_ASCII));
@@ -21,8 +21,8 @@ final class MeteredSink extends AbstractStreamSinkConduit<StreamSinkConduit> {
 
     @Override
     public int write(ByteBuffer source) throws IOException {
-        if (!connection.isInCall() && source.equals(BARE_BAD_REQUEST)) {
-            connection.answerOutsideCall(new Problem(
+        if (!connection.isInExchange() && source.equals(BARE_BAD_REQUEST)) {
+            connection.answerOutsideExchange(new Problem(
                     400,
                     "this is not a well-formed HTTP/1.1 request with at most 200 headers;"
                             + " in a URL, write a space as %20 and a percent sign as %25"));

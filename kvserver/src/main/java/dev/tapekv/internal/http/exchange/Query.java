@@ -27,8 +27,8 @@ public final class Query {
         this.values = values;
     }
 
-    public static Query of(HttpExchange call, List<String> knownNames) {
-        String raw = call.exchange().getQueryString();
+    public static Query of(HttpExchange exchange, List<String> knownNames) {
+        String raw = exchange.undertow().getQueryString();
         if (raw.isEmpty()) {
             return EMPTY;
         }

@@ -30,30 +30,30 @@ final class Assets {
 
     private Assets() {}
 
-    static void openApi(HttpExchange call) {
-        send(call, "openapi.json", JsonBody.MEDIA_TYPE);
+    static void openApi(HttpExchange exchange) {
+        send(exchange, "openapi.json", JsonBody.MEDIA_TYPE);
     }
 
-    static void console(HttpExchange call) {
-        call.setHeader(Headers.CONTENT_SECURITY_POLICY, CONSOLE_POLICY);
-        send(call, "console/index.html", "text/html; charset=utf-8");
+    static void console(HttpExchange exchange) {
+        exchange.setHeader(Headers.CONTENT_SECURITY_POLICY, CONSOLE_POLICY);
+        send(exchange, "console/index.html", "text/html; charset=utf-8");
     }
 
-    static void consoleFile(HttpExchange call) {
-        Matcher file = CONSOLE_FILE.matcher(call.path());
+    static void consoleFile(HttpExchange exchange) {
+        Matcher file = CONSOLE_FILE.matcher(exchange.path());
         if (!file.matches()) {
             throw noSuchFile();
         }
-        send(call, file.group(1), MEDIA_TYPES.getOrDefault(file.group(2), "text/plain"));
+        send(exchange, file.group(1), MEDIA_TYPES.getOrDefault(file.group(2), "text/plain"));
     }
 
-    private static void send(HttpExchange call, String name, String mediaType) {
+    private static void send(HttpExchange exchange, String name, String mediaType) {
         byte[] content = LOADED.computeIfAbsent(name, Assets::load);
         if (content == null) {
             throw noSuchFile();
         }
-        call.setHeader(Headers.CACHE_CONTROL, "no-cache");
-        call.respond(200, mediaType, content);
+        exchange.setHeader(Headers.CACHE_CONTROL, "no-cache");
+        exchange.respond(200, mediaType, content);
     }
 
     private static byte @Nullable [] load(String name) {

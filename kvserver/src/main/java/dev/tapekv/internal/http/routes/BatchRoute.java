@@ -41,11 +41,11 @@ final class BatchRoute {
         this.backend = backend;
     }
 
-    void post(HttpExchange call) {
-        Query.of(call, List.of());
-        BodyReader.read(call, BatchRoute::checkSize, body -> {
-            call.connection().hold((long) HEAP_BYTES_PER_PARSED_BYTE * body.length);
-            call.compute(body.length, () -> BatchRequest.parse(body), operations -> measure(call, operations));
+    void post(HttpExchange exchange) {
+        Query.of(exchange, List.of());
+        BodyReader.read(exchange, BatchRoute::checkSize, body -> {
+            exchange.connection().hold((long) HEAP_BYTES_PER_PARSED_BYTE * body.length);
+            exchange.compute(body.length, () -> BatchRequest.parse(body), operations -> measure(exchange, operations));
         });
     }
 
@@ -55,16 +55,16 @@ final class BatchRoute {
         }
     }
 
-    private void measure(HttpExchange call, List<Operation> operations) {
+    private void measure(HttpExchange exchange, List<Operation> operations) {
         long keyBytes = operations.stream()
                 .mapToLong(operation -> BYTES_PER_RESULT + operation.key().length)
                 .sum();
         if (operations.stream().anyMatch(operation -> operation.kind() == Kind.GET)) {
-            call.await(
+            exchange.await(
                     backend.read(access -> bytesRead(access, operations)),
-                    valueBytes -> apply(call, operations, keyBytes + valueBytes));
+                    valueBytes -> apply(exchange, operations, keyBytes + valueBytes));
         } else {
-            apply(call, operations, keyBytes);
+            apply(exchange, operations, keyBytes);
         }
     }
 
@@ -88,17 +88,17 @@ final class BatchRoute {
         return total;
     }
 
-    private void apply(HttpExchange call, List<Operation> operations, long answerBytes) {
-        call.connection().hold(answerBytes * JsonBody.HEAP_BYTES_PER_BYTE);
-        call.await(backend.apply(operations), result -> {
+    private void apply(HttpExchange exchange, List<Operation> operations, long answerBytes) {
+        exchange.connection().hold(answerBytes * JsonBody.HEAP_BYTES_PER_BYTE);
+        exchange.await(backend.apply(operations), result -> {
             if (!result.isApplied()) {
                 throw new Problem(412, "the key does not meet the condition, so nothing was changed")
                         .inOperation(result.failedIndex());
             }
-            call.compute(
+            exchange.compute(
                     answerBytes,
                     () -> JsonBody.object(json -> writeResults(json, operations, result)),
-                    body -> call.respond(200, JsonBody.MEDIA_TYPE, body));
+                    body -> exchange.respond(200, JsonBody.MEDIA_TYPE, body));
         });
     }
 

@@ -33,18 +33,18 @@ final class GetBatcher {
 
     private final Backend backend;
     private final Executor ioThread;
-    private final TurnBatch<Lookup> gathering;
+    private final TurnBatch<Lookup> turn;
 
     GetBatcher(Backend backend, Executor ioThread) {
         this.backend = backend;
         this.ioThread = ioThread;
-        this.gathering = new TurnBatch<>(ioThread, this::send);
+        this.turn = new TurnBatch<>(ioThread, this::send);
     }
 
-    /** Goes on with what was found, or with null. The call owns any pin. */
-    void find(HttpExchange call, byte[] key, boolean withValue, Consumer<@Nullable Found> next) {
-        call.pause();
-        gathering.add(new Lookup(call, Slice.of(key), withValue, next));
+    /** Goes on with what was found, or with null. The exchange owns any pin. */
+    void find(HttpExchange exchange, byte[] key, boolean withValue, Consumer<@Nullable Found> next) {
+        exchange.pause();
+        turn.add(new Lookup(exchange, Slice.of(key), withValue, next));
     }
 
     private void send(List<Lookup> lookups) {
@@ -78,7 +78,7 @@ final class GetBatcher {
     }
 
     private static final class Lookup implements AutoCloseable {
-        private final HttpExchange call;
+        private final HttpExchange exchange;
         private final Slice key;
         private final boolean withValue;
         private final Consumer<@Nullable Found> next;
@@ -88,8 +88,8 @@ final class GetBatcher {
 
         private @Nullable RuntimeException ownFailure;
 
-        Lookup(HttpExchange call, Slice key, boolean withValue, Consumer<@Nullable Found> next) {
-            this.call = call;
+        Lookup(HttpExchange exchange, Slice key, boolean withValue, Consumer<@Nullable Found> next) {
+            this.exchange = exchange;
             this.key = key;
             this.withValue = withValue;
             this.next = next;
@@ -113,9 +113,9 @@ final class GetBatcher {
         }
 
         void finish(@Nullable Throwable sharedFailure) {
-            call.own(this);
+            exchange.own(this);
             Throwable failure = sharedFailure == null ? ownFailure : sharedFailure;
-            call.resume(failure == null ? this::verifyAndGoOn : () -> call.fail(failure));
+            exchange.resume(failure == null ? this::verifyAndGoOn : () -> exchange.fail(failure));
         }
 
         private void verifyAndGoOn() {
@@ -123,11 +123,11 @@ final class GetBatcher {
             if (value == null) {
                 next.accept(found);
             } else {
-                call.compute(value.length(), () -> readThrough(value), verified -> next.accept(found));
+                exchange.compute(value.length(), () -> readThrough(value), verified -> next.accept(found));
             }
         }
 
-        /** Throws if the value is damaged, or the call has ended and closed it. */
+        /** Throws if the value is damaged, or the exchange has ended and closed it. */
         private static PinnedValue readThrough(PinnedValue value) {
             byte[] scratch = new byte[CHECK_SLICE_BYTES];
             while (value.remaining() > 0) {

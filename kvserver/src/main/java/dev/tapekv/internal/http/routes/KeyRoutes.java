@@ -33,122 +33,127 @@ final class KeyRoutes {
     private static final HttpString RESOURCE_POLICY = new HttpString("Cross-Origin-Resource-Policy");
 
     private final Backend backend;
-    private final ThreadLocal<GetBatcher> lookups;
-    private final ThreadLocal<WriteBatcher> writes;
+    private final ThreadLocal<GetBatcher> getBatchers;
+    private final ThreadLocal<WriteBatcher> writeBatchers;
 
     KeyRoutes(Backend backend) {
         this.backend = backend;
-        this.lookups = ThreadLocal.withInitial(() -> new GetBatcher(backend, XnioIoThread.requireCurrentThread()));
-        this.writes = ThreadLocal.withInitial(() -> new WriteBatcher(backend, XnioIoThread.requireCurrentThread()));
+        this.getBatchers = ThreadLocal.withInitial(() -> new GetBatcher(backend, XnioIoThread.requireCurrentThread()));
+        this.writeBatchers =
+                ThreadLocal.withInitial(() -> new WriteBatcher(backend, XnioIoThread.requireCurrentThread()));
     }
 
-    void get(HttpExchange call) {
-        find(call, keyOf(call, Query.of(call, List.of())));
+    void get(HttpExchange exchange) {
+        find(exchange, keyOf(exchange, Query.of(exchange, List.of())));
     }
 
-    void getOrList(HttpExchange call) {
-        Query query = Query.of(call, List.of("key", "prefix", "contains", "cursor", "limit", "details"));
-        Listing listing = new Listing(backend, call, query);
+    void getOrList(HttpExchange exchange) {
+        Query query = Query.of(exchange, List.of("key", "prefix", "contains", "cursor", "limit", "details"));
+        Listing listing = new Listing(backend, exchange, query);
         if (query.bytes("key") == null) {
             listing.start();
         } else {
-            find(call, keyOf(call, query));
+            find(exchange, keyOf(exchange, query));
         }
     }
 
-    void put(HttpExchange call) {
-        Query query = Query.of(call, hasKeyInPath(call) ? List.of("ttl") : List.of("key", "ttl"));
-        byte[] key = keyOf(call, query);
+    void put(HttpExchange exchange) {
+        Query query = Query.of(exchange, hasKeyInPath(exchange) ? List.of("ttl") : List.of("key", "ttl"));
+        byte[] key = keyOf(exchange, query);
         long ttlMillis = SECONDS.toMillis(query.positive("ttl", MAX_TTL_SECONDS, 0));
-        long expiresAtMillis = expiryOf(call);
-        String mediaType = mediaTypeOf(call);
-        if (call.header(Headers.CONTENT_RANGE) != null) {
+        long expiresAtMillis = expiryOf(exchange);
+        String mediaType = mediaTypeOf(exchange);
+        if (exchange.header(Headers.CONTENT_RANGE) != null) {
             throw new Problem(400, "Content-Range is not supported: a PUT replaces the whole value");
         }
-        BodyReader.read(call, Limits::checkValue, value -> {
+        BodyReader.read(exchange, Limits::checkValue, value -> {
             Operation put = Operation.put(key, value).withMediaType(mediaType);
-            write(call, ttlMillis == 0 ? put.withExpiryAt(expiresAtMillis) : put.withTtl(ttlMillis), outcome -> {
-                call.setHeader(Headers.ETAG, EntityTags.of(outcome.version()));
-                call.respond(outcome.existed() ? 204 : 201);
+            write(exchange, ttlMillis == 0 ? put.withExpiryAt(expiresAtMillis) : put.withTtl(ttlMillis), outcome -> {
+                exchange.setHeader(Headers.ETAG, EntityTags.of(outcome.version()));
+                exchange.respond(outcome.existed() ? 204 : 201);
             });
         });
     }
 
-    void delete(HttpExchange call) {
-        byte[] key = keyOf(call, Query.of(call, hasKeyInPath(call) ? List.of() : List.of("key")));
-        write(call, Operation.of(Operation.Kind.DELETE, key), outcome -> {
+    void delete(HttpExchange exchange) {
+        byte[] key = keyOf(exchange, Query.of(exchange, hasKeyInPath(exchange) ? List.of() : List.of("key")));
+        write(exchange, Operation.of(Operation.Kind.DELETE, key), outcome -> {
             if (!outcome.existed()) {
                 throw noSuchKey();
             }
-            call.respond(204);
+            exchange.respond(204);
         });
     }
 
-    private void find(HttpExchange call, byte[] key) {
-        boolean withValue = !call.exchange().getRequestMethod().equals(Methods.HEAD);
-        lookups.get().find(call, key, withValue, found -> answer(call, found));
+    private void find(HttpExchange exchange, byte[] key) {
+        boolean withValue = !exchange.undertow().getRequestMethod().equals(Methods.HEAD);
+        getBatchers.get().find(exchange, key, withValue, found -> answer(exchange, found));
     }
 
-    private static void answer(HttpExchange call, @Nullable Found found) {
+    private static void answer(HttpExchange exchange, @Nullable Found found) {
         if (found == null) {
             throw noSuchKey();
         }
-        String ifMatch = call.header(Headers.IF_MATCH);
+        String ifMatch = exchange.header(Headers.IF_MATCH);
         if (ifMatch != null && !EntityTags.matches(ifMatch, found.version(), false)) {
             throw conditionFailed(Headers.IF_MATCH);
         }
-        call.setHeader(Headers.ETAG, EntityTags.of(found.version()));
+        exchange.setHeader(Headers.ETAG, EntityTags.of(found.version()));
         if (found.expiresAtMillis() != 0) {
-            call.setHeader(EXPIRES_AT, Long.toString(found.expiresAtMillis()));
+            exchange.setHeader(EXPIRES_AT, Long.toString(found.expiresAtMillis()));
         }
-        String ifNoneMatch = call.header(Headers.IF_NONE_MATCH);
+        String ifNoneMatch = exchange.header(Headers.IF_NONE_MATCH);
         if (ifNoneMatch != null && EntityTags.matches(ifNoneMatch, found.version(), true)) {
-            call.respond(304);
+            exchange.respond(304);
         } else {
-            sendValue(call, found);
+            sendValue(exchange, found);
         }
     }
 
-    private static void sendValue(HttpExchange call, Found found) {
-        call.setHeader(Headers.CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'");
-        call.setHeader(RESOURCE_POLICY, "same-origin");
+    private static void sendValue(HttpExchange exchange, Found found) {
+        exchange.setHeader(Headers.CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'");
+        exchange.setHeader(RESOURCE_POLICY, "same-origin");
         // The Java API can store any text as a media type, line breaks included.
         String stored = found.mediaType();
         String mediaType = stored.isEmpty() || !EntryFields.isMediaType(stored) ? UNTYPED : stored;
         if (found.copy() != null) {
-            call.connection().hold(found.length());
-            call.respond(200, mediaType, found.copy());
+            exchange.connection().hold(found.length());
+            exchange.respond(200, mediaType, found.copy());
             return;
         }
-        call.setHeader(Headers.CONTENT_TYPE, mediaType);
+        exchange.setHeader(Headers.CONTENT_TYPE, mediaType);
         if (found.pin() != null) {
-            BodyWriter.send(call, found.length(), found.pin()::read);
+            BodyWriter.send(exchange, found.length(), found.pin()::read);
         } else {
-            call.exchange().setResponseContentLength(found.length());
-            call.respond(200);
+            exchange.undertow().setResponseContentLength(found.length());
+            exchange.respond(200);
         }
     }
 
-    private void write(HttpExchange call, Operation operation, Consumer<Outcome> next) {
-        Condition ifMatch = EntityTags.ifMatch(call.header(Headers.IF_MATCH));
-        Condition ifNoneMatch = EntityTags.ifNoneMatch(call.header(Headers.IF_NONE_MATCH));
+    private void write(HttpExchange exchange, Operation operation, Consumer<Outcome> next) {
+        Condition ifMatch = EntityTags.ifMatch(exchange.header(Headers.IF_MATCH));
+        Condition ifNoneMatch = EntityTags.ifNoneMatch(exchange.header(Headers.IF_NONE_MATCH));
         if (ifMatch.equals(Condition.NONE) && ifNoneMatch.equals(Condition.NONE)) {
-            writes.get().apply(call, operation, next);
+            writeBatchers.get().apply(exchange, operation, next);
         } else {
-            writeIf(call, operation, ifMatch, ifNoneMatch, next);
+            writeIf(exchange, operation, ifMatch, ifNoneMatch, next);
         }
     }
 
     /** An operation has one condition, so with both headers a look at the key goes first and carries If-Match. */
     private void writeIf(
-            HttpExchange call, Operation operation, Condition ifMatch, Condition ifNoneMatch, Consumer<Outcome> next) {
+            HttpExchange exchange,
+            Operation operation,
+            Condition ifMatch,
+            Condition ifNoneMatch,
+            Consumer<Outcome> next) {
         boolean hasIfMatch = !ifMatch.equals(Condition.NONE);
         List<Operation> operations = hasIfMatch && !ifNoneMatch.equals(Condition.NONE)
                 ? List.of(
                         Operation.of(Operation.Kind.HEAD, operation.key()).onlyIf(ifMatch),
                         operation.onlyIf(ifNoneMatch))
                 : List.of(operation.onlyIf(hasIfMatch ? ifMatch : ifNoneMatch));
-        call.await(backend.apply(operations), result -> {
+        exchange.await(backend.apply(operations), result -> {
             if (!result.isApplied()) {
                 throw conditionFailed(
                         hasIfMatch && result.failedIndex() == 0 ? Headers.IF_MATCH : Headers.IF_NONE_MATCH);
@@ -157,12 +162,13 @@ final class KeyRoutes {
         });
     }
 
-    private static boolean hasKeyInPath(HttpExchange call) {
-        return call.path().startsWith(PREFIX);
+    private static boolean hasKeyInPath(HttpExchange exchange) {
+        return exchange.path().startsWith(PREFIX);
     }
 
-    private static byte[] keyOf(HttpExchange call, Query query) {
-        byte[] key = hasKeyInPath(call) ? Query.percentDecode(call.path(), PREFIX.length()) : query.bytes("key");
+    private static byte[] keyOf(HttpExchange exchange, Query query) {
+        byte[] key =
+                hasKeyInPath(exchange) ? Query.percentDecode(exchange.path(), PREFIX.length()) : query.bytes("key");
         if (key == null) {
             throw new Problem(400, "name the key, as /kv/KEY or /kv?key=KEY");
         }
@@ -170,8 +176,8 @@ final class KeyRoutes {
         return key;
     }
 
-    private static long expiryOf(HttpExchange call) {
-        String millis = call.header(EXPIRES_AT);
+    private static long expiryOf(HttpExchange exchange) {
+        String millis = exchange.header(EXPIRES_AT);
         if (millis == null) {
             return 0;
         }
@@ -182,8 +188,8 @@ final class KeyRoutes {
         return parsed < 0 ? Long.MAX_VALUE : parsed;
     }
 
-    private static String mediaTypeOf(HttpExchange call) {
-        String mediaType = call.header(Headers.CONTENT_TYPE);
+    private static String mediaTypeOf(HttpExchange exchange) {
+        String mediaType = exchange.header(Headers.CONTENT_TYPE);
         if (mediaType == null) {
             return "";
         }

@@ -42,7 +42,7 @@ final class Listing {
             byte[] key, long fingerprint, int size, long version, long expiresAtMillis, String mediaType) {}
 
     private final Backend backend;
-    private final HttpExchange call;
+    private final HttpExchange exchange;
     private final Slice prefix;
     private final String contained;
     private final long limit;
@@ -57,9 +57,9 @@ final class Listing {
     private int visits;
 
     /** Checks the parameters. */
-    Listing(Backend backend, HttpExchange call, Query query) {
+    Listing(Backend backend, HttpExchange exchange, Query query) {
         this.backend = backend;
-        this.call = call;
+        this.exchange = exchange;
         prefix = Slice.of(requireNonNullElse(query.bytes("prefix"), ANY));
         contained = new String(requireNonNullElse(query.bytes("contains"), ANY), ISO_8859_1);
         limit = "".equals(query.text("limit"))
@@ -70,15 +70,15 @@ final class Listing {
     }
 
     void start() {
-        call.await(backend.read(this::visit), foundBytes -> {
-            call.connection().hold(foundBytes * JsonBody.HEAP_BYTES_PER_BYTE);
+        exchange.await(backend.read(this::visit), foundBytes -> {
+            exchange.connection().hold(foundBytes * JsonBody.HEAP_BYTES_PER_BYTE);
             if (cursor != null && page.size() < limit && pageBytes < MAX_PAGE_BYTES && ++visits < MAX_VISITS) {
                 start();
             } else {
-                call.compute(
+                exchange.compute(
                         pageBytes,
                         () -> JsonBody.object(this::writePage),
-                        body -> call.respond(200, JsonBody.MEDIA_TYPE, body));
+                        body -> exchange.respond(200, JsonBody.MEDIA_TYPE, body));
             }
         });
     }

@@ -28,46 +28,46 @@ final class ProcedureRoute {
         this.runner = runner;
     }
 
-    void post(HttpExchange call) {
-        String name = new String(Query.percentDecode(call.path(), PREFIX.length()), UTF_8);
+    void post(HttpExchange exchange) {
+        String name = new String(Query.percentDecode(exchange.path(), PREFIX.length()), UTF_8);
         boolean scanning = runner.procedures().get(name) instanceof Procedure.Scanning;
-        Query query = Query.of(call, scanning ? List.of(Query.REPEATABLE, "cursor") : List.of(Query.REPEATABLE));
+        Query query = Query.of(exchange, scanning ? List.of(Query.REPEATABLE, "cursor") : List.of(Query.REPEATABLE));
         long cursor = PageCursor.parse(query.text("cursor")).start();
-        BodyReader.read(call, Limits::checkValue, body -> {
+        BodyReader.read(exchange, Limits::checkValue, body -> {
             List<byte[]> given = new ArrayList<>(query.repeated());
             if (body.length > 0) {
                 given.add(body);
             }
             List<byte[]> arguments = List.copyOf(given);
             if (scanning) {
-                call.await(runner.matchSlice(name, cursor, arguments), slice -> respond(call, slice));
+                exchange.await(runner.matchSlice(name, cursor, arguments), slice -> respond(exchange, slice));
             } else {
-                call.await(runner.call(name, arguments), result -> respondWithResult(call, result));
+                exchange.await(runner.call(name, arguments), result -> respondWithResult(exchange, result));
             }
         });
     }
 
-    private static void respondWithResult(HttpExchange call, byte @Nullable [] result) {
+    private static void respondWithResult(HttpExchange exchange, byte @Nullable [] result) {
         if (result == null) {
-            call.respond(204);
+            exchange.respond(204);
             return;
         }
         try {
-            call.connection().hold(result.length);
+            exchange.connection().hold(result.length);
         } catch (Problem noRoom) {
-            call.connection().drop(); // The procedure has run, and a 503 would invite running it again.
+            exchange.connection().drop(); // The procedure has run, and a 503 would invite running it again.
             return;
         }
-        call.respond(200, "application/octet-stream", result);
+        exchange.respond(200, "application/octet-stream", result);
     }
 
-    private static void respond(HttpExchange call, Matches slice) {
+    private static void respond(HttpExchange exchange, Matches slice) {
         long bytes = slice.values().stream().mapToLong(match -> match.length).sum();
-        call.connection().hold(bytes * JsonBody.HEAP_BYTES_PER_BYTE);
-        call.compute(
+        exchange.connection().hold(bytes * JsonBody.HEAP_BYTES_PER_BYTE);
+        exchange.compute(
                 bytes,
                 () -> JsonBody.object(json -> write(json, slice)),
-                body -> call.respond(200, JsonBody.MEDIA_TYPE, body));
+                body -> exchange.respond(200, JsonBody.MEDIA_TYPE, body));
     }
 
     private static void write(JsonGenerator json, Matches slice) throws IOException {

@@ -21,23 +21,23 @@ final class StatusRoutes {
     }
 
     /** Ready means that a read would be answered now, so it makes one. */
-    void health(HttpExchange call) {
-        call.setHeader(Headers.CACHE_CONTROL, "no-store");
+    void health(HttpExchange exchange) {
+        exchange.setHeader(Headers.CACHE_CONTROL, "no-store");
         CompletableFuture<String> ready = backend.read(access -> "ok").exceptionally(failure -> {
             throw Problem.of(failure).with(backend.standing());
         });
-        call.await(
+        exchange.await(
                 ready,
-                status -> call.respond(200, JsonBody.MEDIA_TYPE, JsonBody.object(json -> {
+                status -> exchange.respond(200, JsonBody.MEDIA_TYPE, JsonBody.object(json -> {
                     json.writeStringField("status", status);
                     JsonBody.writeFields(json, backend.standing());
                 })));
     }
 
     /** Answers without the actor, so that it can tell when that is behind. */
-    void metrics(HttpExchange call) {
-        call.setHeader(Headers.CACHE_CONTROL, "no-store");
+    void metrics(HttpExchange exchange) {
+        exchange.setHeader(Headers.CACHE_CONTROL, "no-store");
         byte[] text = metrics.report().toPrometheus().getBytes(UTF_8);
-        call.respond(200, "text/plain; version=0.0.4; charset=utf-8", text);
+        exchange.respond(200, "text/plain; version=0.0.4; charset=utf-8", text);
     }
 }

@@ -18,24 +18,24 @@ import java.util.function.Consumer;
 final class WriteBatcher {
     private static final int MAX_SHARING_BYTES = 16 << 10;
 
-    private record Write(HttpExchange call, Operation operation, Consumer<Outcome> next) {}
+    private record Write(HttpExchange exchange, Operation operation, Consumer<Outcome> next) {}
 
     private final Backend backend;
     private final Executor ioThread;
-    private final TurnBatch<Write> gathering;
+    private final TurnBatch<Write> turn;
 
     WriteBatcher(Backend backend, Executor ioThread) {
         this.backend = backend;
         this.ioThread = ioThread;
-        this.gathering = new TurnBatch<>(ioThread, this::send);
+        this.turn = new TurnBatch<>(ioThread, this::send);
     }
 
-    void apply(HttpExchange call, Operation operation, Consumer<Outcome> next) {
+    void apply(HttpExchange exchange, Operation operation, Consumer<Outcome> next) {
         assert operation.condition().equals(Condition.NONE) : "a failed condition would undo the others' writes";
-        Write write = new Write(call, operation, next);
-        call.pause();
+        Write write = new Write(exchange, operation, next);
+        exchange.pause();
         if (operation.key().length + operation.value().length <= MAX_SHARING_BYTES) {
-            gathering.add(write);
+            turn.add(write);
         } else {
             send(List.of(write));
         }
@@ -53,7 +53,7 @@ final class WriteBatcher {
         for (int i = 0; i < writes.size(); i++) {
             Write write = writes.get(i);
             Outcome outcome = result.outcomes().get(i);
-            write.call().resume(() -> write.next().accept(outcome));
+            write.exchange().resume(() -> write.next().accept(outcome));
         }
     }
 
@@ -64,7 +64,7 @@ final class WriteBatcher {
             if ((cause instanceof DiskFullException || cause instanceof LimitExceededException) && writes.size() > 1) {
                 send(List.of(write));
             } else {
-                write.call().resume(() -> write.call().fail(failure));
+                write.exchange().resume(() -> write.exchange().fail(failure));
             }
         }
     }
