@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.TimeZone;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import javax.net.ssl.SSLContext;
@@ -69,6 +70,7 @@ public final class HttpListener implements AutoCloseable {
             HttpSettings settings, Backend backend, ProcedureRunner procedures, MemoryBudget budget, Metrics metrics)
             throws IOException {
         CHATTY_LOGGERS.stream().filter(log -> log.getLevel() == null).forEach(log -> log.setLevel(Level.WARNING));
+        loadTimeZones();
         InetSocketAddress address = settings.address();
         Pair<PathHandler, Undertow> host = new Host().getServer(address.getPort(), address.getHostString());
         host.car()
@@ -90,6 +92,14 @@ public final class HttpListener implements AutoCloseable {
             undertow.stop();
             throw e;
         }
+    }
+
+    /**
+     * The JDK reads them from a file at first use, and fails for good if no descriptor is free just then. That use would
+     * be the warning that none is free, and every Date header needs them.
+     */
+    private static void loadTimeZones() {
+        var unused = TimeZone.getDefault().toZoneId().getRules();
     }
 
     public int port() {

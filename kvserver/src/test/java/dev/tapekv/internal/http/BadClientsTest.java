@@ -3,12 +3,14 @@ package dev.tapekv.internal.http;
 import static dev.tapekv.internal.http.HttpFixture.randomBytes;
 import static dev.tapekv.internal.testing.RawHttp.head;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.ServerProcess;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class BadClientsTest {
     private static final int OF_EACH_KIND = 80;
+    private static final Path PRLIMIT = Path.of("/usr/bin/prlimit");
 
     /** Together they would take several times the heap. */
     private static final List<String> BAD_REQUESTS = List.of(
@@ -61,6 +64,26 @@ class BadClientsTest {
         } finally {
             bad.forEach(RawHttp::close);
         }
+    }
+
+    @Test
+    void theListenerOutlivesAShortageOfFileDescriptors(@TempDir Path data) throws Exception {
+        assumeTrue(Files.isExecutable(PRLIMIT), "needs prlimit");
+        try (ServerProcess server = ServerProcess.serve(data)) {
+            limitDescriptors(server, 3);
+            try (RawHttp waiting = new RawHttp(server.httpPort())) {
+                Eventually.holds("it warned", () -> server.err().contains("Socket accept failed"));
+                limitDescriptors(server, 1024);
+                assertThat(waiting.put("/kv/k", "v").status()).isEqualTo(201);
+                assertThat(waiting.get("/health").status()).isEqualTo(200);
+            }
+        }
+    }
+
+    private static void limitDescriptors(ServerProcess server, int count) throws Exception {
+        ProcessBuilder prlimit = new ProcessBuilder(
+                PRLIMIT.toString(), "--pid=" + server.process().pid(), "--nofile=" + count + ":");
+        assertThat(prlimit.start().waitFor()).isZero();
     }
 
     private static RawHttp misbehave(int port, String request) {
