@@ -1,6 +1,7 @@
 package dev.tapekv.internal.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.http.exchange.HttpExchange;
@@ -38,9 +39,12 @@ final class RequestGuard {
     void admit(HttpExchange exchange) {
         String host = exchange.header(Headers.HOST);
         checkOrigin(exchange, host);
+        if (exchange.path().equals(Routes.HEALTH)) {
+            return; // A probe knows no password, and may use any of a service's names. It learns nothing of the data.
+        }
         if (password == null) {
             checkHost(host);
-        } else if (!exchange.path().equals(Routes.HEALTH)) {
+        } else {
             checkPassword(exchange, password);
         }
     }
@@ -80,9 +84,16 @@ final class RequestGuard {
     }
 
     private static void checkPassword(HttpExchange exchange, Password password) {
-        String authorization = exchange.header(Headers.AUTHORIZATION);
-        byte[] offered = authorization == null ? null : offeredPassword(authorization);
-        if (offered == null || !password.matches(offered)) {
+        String[] words =
+                requireNonNullElse(exchange.header(Headers.AUTHORIZATION), "").split(" ", 2);
+        boolean bearer = words[0].equalsIgnoreCase("Bearer");
+        byte[] offered = null;
+        if (words.length == 2 && bearer) {
+            offered = words[1].getBytes(ISO_8859_1); // Undertow made a character of each byte.
+        } else if (words.length == 2 && words[0].equalsIgnoreCase("Basic")) {
+            offered = basicPassword(words[1]);
+        }
+        if (offered == null || !(bearer ? password.matchesHeaderText(offered) : password.matches(offered))) {
             exchange.undertow()
                     .getResponseHeaders()
                     .add(Headers.WWW_AUTHENTICATE, "Basic realm=\"TapeKV\", charset=\"UTF-8\"")
@@ -93,16 +104,6 @@ final class RequestGuard {
                             ? "this server needs its password, as Authorization: Bearer PASSWORD or Basic"
                             : "the password is wrong");
         }
-    }
-
-    private static byte @Nullable [] offeredPassword(String authorization) {
-        int space = authorization.indexOf(' ');
-        String scheme = authorization.substring(0, Math.max(space, 0));
-        String credentials = authorization.substring(space + 1);
-        if (scheme.equalsIgnoreCase("Bearer")) {
-            return credentials.getBytes(ISO_8859_1); // Undertow made a character of each byte.
-        }
-        return scheme.equalsIgnoreCase("Basic") ? basicPassword(credentials) : null;
     }
 
     /** Any user name will do. */

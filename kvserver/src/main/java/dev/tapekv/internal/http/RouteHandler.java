@@ -34,6 +34,11 @@ final class RouteHandler implements HttpHandler {
     private void route(HttpExchange exchange) {
         HttpServerExchange undertow = exchange.undertow();
         exchange.setHeader(Headers.X_CONTENT_TYPE_OPTIONS, "nosniff");
+        HttpString method = undertow.getRequestMethod();
+        if (method.equals(Methods.GET) || method.equals(Methods.HEAD)) {
+            // Unless told, a cache may guess how long an answer holds, a 404 too.
+            exchange.setHeader(Headers.CACHE_CONTROL, "no-cache");
+        }
         String path = exchange.path();
         if (!exchange.connection()
                 .holdHead((long) path.length() + undertow.getQueryString().length())) {
@@ -43,7 +48,6 @@ final class RouteHandler implements HttpHandler {
             exchange.setHeader(Headers.CONNECTION, "keep-alive"); // HTTP/1.1 needs no telling.
         }
         guard.admit(exchange);
-        HttpString method = undertow.getRequestMethod();
         for (Route route : routes) {
             if (route.matchesMethod(method) && route.matchesPath(path)) {
                 route.handler().accept(exchange);

@@ -75,12 +75,41 @@ class AccessTest extends HttpFixture {
                 "Sec-Fetch-Site: cross-site",
                 "Sec-Fetch-Site: same-site")) {
             for (Route route : routes()) {
+                if (route.path().equals("/health") && sign.startsWith("Host:")) {
+                    continue;
+                }
                 assertThat(tryOn(route, sign).problem())
                         .as("%s with %s", route, sign)
                         .startsWith("403");
             }
         }
         assertThat(http.get("/kv/k").text()).isEqualTo("classified");
+    }
+
+    @Test
+    void aProbeMayUseAnyNameAndThatOpensNothingElse() {
+        String host = "Host: tapekv.default.svc.cluster.local:8088";
+        assertThat(http.get("/health", host).text()).isEqualTo("{\"status\":\"ok\"}\n");
+        for (String path : List.of("/kv", "/metrics", "/health/../kv", "/health;/kv", "/kv?/health")) {
+            assertThat(http.get(path, host).problem()).as(path).startsWith("403 Host");
+        }
+    }
+
+    @Test
+    void aPasswordMayHaveBlanksAnywhere() {
+        String password = " \ttwo  spaces \t and\ttabs  ";
+        restart(new StoreOptions(), new ServerOptions().password(new Password(password.getBytes(UTF_8))));
+        String bearer = "Authorization: Bearer " + password;
+        assertThat(http.get("/kv", bearer).status()).isEqualTo(200);
+        assertThat(http.get("/kv", bearer, bearer).status()).isEqualTo(200);
+        assertThat(http.get("/kv", basic(":" + password)).status()).isEqualTo(200);
+        assertThat(http.get("/kv", "Authorization: Bearer twospaces and\ttabs").status())
+                .isEqualTo(401);
+        assertThat(http.get("/kv", basic(":two spaces and\ttabs")).status()).isEqualTo(401);
+
+        restart(new StoreOptions(), new ServerOptions().password(new Password("  ".getBytes(UTF_8))));
+        assertThat(http.get("/kv", "Authorization: Bearer  ").status()).isEqualTo(401);
+        assertThat(http.get("/kv", basic(":  ")).status()).isEqualTo(200);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.tapekv.internal.http.exchange;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.tapekv.internal.json.Json;
 import io.undertow.connector.PooledByteBuffer;
 import io.undertow.server.HttpServerExchange;
 import io.undertow.server.protocol.http.HttpContinue;
@@ -42,7 +43,7 @@ public final class BodyReader {
 
     /** -1 for a chunked body. */
     private static long declaredBytes(HttpExchange exchange) {
-        String coding = exchange.header(Headers.TRANSFER_ENCODING);
+        String coding = exchange.listHeader(Headers.TRANSFER_ENCODING);
         if (coding != null) {
             if (!coding.equalsIgnoreCase("chunked")) {
                 exchange.undertow().setPersistent(false);
@@ -60,6 +61,7 @@ public final class BodyReader {
     }
 
     private void start() {
+        refuseEncoded();
         sizeCheck.accept(declaredBytes);
         exchange.connection().checkCouldHold(declaredBytes + declaredBytes / 2);
         HttpServerExchange undertow = exchange.undertow();
@@ -67,6 +69,16 @@ public final class BodyReader {
             sendContinue(undertow);
         }
         takeTurn(undertow.getRequestChannel());
+    }
+
+    /** Taken as it came, a compressed body would later be served as if it were plain. */
+    private void refuseEncoded() {
+        String codings = exchange.listHeader(Headers.CONTENT_ENCODING);
+        if (codings != null && !codings.replaceAll("(?i)identity|[\\s,]", "").isEmpty()) {
+            exchange.setHeader(Headers.ACCEPT_ENCODING, "identity");
+            throw new Problem(
+                    415, "Content-Encoding " + Json.quote(codings) + " is not supported; send the body as it is");
+        }
     }
 
     private void sendContinue(HttpServerExchange undertow) {

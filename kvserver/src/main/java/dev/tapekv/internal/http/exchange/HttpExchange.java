@@ -58,13 +58,22 @@ public final class HttpExchange implements ExchangeCompletionListener {
         return start < 0 ? "/" : target.substring(start);
     }
 
-    /** A request header, its repeats joined by commas. */
+    /** A request header that has one value. It may be repeated, but not contradicted. */
     public @Nullable String header(HttpString name) {
         HeaderValues values = undertow.getRequestHeaders().get(name);
         if (values == null || values.isEmpty()) {
             return null;
         }
-        return values.size() == 1 ? values.getFirst() : String.join(", ", values);
+        if (values.size() > 1 && !values.stream().allMatch(values.getFirst()::equals)) {
+            throw new Problem(400, "the header " + name + " is given twice, with different values");
+        }
+        return values.getFirst();
+    }
+
+    /** A request header that is a list, its repeats joined by commas. */
+    public @Nullable String listHeader(HttpString name) {
+        HeaderValues values = undertow.getRequestHeaders().get(name);
+        return values == null || values.isEmpty() ? null : String.join(", ", values);
     }
 
     public void setHeader(HttpString name, String value) {

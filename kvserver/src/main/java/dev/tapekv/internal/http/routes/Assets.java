@@ -52,7 +52,6 @@ final class Assets {
         if (content == null) {
             throw noSuchFile();
         }
-        exchange.setHeader(Headers.CACHE_CONTROL, "no-cache");
         exchange.respond(200, mediaType, content);
     }
 

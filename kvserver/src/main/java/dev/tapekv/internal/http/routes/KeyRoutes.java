@@ -94,7 +94,7 @@ final class KeyRoutes {
         if (found == null) {
             throw noSuchKey();
         }
-        String ifMatch = exchange.header(Headers.IF_MATCH);
+        String ifMatch = exchange.listHeader(Headers.IF_MATCH);
         if (ifMatch != null && !EntityTags.matches(ifMatch, found.version(), false)) {
             throw conditionFailed(Headers.IF_MATCH);
         }
@@ -102,7 +102,7 @@ final class KeyRoutes {
         if (found.expiresAtMillis() != 0) {
             exchange.setHeader(EXPIRES_AT, Long.toString(found.expiresAtMillis()));
         }
-        String ifNoneMatch = exchange.header(Headers.IF_NONE_MATCH);
+        String ifNoneMatch = exchange.listHeader(Headers.IF_NONE_MATCH);
         if (ifNoneMatch != null && EntityTags.matches(ifNoneMatch, found.version(), true)) {
             exchange.respond(304);
         } else {
@@ -131,8 +131,8 @@ final class KeyRoutes {
     }
 
     private void write(HttpExchange exchange, Operation operation, Consumer<Outcome> next) {
-        Condition ifMatch = EntityTags.ifMatch(exchange.header(Headers.IF_MATCH));
-        Condition ifNoneMatch = EntityTags.ifNoneMatch(exchange.header(Headers.IF_NONE_MATCH));
+        Condition ifMatch = EntityTags.ifMatch(exchange.listHeader(Headers.IF_MATCH));
+        Condition ifNoneMatch = EntityTags.ifNoneMatch(exchange.listHeader(Headers.IF_NONE_MATCH));
         if (ifMatch.equals(Condition.NONE) && ifNoneMatch.equals(Condition.NONE)) {
             writeBatchers.get().apply(exchange, operation, next);
         } else {
