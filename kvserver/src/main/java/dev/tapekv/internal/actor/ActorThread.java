@@ -18,7 +18,7 @@ final class ActorThread extends SimpleScheduler {
     /** Sockets get a turn after this many messages, so that neither kind of caller starves the other. */
     private static final int MESSAGES_PER_TURN = 64;
 
-    /** Or after this long, so that a job that sends itself slice after slice leaves room between them. */
+    /** Or after this long, so that a task that sends itself slice after slice leaves room between them. */
     private static final long TURN_NANOS = 1_000_000;
 
     static {

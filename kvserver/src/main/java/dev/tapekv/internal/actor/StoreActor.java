@@ -3,10 +3,10 @@ package dev.tapekv.internal.actor;
 import dev.tapekv.Procedure;
 import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.operation.Backend;
-import dev.tapekv.internal.operation.BusyException;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.store.Store;
@@ -33,7 +33,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     private final Store store;
     private final EventLoop loop = new EventLoop();
-    private final ActorThread kontraktor;
+    private final ActorThread actorThread;
     private final Runnable stopListening;
     private final AtomicInteger backlog = new AtomicInteger();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
@@ -60,7 +60,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
         this.store = store;
         loop.addAfterTurn(this::completeForced);
         stopListening = store.onDurable(loop::forceTurn);
-        kontraktor = new ActorThread(loop);
+        actorThread = new ActorThread(loop);
     }
 
     /** Starts the actor of an open store. Close the actor before the store. */
@@ -79,7 +79,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
     }
 
     public boolean isOnActor() {
-        return Thread.currentThread() == kontraktor.thread();
+        return Thread.currentThread() == actorThread.thread();
     }
 
     /** The calls from other threads that have not been answered yet. */
@@ -124,8 +124,8 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
      */
     @Override
     public void execute(Runnable task) {
-        if (kontraktor.thread().isAlive()) {
-            kontraktor.send(task);
+        if (actorThread.thread().isAlive()) {
+            actorThread.send(task);
         }
     }
 
@@ -159,7 +159,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
                     new BusyException("the limit of " + MAX_BACKLOG + " waiting calls is reached; try again"));
         }
         CompletableFuture<T> future = new CompletableFuture<>();
-        kontraktor.send(() -> perform(work, future));
+        actorThread.send(() -> perform(work, future));
         return future;
     }
 
@@ -195,7 +195,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     private void stop() {
         stopListening.run();
-        kontraktor.send(() -> drained.complete(null));
-        kontraktor.stop();
+        actorThread.send(() -> drained.complete(null));
+        actorThread.stop();
     }
 }

@@ -37,8 +37,8 @@ public record Command(
         UNQUEUEABLE,
         /** It runs at once, between {@code MULTI} and {@code EXEC} too. */
         IMMEDIATE,
-        /** A read that needs its connection. It is never routed: it runs here, once this store has caught up. */
-        LOCAL
+        /** A read that parks its connection, or leaves state in it, and so can run nowhere else. */
+        NEEDS_CONNECTION
     }
 
     /** Which arguments are keys. A negative {@code last} counts from the end. */

@@ -1,6 +1,6 @@
 package dev.tapekv.internal.command;
 
-import dev.tapekv.internal.compat.UpgradePendingException;
+import dev.tapekv.internal.UpgradePendingException;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Output;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** All that a handler works with. One instance serves call after call, so nothing in it may be kept. */
 @SuppressWarnings("NullAway.Init") // Each run sets the fields before a handler can read them.
 public final class CommandContext {
-    private final ServerContext environment;
+    private final ServerContext server;
     private final Consumer<Throwable> onFailure;
     private final Entry entry = new Entry();
     private final WorkLimit work = new WorkLimit();
@@ -29,13 +29,13 @@ public final class CommandContext {
     private @Nullable ReadAccess reader;
     private @Nullable WriteAccess writer;
 
-    public CommandContext(ServerContext environment) {
-        this(environment, failure -> {});
+    public CommandContext(ServerContext server) {
+        this(server, failure -> {});
     }
 
     /** @param onFailure sees what a command throws, before that becomes an error reply */
-    public CommandContext(ServerContext environment, Consumer<Throwable> onFailure) {
-        this.environment = environment;
+    public CommandContext(ServerContext server, Consumer<Throwable> onFailure) {
+        this.server = server;
         this.onFailure = onFailure;
     }
 
@@ -147,8 +147,8 @@ public final class CommandContext {
         request = arguments;
     }
 
-    public ServerContext environment() {
-        return environment;
+    public ServerContext server() {
+        return server;
     }
 
     public Session session() {

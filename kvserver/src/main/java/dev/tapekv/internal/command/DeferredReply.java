@@ -57,7 +57,7 @@ public final class DeferredReply {
     }
 
     private void offer(Part part) {
-        session.link().resumeWith(() -> {
+        session.channel().resumeWith(() -> {
             if (abandoned.isDone()) {
                 part.taken().completeExceptionally(connectionClosed());
             } else {

@@ -25,18 +25,18 @@ public final class Dispatcher {
 
     private static final int MAX_PARKED_REPLIES = 4096;
 
-    private final ServerContext environment;
-    private final CommandForwarder router;
+    private final ServerContext server;
+    private final CommandForwarder forwarder;
     private final CommandContext call;
     private final PrefetchKeys prefetch = new PrefetchKeys();
     private final @Nullable Command[] commands = new Command[MAX_BATCH_REQUESTS];
     private boolean batchWrites;
     private @Nullable ReadAccess held;
 
-    public Dispatcher(ServerContext environment, CommandForwarder router) {
-        this.environment = environment;
-        this.router = router;
-        this.call = new CommandContext(environment);
+    public Dispatcher(ServerContext server, CommandForwarder forwarder) {
+        this.server = server;
+        this.forwarder = forwarder;
+        this.call = new CommandContext(server);
     }
 
     /** Returns how many of the requests were run. The others must be offered again when the session can go on. */
@@ -44,13 +44,13 @@ public final class Dispatcher {
         call.setSession(session);
         batchWrites = false;
         for (int i = 0; i < count; i++) {
-            Command command = environment.commands().resolve(requests[i]);
+            Command command = server.commands().resolve(requests[i]);
             commands[i] = command;
             batchWrites |= command != null && command.access() == Access.WRITE;
         }
         try {
             int done = 0;
-            while (done < count && !session.isEnding() && !session.link().isCongested()) {
+            while (done < count && !session.isEnding() && !session.channel().isCongested()) {
                 if (!runOne(session, requests, done, count)) {
                     break;
                 }
@@ -74,8 +74,8 @@ public final class Dispatcher {
             TransactionCommands.queue(session, command, request);
             return true;
         }
-        if (router.takes(session, command)) {
-            if (command.has(Trait.LOCAL) || TransactionCommands.isExec(command)) {
+        if (forwarder.takes(session, command)) {
+            if (command.has(Trait.NEEDS_CONNECTION) || TransactionCommands.isExec(command)) {
                 return runCaughtUp(session, requests, index, count);
             }
             return route(session, command, request);
@@ -117,12 +117,12 @@ public final class Dispatcher {
             return false;
         }
         Command command = requireNonNull(commands[index]);
-        boolean local = command.has(Trait.LOCAL);
+        boolean local = command.has(Trait.NEEDS_CONNECTION);
         CompletableFuture<?> catchUp = session.catchUp;
         session.catchUp = null;
         if (catchUp == null && (local || session.draft().watchesAbsentKey())) {
             unlock();
-            CompletableFuture<?> started = environment.backend().read(ReadAccess::size);
+            CompletableFuture<?> started = server.backend().read(ReadAccess::size);
             DeferredReply pause = session.park();
             session.catchUp = started;
             var unused = started.whenComplete((size, failure) -> pause.finish(nothing -> {}));
@@ -170,13 +170,13 @@ public final class Dispatcher {
         if (!session.isAuthenticated() && command.access() != Access.OPEN) {
             return "NOAUTH Authentication required.";
         }
-        if (session.standingRefusal() != null && command.access() != Access.OPEN) {
-            return session.standingRefusal();
+        if (session.lastingRefusal() != null && command.access() != Access.OPEN) {
+            return session.lastingRefusal();
         }
         Command.Keys keys = command.keys();
         try {
             if (command.since() != FeatureLevel.INITIAL && (command.access() == Access.WRITE || session.isQueuing())) {
-                router.featureLevel().require(command.since(), command.name());
+                forwarder.featureLevel().require(command.since(), command.name());
             }
             for (int i = keys.first(), end = keys.end(request); i < end; i += keys.step()) {
                 Limits.checkKey(request.length(i));
@@ -188,13 +188,13 @@ public final class Dispatcher {
     }
 
     private boolean route(Session session, Command command, Request request) {
-        if (session.parkedCount() >= (router.isCongested() ? 1 : MAX_PARKED_REPLIES)) {
+        if (session.parkedCount() >= (forwarder.isCongested() ? 1 : MAX_PARKED_REPLIES)) {
             return false;
         }
         unlock();
         call.select(command, request);
         try {
-            router.route(call);
+            forwarder.route(call);
         } catch (RuntimeException e) {
             call.park().fail(e);
         }
@@ -204,7 +204,7 @@ public final class Dispatcher {
     /** Takes the lock for the commands from {@code first} up to the next one that runs without it. */
     private void lock(Request[] requests, int first, int count) {
         ReadAccess access =
-                batchWrites ? environment.store().write() : environment.store().read();
+                batchWrites ? server.store().write() : server.store().read();
         held = access;
         call.setAccess(access);
         for (int index = first; index < count; index++) {

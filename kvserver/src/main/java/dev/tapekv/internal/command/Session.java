@@ -13,8 +13,8 @@ public final class Session {
     private static final int LOW_WATER_BYTES = 256 << 10;
 
     private final long id;
-    private final ClientChannel link;
-    private final MemoryQuota allowance;
+    private final ClientChannel channel;
+    private final MemoryQuota quota;
     private final Reply reply;
     private final long openedNanos = System.nanoTime();
 
@@ -25,7 +25,7 @@ public final class Session {
     private boolean everAuthenticated;
     private boolean ending;
     private String name = "";
-    private @Nullable String standingRefusal;
+    private @Nullable String lastingRefusal;
     private @Nullable TransactionDraft draft;
 
     // What the client says of itself; empty if it has not.
@@ -36,10 +36,10 @@ public final class Session {
     @Nullable
     CompletableFuture<?> catchUp;
 
-    public Session(long id, ClientChannel link, MemoryQuota allowance, Reply reply, boolean authenticated) {
+    public Session(long id, ClientChannel channel, MemoryQuota quota, Reply reply, boolean authenticated) {
         this.id = id;
-        this.link = link;
-        this.allowance = allowance;
+        this.channel = channel;
+        this.quota = quota;
         this.reply = reply;
         this.authenticated = authenticated;
     }
@@ -52,13 +52,13 @@ public final class Session {
         return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - openedNanos);
     }
 
-    public ClientChannel link() {
-        return link;
+    public ClientChannel channel() {
+        return channel;
     }
 
     /** For memory that outlives a command, such as a transaction's queue. */
-    public MemoryQuota allowance() {
-        return allowance;
+    public MemoryQuota quota() {
+        return quota;
     }
 
     public Reply reply() {
@@ -95,7 +95,7 @@ public final class Session {
 
     public TransactionDraft draft() {
         if (draft == null) {
-            draft = new TransactionDraft(allowance);
+            draft = new TransactionDraft(quota);
         }
         return draft;
     }
@@ -119,12 +119,12 @@ public final class Session {
 
     /** From now on, every command but those that open and close a connection gets this error, and does not run. */
     public void refuseFromNowOn(String errorLine) {
-        standingRefusal = errorLine;
+        lastingRefusal = errorLine;
     }
 
     @Nullable
-    String standingRefusal() {
-        return standingRefusal;
+    String lastingRefusal() {
+        return lastingRefusal;
     }
 
     public int parkedCount() {
@@ -144,7 +144,7 @@ public final class Session {
 
     /** Writes the parked replies whose turn has come. */
     public void writeParked() {
-        while (!parked.isEmpty() && !link.isCongested() && parked.element().writeParts()) {
+        while (!parked.isEmpty() && !channel.isCongested() && parked.element().writeParts()) {
             DeferredReply done = parked.remove();
             if (done.isBroken()) {
                 close();

@@ -48,7 +48,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
     private void runRequests(CommandContext call) {
         call.reply().array(requests.size());
         for (Request request : requests) {
-            Command command = call.environment().commands().resolve(request);
+            Command command = call.server().commands().resolve(request);
             call.runInTransaction(Objects.requireNonNull(command, "a queued command is unknown here"), request);
         }
     }

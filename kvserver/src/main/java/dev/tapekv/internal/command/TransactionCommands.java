@@ -4,7 +4,7 @@ import static dev.tapekv.internal.command.Command.Access.NONE;
 import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
 import static dev.tapekv.internal.command.Command.Trait.IMMEDIATE;
-import static dev.tapekv.internal.command.Command.Trait.LOCAL;
+import static dev.tapekv.internal.command.Command.Trait.NEEDS_CONNECTION;
 import static dev.tapekv.internal.command.Command.Trait.QUEUEABLE;
 import static dev.tapekv.internal.command.Command.Trait.UNQUEUEABLE;
 
@@ -22,7 +22,7 @@ public final class TransactionCommands {
         table.add("multi", 1, NONE, Keys.NONE, TransactionCommands::multi);
         table.add("exec", 1, WRITE, Keys.NONE, TransactionCommands::exec, IMMEDIATE);
         table.add("discard", 1, NONE, Keys.NONE, TransactionCommands::discard, IMMEDIATE);
-        table.add("watch", -2, READ, Keys.ALL, TransactionCommands::watch, UNQUEUEABLE, LOCAL);
+        table.add("watch", -2, READ, Keys.ALL, TransactionCommands::watch, UNQUEUEABLE, NEEDS_CONNECTION);
         table.add("unwatch", 1, NONE, Keys.NONE, TransactionCommands::unwatch, QUEUEABLE);
     }
 

@@ -21,7 +21,7 @@ public final class TransactionDraft {
     private static final long MAX_HEAP_BYTES = 256 << 20;
     private static final int WATCH_HEAP_BYTES = 320;
 
-    private final MemoryQuota allowance;
+    private final MemoryQuota quota;
     private final Map<ByteBuffer, Watch> watches = new LinkedHashMap<>();
 
     /** For the watched keys that were absent, and so have no version to compare. */
@@ -33,8 +33,8 @@ public final class TransactionDraft {
     private boolean doomed;
     private boolean watchFailed;
 
-    TransactionDraft(MemoryQuota allowance) {
-        this.allowance = allowance;
+    TransactionDraft(MemoryQuota quota) {
+        this.quota = quota;
     }
 
     /** Whether the connection is between {@code MULTI} and {@code EXEC}. */
@@ -80,7 +80,7 @@ public final class TransactionDraft {
         long version = Watch.versionOf(key, call);
         watches.put(identity, new Watch(copy, version));
         if (version == Watch.ABSENT) {
-            absentKeys.add(call.environment().store().watch(key));
+            absentKeys.add(call.server().store().watch(key));
         }
     }
 
@@ -112,7 +112,7 @@ public final class TransactionDraft {
     void release() {
         absentKeys.forEach(KeyWatch::close);
         absentKeys.clear();
-        allowance.release(heapBytes);
+        quota.release(heapBytes);
         heapBytes = 0;
     }
 
@@ -120,7 +120,7 @@ public final class TransactionDraft {
         if (heapBytes + bytes > MAX_HEAP_BYTES) {
             throw new LimitExceededException("a transaction is limited to " + (MAX_HEAP_BYTES >> 20) + " MiB");
         }
-        allowance.reserve(bytes);
+        quota.reserve(bytes);
         heapBytes += bytes;
     }
 }

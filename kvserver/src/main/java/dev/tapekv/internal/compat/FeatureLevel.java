@@ -1,6 +1,7 @@
 package dev.tapekv.internal.compat;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.UpgradePendingException;
 import dev.tapekv.internal.store.access.ReadAccess;
 
 /**

@@ -12,8 +12,8 @@ public final class ChunkPool {
     private @Nullable Chunk spare;
     private int spareCount;
 
-    public Chunk take(MemoryQuota allowance) {
-        allowance.reserve(Chunk.BYTES);
+    public Chunk take(MemoryQuota quota) {
+        quota.reserve(Chunk.BYTES);
         Chunk chunk = spare;
         if (chunk == null) {
             return new Chunk();
@@ -24,8 +24,8 @@ public final class ChunkPool {
         return chunk;
     }
 
-    public void giveBack(Chunk chunk, MemoryQuota allowance) {
-        allowance.release(Chunk.BYTES);
+    public void giveBack(Chunk chunk, MemoryQuota quota) {
+        quota.release(Chunk.BYTES);
         if (spareCount < MAX_SPARE_CHUNKS) {
             chunk.next = spare;
             spare = chunk;

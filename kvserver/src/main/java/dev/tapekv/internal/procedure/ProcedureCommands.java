@@ -123,7 +123,7 @@ public final class ProcedureCommands {
     private <T extends @Nullable Object> void park(
             CommandContext call, long extraBytes, Supplier<CompletableFuture<T>> start, BiConsumer<Reply, T> writer) {
         DeferredReply parked = call.park();
-        MemoryBudget budget = call.environment().budget();
+        MemoryBudget budget = call.server().budget();
         long bytes = extraBytes
                 + IntStream.range(0, call.count())
                         .mapToLong(i -> HEAP_BYTES_PER_ARRAY + call.request().length(i))

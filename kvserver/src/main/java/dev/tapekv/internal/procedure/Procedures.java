@@ -1,7 +1,7 @@
 package dev.tapekv.internal.procedure;
 
 import dev.tapekv.Procedure;
-import dev.tapekv.internal.operation.NotInstalledException;
+import dev.tapekv.internal.NotInstalledException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;

@@ -7,7 +7,7 @@ import dev.tapekv.OutcomeUnknownException;
 import dev.tapekv.ProcedureException;
 import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.operation.BusyException;
+import dev.tapekv.internal.BusyException;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletionException;
 

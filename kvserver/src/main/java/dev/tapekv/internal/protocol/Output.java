@@ -21,7 +21,7 @@ public final class Output {
     private static final int CHECK_SLICE_BYTES = 256 << 10;
 
     private final ChunkPool pool;
-    private final MemoryQuota allowance;
+    private final MemoryQuota quota;
     private @Nullable Chunk head;
     private @Nullable Chunk tail;
     private long sentOffset;
@@ -32,9 +32,9 @@ public final class Output {
     int position;
     private long bytesOffset;
 
-    public Output(ChunkPool pool, MemoryQuota allowance) {
+    public Output(ChunkPool pool, MemoryQuota quota) {
         this.pool = pool;
-        this.allowance = allowance;
+        this.quota = quota;
     }
 
     /**
@@ -182,7 +182,7 @@ public final class Output {
     }
 
     private void startChunk() {
-        Chunk chunk = pool.take(allowance);
+        Chunk chunk = pool.take(quota);
         chunk.streamOffset = writtenOffset();
         if (tail == null) {
             head = chunk;
@@ -220,7 +220,7 @@ public final class Output {
 
     private void giveBack(Chunk chunk) {
         unpin(chunk);
-        pool.giveBack(chunk, allowance);
+        pool.giveBack(chunk, quota);
     }
 
     private static void unpin(Chunk chunk) {

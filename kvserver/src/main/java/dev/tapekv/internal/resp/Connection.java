@@ -39,7 +39,7 @@ final class Connection implements ClientChannel {
 
     private final RespServer server;
     private final MemoryBudget budget;
-    private final ConnectionQuota account;
+    private final ConnectionQuota quota;
     private final Transport transport;
     private final SelectionKey key;
     private final Input input;
@@ -68,19 +68,19 @@ final class Connection implements ClientChannel {
 
     Connection(RespServer server, SocketChannel channel, long id) throws IOException {
         this.server = server;
-        budget = server.environment.budget();
-        account = new ConnectionQuota(budget, server.connections);
-        input = new Input(server.workspace, account);
-        output = new Output(server.workspace.chunks, account);
+        budget = server.context.budget();
+        quota = new ConnectionQuota(budget, server.connections);
+        input = new Input(server.buffers, quota);
+        output = new Output(server.buffers.chunks, quota);
         output.checkLargeValuesLate();
-        Reply reply = new Reply(output, server.environment.metrics().tcp()::failed);
-        session = new Session(id, this, account, reply, server.environment.password() == null);
-        pipeline = new Pipeline(server.workspace, server.dispatcher, session, input);
-        gate = new DurabilityGate(server.environment.store());
+        Reply reply = new Reply(output, server.context.metrics().tcp()::failed);
+        session = new Session(id, this, quota, reply, server.context.password() == null);
+        pipeline = new Pipeline(server.buffers, server.dispatcher, session, input);
+        gate = new DurabilityGate(server.context.store());
         key = server.actor.loop().register(channel, interest, this::onReady);
         transport = server.tls == null
                 ? new Transport(channel)
-                : new TlsTransport(channel, server.tls, account, () -> server.actor.execute(() -> takeTurn(true)));
+                : new TlsTransport(channel, server.tls, quota, () -> server.actor.execute(() -> takeTurn(true)));
         waitingForClient = transport.isMidway();
     }
 
@@ -88,8 +88,8 @@ final class Connection implements ClientChannel {
         return session;
     }
 
-    ConnectionQuota account() {
-        return account;
+    ConnectionQuota quota() {
+        return quota;
     }
 
     @Override
@@ -153,7 +153,7 @@ final class Connection implements ClientChannel {
     /** Closes at once, and says why if that cannot be mistaken for a reply that the client is owed. */
     void abort(String errorLine) {
         if (!closed && !outputEnded && output.unsentBytes() == 0 && session.parkedCount() == 0) {
-            account.close(); // Encrypting the line must not evict anybody in turn.
+            quota.close(); // Encrypting the line must not evict anybody in turn.
             try {
                 transport.write(ByteBuffer.wrap(("-" + errorLine + "\r\n").getBytes(UTF_8)));
             } catch (IOException ignored) {
@@ -172,7 +172,7 @@ final class Connection implements ClientChannel {
         transport.close();
         input.discard();
         output.discard();
-        account.close();
+        quota.close();
         session.close();
     }
 
@@ -250,7 +250,7 @@ final class Connection implements ClientChannel {
         session.onSent();
 
         int answered = pipeline.takeCount();
-        server.environment.metrics().tcp().answered(answered, turnNanos);
+        server.context.metrics().tcp().answered(answered, turnNanos);
         if (answered > 0 || bytesSinceProgress >= PROGRESS_BYTES || !waitingForClient) {
             progressNanos = turnNanos;
             bytesSinceProgress = 0;
@@ -266,7 +266,7 @@ final class Connection implements ClientChannel {
     }
 
     private void receive() throws IOException {
-        ByteBuffer received = server.workspace.socketBytes.clear();
+        ByteBuffer received = server.buffers.socketBytes.clear();
         int count = outputEnded ? transport.channel.read(received) : transport.read(received);
         if (count < 0) {
             inputEnded = true;
@@ -286,7 +286,7 @@ final class Connection implements ClientChannel {
             if (writes == MAX_WRITES_PER_TURN) {
                 return false;
             }
-            ByteBuffer outgoing = server.workspace.socketBytes.clear();
+            ByteBuffer outgoing = server.buffers.socketBytes.clear();
             output.copyTo(outgoing, sendableOffset);
             if (outgoing.position() == 0) {
                 bytesSinceProgress = PROGRESS_BYTES; // It is the server that keeps the client waiting.

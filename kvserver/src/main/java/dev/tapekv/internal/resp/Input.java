@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes that a connection has received and not yet executed. During its turn they usually lie in the workspace.
+ * The bytes that a connection has received and not yet executed. During its turn they usually lie in the shared buffer.
  * What is left after it moves to a pooled chunk, or to an array that grows as a large request arrives.
  */
 final class Input {
@@ -15,17 +15,17 @@ final class Input {
     /** An array is at most this many times the bytes that have arrived, whatever length was declared. */
     private static final int MAX_GROWTH = 4;
 
-    private final SharedBuffers workspace;
-    private final MemoryQuota allowance;
+    private final SharedBuffers buffers;
+    private final MemoryQuota quota;
     private @Nullable Chunk chunk;
     private boolean ownsArray;
     private byte[] bytes = NOTHING;
     private int start;
     private int end;
 
-    Input(SharedBuffers workspace, MemoryQuota allowance) {
-        this.workspace = workspace;
-        this.allowance = allowance;
+    Input(SharedBuffers buffers, MemoryQuota quota) {
+        this.buffers = buffers;
+        this.quota = quota;
     }
 
     byte[] bytes() {
@@ -52,7 +52,7 @@ final class Input {
     void append(ByteBuffer received, int expectedBytes) {
         int count = received.remaining();
         if (size() <= Chunk.BYTES) {
-            moveTo(workspace.input);
+            moveTo(buffers.input);
         } else if (count > bytes.length - end) {
             makeRoom(size() + count, expectedBytes);
         }
@@ -60,13 +60,13 @@ final class Input {
         end += count;
     }
 
-    /** Ends the connection's turn: leaves the workspace, and keeps no more memory than the rest needs. */
+    /** Ends the connection's turn: leaves the shared buffer, and keeps no more memory than the rest needs. */
     void settle(int expectedBytes) {
         if (size() == 0) {
             discard();
         } else if (size() <= Chunk.BYTES) {
             if (chunk == null) {
-                Chunk taken = workspace.chunks.take(allowance);
+                Chunk taken = buffers.chunks.take(quota);
                 moveTo(taken.bytes());
                 chunk = taken;
             }
@@ -103,11 +103,11 @@ final class Input {
     private void moveToNewArray(int capacity) {
         // The old array is about to go, and half of the heap is outside the budget for moments like this.
         disownArray();
-        allowance.reserve(capacity);
+        quota.reserve(capacity);
         try {
             moveTo(new byte[capacity]);
         } catch (OutOfMemoryError e) {
-            allowance.release(capacity);
+            quota.release(capacity);
             throw e;
         }
         ownsArray = true;
@@ -116,8 +116,8 @@ final class Input {
     private void disownArray() {
         if (ownsArray) {
             ownsArray = false;
-            allowance.release(bytes.length);
-            workspace.forget(bytes);
+            quota.release(bytes.length);
+            buffers.forget(bytes);
         }
     }
 
@@ -125,7 +125,7 @@ final class Input {
         disownArray();
         slideTo(target);
         if (chunk != null) {
-            workspace.chunks.giveBack(chunk, allowance);
+            buffers.chunks.giveBack(chunk, quota);
             chunk = null;
         }
     }

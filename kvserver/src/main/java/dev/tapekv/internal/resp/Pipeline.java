@@ -20,14 +20,14 @@ final class Pipeline {
     }
 
     private final RequestParser parser = new RequestParser();
-    private final SharedBuffers workspace;
+    private final SharedBuffers buffers;
     private final Dispatcher dispatcher;
     private final Session session;
     private final Input input;
     private int unreportedCount;
 
-    Pipeline(SharedBuffers workspace, Dispatcher dispatcher, Session session, Input input) {
-        this.workspace = workspace;
+    Pipeline(SharedBuffers buffers, Dispatcher dispatcher, Session session, Input input) {
+        this.buffers = buffers;
         this.dispatcher = dispatcher;
         this.session = session;
         this.input = input;
@@ -50,7 +50,7 @@ final class Pipeline {
             if (input.size() == 0) {
                 return Stop.NEEDS_INPUT;
             }
-            if (session.link().isCongested()) {
+            if (session.channel().isCongested()) {
                 return Stop.BLOCKED;
             }
             int count;
@@ -65,9 +65,9 @@ final class Pipeline {
             if (count == 0) {
                 return Stop.NEEDS_INPUT;
             }
-            int done = dispatcher.run(session, workspace.requests, count);
+            int done = dispatcher.run(session, buffers.requests, count);
             if (done > 0) {
-                input.consumeTo(workspace.requestEnds[done - 1]);
+                input.consumeTo(buffers.requestEnds[done - 1]);
                 unreportedCount += done;
             }
             if (done < count) {
@@ -92,12 +92,12 @@ final class Pipeline {
     /** A fault behind whole requests ends the batch, and is met again once they have run. */
     private int parseBatch() throws ProtocolException {
         // Until AUTH has run, it is not known which limits the request after it is under.
-        int maxCount = session.isAuthenticated() ? workspace.requests.length : 1;
+        int maxCount = session.isAuthenticated() ? buffers.requests.length : 1;
         parser.setAuthenticated(session.isAuthenticated());
         int count = 0;
         int position = input.start();
         while (count < maxCount && position < input.end()) {
-            Request request = workspace.requests[count];
+            Request request = buffers.requests[count];
             try {
                 position = parser.parse(input.bytes(), position, input.end(), request);
             } catch (ProtocolException e) {
@@ -110,7 +110,7 @@ final class Pipeline {
                 break;
             }
             if (request.count() > 0) {
-                workspace.requestEnds[count++] = position;
+                buffers.requestEnds[count++] = position;
             } else if (count == 0) {
                 input.consumeTo(position);
             }

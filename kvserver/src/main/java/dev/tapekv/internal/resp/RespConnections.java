@@ -19,7 +19,7 @@ final class RespConnections {
     private static final long SWEEP_NANOS = MILLISECONDS.toNanos(500);
     private static final String EVICTED = "LIMIT closed to free memory, since the budget of all connections is spent";
 
-    private final ServerContext environment;
+    private final ServerContext context;
     private final long stallTimeoutNanos;
     private final List<Connection> open = new ArrayList<>();
     private final ArrayDeque<Connection> awaitingForce = new ArrayDeque<>();
@@ -27,8 +27,8 @@ final class RespConnections {
     private long oldestResponseNanos;
     private long lastSweepNanos = System.nanoTime();
 
-    RespConnections(ServerContext environment, long stallTimeoutNanos) {
-        this.environment = environment;
+    RespConnections(ServerContext context, long stallTimeoutNanos) {
+        this.context = context;
         this.stallTimeoutNanos = stallTimeoutNanos;
     }
 
@@ -39,8 +39,8 @@ final class RespConnections {
     void add(Connection connection) {
         connection.slot = open.size();
         open.add(connection);
-        environment.sessions().add(connection.session());
-        environment.metrics().tcp().connectionOpened();
+        context.sessions().add(connection.session());
+        context.metrics().tcp().connectionOpened();
     }
 
     void remove(Connection connection) {
@@ -49,8 +49,8 @@ final class RespConnections {
             last.slot = connection.slot;
             open.set(last.slot, last);
         }
-        environment.sessions().remove(connection.session());
-        environment.metrics().tcp().connectionClosed();
+        context.sessions().remove(connection.session());
+        context.metrics().tcp().connectionClosed();
     }
 
     void awaitForce(Connection connection) {
@@ -106,7 +106,7 @@ final class RespConnections {
 
     private void sweep(long nowNanos) {
         // HTTP shares the budget and cannot evict these, so they go before it is all spent.
-        MemoryBudget budget = environment.budget();
+        MemoryBudget budget = context.budget();
         for (int i = open.size() - 1; i >= 0; i--) {
             Connection connection = open.get(i);
             long stalledNanos = connection.stalledNanos(nowNanos);
@@ -115,7 +115,7 @@ final class RespConnections {
                 connection.abort("ERR timeout: the client has stalled, or has not authenticated");
             } else if (tight
                     && stalledNanos > STALLED_NANOS
-                    && connection.account().heldBytes() > 0) {
+                    && connection.quota().heldBytes() > 0) {
                 connection.abort(EVICTED);
             }
         }
@@ -126,12 +126,12 @@ final class RespConnections {
         Connection victim = null;
         long victimBytes = 0;
         for (Connection connection : open) {
-            ConnectionQuota account = connection.account();
-            if (account != spared
-                    && account.heldBytes() > victimBytes
+            ConnectionQuota quota = connection.quota();
+            if (quota != spared
+                    && quota.heldBytes() > victimBytes
                     && connection.stalledNanos(nowNanos) >= minStalledNanos) {
                 victim = connection;
-                victimBytes = account.heldBytes();
+                victimBytes = quota.heldBytes();
             }
         }
         if (victim != null) {

@@ -14,7 +14,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -24,25 +23,15 @@ public final class RespServer implements AutoCloseable {
     private static final int MAX_ACCEPTS_PER_TURN = 64;
     private static final long ACCEPT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /**
-     * What clients are allowed.
-     *
-     * @param stallTimeout how long a client may keep the server waiting in mid-request, with unread replies, or for its
-     *     password; one that is merely idle is never closed
-     */
-    public record Limits(int maxConnections, Duration stallTimeout) {
-        public static final Limits DEFAULT = new Limits(10_000, Duration.ofSeconds(60));
-    }
-
     final StoreActor actor;
-    final ServerContext environment;
+    final ServerContext context;
     final Dispatcher dispatcher;
-    final SharedBuffers workspace = new SharedBuffers();
+    final SharedBuffers buffers = new SharedBuffers();
     final RespConnections connections;
     final @Nullable Tls tls;
 
     private final ServerSocketChannel listener;
-    private final Limits limits;
+    private final ConnectionLimits limits;
     private final Runnable afterTurn = this::afterTurn;
     private @Nullable SelectionKey pausedKey;
     private long pausedNanos;
@@ -51,18 +40,17 @@ public final class RespServer implements AutoCloseable {
     public RespServer(
             ServerSocketChannel listener,
             @Nullable SSLContext sslContext,
-            Limits limits,
+            ConnectionLimits limits,
             StoreActor actor,
-            ServerContext environment,
-            CommandForwarder router) {
+            ServerContext context,
+            CommandForwarder forwarder) {
         this.listener = listener;
         this.tls = sslContext == null ? null : new Tls(sslContext);
         this.limits = limits;
         this.actor = actor;
-        this.environment = environment;
-        this.dispatcher = new Dispatcher(environment, router);
-        this.connections =
-                new RespConnections(environment, limits.stallTimeout().toNanos());
+        this.context = context;
+        this.dispatcher = new Dispatcher(context, forwarder);
+        this.connections = new RespConnections(context, limits.stallTimeout().toNanos());
     }
 
     public void start() {
@@ -132,7 +120,7 @@ public final class RespServer implements AutoCloseable {
         } catch (IOException | LimitExceededException ignored) {
             // The client has gone already, or there is no memory for it.
         }
-        environment.metrics().tcp().connectionRefused();
+        context.metrics().tcp().connectionRefused();
         new Transport(channel).close();
     }
 

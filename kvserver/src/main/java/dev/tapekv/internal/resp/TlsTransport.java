@@ -21,7 +21,7 @@ final class TlsTransport extends Transport {
 
     private final Tls tls;
     private final SSLEngine engine;
-    private final MemoryQuota allowance;
+    private final MemoryQuota quota;
     private final Runnable readAgain;
     private ByteBuffer unread = NOTHING;
     private ByteBuffer unsent = NOTHING;
@@ -31,12 +31,12 @@ final class TlsTransport extends Transport {
     private volatile boolean computing;
 
     /** @param readAgain called from another thread when a step of the handshake has been computed */
-    TlsTransport(SocketChannel channel, Tls tls, MemoryQuota allowance, Runnable readAgain) {
+    TlsTransport(SocketChannel channel, Tls tls, MemoryQuota quota, Runnable readAgain) {
         super(channel);
-        allowance.reserve(ENGINE_BYTES);
+        quota.reserve(ENGINE_BYTES);
         this.tls = tls;
         this.engine = tls.newEngine();
-        this.allowance = allowance;
+        this.quota = quota;
         this.readAgain = readAgain;
     }
 
@@ -186,8 +186,8 @@ final class TlsTransport extends Transport {
         ByteBuffer copy = rest.hasRemaining()
                 ? ByteBuffer.allocate(rest.remaining()).put(rest).flip()
                 : NOTHING;
-        allowance.reserve(copy.capacity());
-        allowance.release(kept.capacity());
+        quota.reserve(copy.capacity());
+        quota.release(kept.capacity());
         return copy;
     }
 }

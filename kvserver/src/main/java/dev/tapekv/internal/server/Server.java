@@ -3,7 +3,6 @@ package dev.tapekv.internal.server;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.command.Replication;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.http.HttpListener;
 import dev.tapekv.internal.http.exchange.HttpSettings;

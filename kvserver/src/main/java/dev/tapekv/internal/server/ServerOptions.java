@@ -3,7 +3,7 @@ package dev.tapekv.internal.server;
 import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.procedure.Procedures;
-import dev.tapekv.internal.resp.RespServer;
+import dev.tapekv.internal.resp.ConnectionLimits;
 import java.net.InetAddress;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ public final class ServerOptions {
     int httpPort;
     boolean insecure;
     MemoryBudget budget = MemoryBudget.ofHeap();
-    RespServer.Limits limits = RespServer.Limits.DEFAULT;
+    ConnectionLimits limits = ConnectionLimits.DEFAULT;
 
     @Nullable
     Password password;
@@ -72,7 +72,7 @@ public final class ServerOptions {
         return this;
     }
 
-    public ServerOptions limits(RespServer.Limits tcpLimits) {
+    public ServerOptions limits(ConnectionLimits tcpLimits) {
         limits = tcpLimits;
         return this;
     }

@@ -37,7 +37,7 @@ class ConnectionLimitsTest {
 
     @Test
     void aConnectionPastTheLimitIsToldSo() {
-        options.limits(new RespServer.Limits(1, Duration.ofMinutes(1)));
+        options.limits(new ConnectionLimits(1, Duration.ofMinutes(1)));
         try (TestServer server = start();
                 RespClient first = server.connect();
                 RespClient second = server.connect()) {
@@ -48,7 +48,7 @@ class ConnectionLimitsTest {
 
     @Test
     void stalledAndAnonymousClientsTimeOutAndIdleOnesDoNot() {
-        options.limits(new RespServer.Limits(10, Duration.ofSeconds(1))).password(new Password(new byte[] {'p'}));
+        options.limits(new ConnectionLimits(10, Duration.ofSeconds(1))).password(new Password(new byte[] {'p'}));
         try (TestServer server = start()) {
             RespClient idle = server.connect().send("AUTH", "p");
             RespClient stalled = server.connect().sendRaw("AUTH p\r\n*2\r\n$3\r\nGET");

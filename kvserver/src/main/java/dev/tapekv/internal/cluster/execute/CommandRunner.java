@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cluster.execute;
 
 import dev.tapekv.LimitExceededException;
+import dev.tapekv.internal.NotInstalledException;
 import dev.tapekv.internal.command.ClientChannel;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
@@ -8,7 +9,6 @@ import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.Session;
 import dev.tapekv.internal.memory.ChunkPool;
 import dev.tapekv.internal.memory.MemoryQuota;
-import dev.tapekv.internal.operation.NotInstalledException;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Reply;

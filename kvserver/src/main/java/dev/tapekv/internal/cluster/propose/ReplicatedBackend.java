@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cluster.propose;
 
 import dev.tapekv.Procedure;
+import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
@@ -12,7 +13,6 @@ import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.Session;
 import dev.tapekv.internal.operation.Backend;
-import dev.tapekv.internal.operation.BusyException;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.protocol.Request;
@@ -44,7 +44,7 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
 
     @Override
     public boolean takes(Session session, Command command) {
-        return command.usesStore() || command.has(Command.Trait.LOCAL);
+        return command.usesStore() || command.has(Command.Trait.NEEDS_CONNECTION);
     }
 
     @Override
@@ -58,7 +58,7 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
         PendingRequest.ForConnection request = call.command().access() == Command.Access.WRITE
                 ? new PendingRequest.ForConnection(BatchCodec.encode(call.request(), resp3), call.park())
                 : new PendingRequest.ForConnection(call.request().copy(), resp3, call.park());
-        request.chargeTo(call.environment().budget());
+        request.chargeTo(call.server().budget());
         proposer.add(request);
     }
 

@@ -106,7 +106,7 @@ public final class ClientCommands {
             throw CommandException.syntax();
         }
         call.reply()
-                .verbatim(call.environment().sessions().stream()
+                .verbatim(call.server().sessions().stream()
                         .filter(chosen)
                         .map(ClientCommands::describe)
                         .collect(Collectors.joining()));
@@ -118,7 +118,7 @@ public final class ClientCommands {
             return;
         }
         String address = call.request().excerpt(2);
-        if (close(call, session -> session.link().remoteAddress().equals(address)) == 0) {
+        if (close(call, session -> session.channel().remoteAddress().equals(address)) == 0) {
             throw new CommandException("ERR No such client");
         }
         call.reply().ok();
@@ -146,8 +146,8 @@ public final class ClientCommands {
                 long id = request.integer(index);
                 yield session -> session.id() == id;
             }
-            case "addr" -> session -> session.link().remoteAddress().equals(text);
-            case "laddr" -> session -> session.link().localAddress().equals(text);
+            case "addr" -> session -> session.channel().remoteAddress().equals(text);
+            case "laddr" -> session -> session.channel().localAddress().equals(text);
             case "type" -> ofType(request, index);
             case "skipme" -> {
                 boolean skipsOwn = parseChoice(request, index, "yes", "no");
@@ -174,21 +174,21 @@ public final class ClientCommands {
     }
 
     private static int close(CommandContext call, Predicate<Session> chosen) {
-        List<Session> sessions = call.environment().sessions().stream()
+        List<Session> sessions = call.server().sessions().stream()
                 .filter(session -> !session.isEnding())
                 .filter(chosen)
                 .toList();
         for (Session session : sessions) {
             session.close();
-            session.link().resumeWith(() -> {}); // An idle connection needs a turn to hang up in.
+            session.channel().resumeWith(() -> {}); // An idle connection needs a turn to hang up in.
         }
         return sessions.size();
     }
 
     private static String describe(Session session) {
         return "id=" + session.id()
-                + " addr=" + session.link().remoteAddress()
-                + " laddr=" + session.link().localAddress()
+                + " addr=" + session.channel().remoteAddress()
+                + " laddr=" + session.channel().localAddress()
                 + " name=" + session.name()
                 + " age=" + session.ageSeconds()
                 + " flags=" + (session.isQueuing() ? "x" : "N")

@@ -38,7 +38,7 @@ public final class ConnectionCommands {
         if (call.count() > 3) {
             throw CommandException.syntax();
         }
-        if (call.count() == 2 && call.environment().password() == null) {
+        if (call.count() == 2 && call.server().password() == null) {
             throw new CommandException("ERR AUTH <password> called without any password configured for the default"
                     + " user. Are you sure your configuration is correct?");
         }
@@ -47,7 +47,7 @@ public final class ConnectionCommands {
     }
 
     private static void authenticate(CommandContext call, Slice user, Slice secret) {
-        Password password = call.environment().password();
+        Password password = call.server().password();
         boolean secretMatches = password == null || password.matches(secret.toBytes());
         if (!secretMatches || !user.sameBytes(DEFAULT_USER)) {
             throw new CommandException("WRONGPASS invalid username-password pair or user is disabled.");
@@ -120,7 +120,7 @@ public final class ConnectionCommands {
         Session session = call.session();
         session.dropDraft();
         session.setName("");
-        session.setAuthenticated(call.environment().password() == null);
+        session.setAuthenticated(call.server().password() == null);
         call.reply().useResp3(false);
         call.reply().simple("RESET");
     }

@@ -24,7 +24,7 @@ final class Info {
     static void reply(CommandContext call) {
         call.spendOnQuery(WORK_BYTES);
         Info info = new Info(call.request());
-        info.describe(call.environment());
+        info.describe(call.server());
         call.reply().verbatim(info.text.toString());
     }
 

@@ -38,13 +38,13 @@ public final class IntrospectionCommands {
     }
 
     private static void list(CommandContext call) {
-        List<Command> commands = call.environment().commands().all();
+        List<Command> commands = call.server().commands().all();
         call.reply().array(commands.size());
         commands.forEach(command -> call.reply().bulk(command.name()));
     }
 
     private static void info(CommandContext call) {
-        CommandTable table = call.environment().commands();
+        CommandTable table = call.server().commands();
         if (call.count() <= 2) {
             call.reply().array(table.all().size());
             table.all().forEach(command -> describe(call.reply(), command));
@@ -84,7 +84,7 @@ public final class IntrospectionCommands {
 
     /** Enough for {@code redis-cli} to complete names. */
     private static void docs(CommandContext call) {
-        CommandTable table = call.environment().commands();
+        CommandTable table = call.server().commands();
         List<Command> commands = call.count() == 2
                 ? table.all()
                 : IntStream.range(2, call.count())
@@ -106,7 +106,7 @@ public final class IntrospectionCommands {
 
     private static void getKeys(CommandContext call) {
         Request request = call.request().part(2, call.count() - 2);
-        Command command = call.environment().commands().find(request, 0);
+        Command command = call.server().commands().find(request, 0);
         if (command == null) {
             throw new CommandException("ERR Invalid command specified");
         }

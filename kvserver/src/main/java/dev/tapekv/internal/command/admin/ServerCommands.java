@@ -58,7 +58,7 @@ public final class ServerCommands {
                 .mapToObj(
                         index -> new Glob(Slice.of(call.request().excerpt(index).toLowerCase(Locale.ROOT))))
                 .toList();
-        Map<String, String> found = settings(call.environment());
+        Map<String, String> found = settings(call.server());
         found.keySet().removeIf(name -> patterns.stream().noneMatch(pattern -> pattern.matches(Slice.of(name))));
         call.reply().map(found.size());
         found.forEach((name, value) -> {

@@ -13,22 +13,22 @@ import java.util.function.Consumer;
 final class IncrementalKeysReply {
     private static final int PART_BYTES = 128 << 10;
 
-    private final ServerContext environment;
+    private final ServerContext server;
     private final KeySearch search;
     private final DeferredReply parked;
-    private final ClientChannel link;
+    private final ClientChannel channel;
     private final Entry entry = new Entry();
 
     IncrementalKeysReply(CommandContext call, KeySearch search) {
         this.search = search;
-        environment = call.environment();
-        link = call.session().link();
+        server = call.server();
+        channel = call.session().channel();
         parked = call.park();
         var unused = parked.abandoned().thenRun(search::discardFound);
     }
 
     void goOn() {
-        link.resumeWith(() -> {
+        channel.resumeWith(() -> {
             if (parked.abandoned().isDone()) {
                 return;
             }
@@ -41,7 +41,7 @@ final class IncrementalKeysReply {
     }
 
     private void walkSlice() {
-        try (ReadAccess store = environment.store().read()) {
+        try (ReadAccess store = server.store().read()) {
             search.walk(store, entry, Long.MAX_VALUE);
         } catch (RuntimeException | OutOfMemoryError | InternalError e) {
             search.discardFound();

@@ -23,7 +23,7 @@ final class KeySearch {
     private static final int KEY_HEAP_BYTES = 32;
 
     private final Glob pattern;
-    private final MemoryQuota allowance;
+    private final MemoryQuota quota;
     private final Queue<byte[]> found = new ArrayDeque<>();
     private long cursor;
     private boolean finished;
@@ -31,10 +31,10 @@ final class KeySearch {
     private long workBytes;
     private long heldBytes;
 
-    KeySearch(Glob pattern, long cursor, MemoryQuota allowance) {
+    KeySearch(Glob pattern, long cursor, MemoryQuota quota) {
         this.pattern = pattern;
         this.cursor = cursor;
-        this.allowance = allowance;
+        this.quota = quota;
     }
 
     /** Goes on until it has looked at about {@code maxKeys} in all, or has done a slice. Returns the work done. */
@@ -87,14 +87,14 @@ final class KeySearch {
                 + entry.valueLength()
                 + key.length() * (1L + (long) MATCH_STEP_WORK_BYTES * pattern.stepsPerByte());
         if (pattern.matches(key)) {
-            allowance.reserve(heapBytes(key.length()));
+            quota.reserve(heapBytes(key.length()));
             heldBytes += heapBytes(key.length());
             found.add(key.toBytes());
         }
     }
 
     private void release(long bytes) {
-        allowance.release(bytes);
+        quota.release(bytes);
         heldBytes -= bytes;
     }
 

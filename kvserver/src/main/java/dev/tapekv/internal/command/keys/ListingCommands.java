@@ -1,7 +1,7 @@
 package dev.tapekv.internal.command.keys;
 
 import static dev.tapekv.internal.command.Command.Access.READ;
-import static dev.tapekv.internal.command.Command.Trait.LOCAL;
+import static dev.tapekv.internal.command.Command.Trait.NEEDS_CONNECTION;
 
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
@@ -23,7 +23,7 @@ public final class ListingCommands {
 
     public static void addTo(CommandTable table) {
         table.add("scan", -2, READ, Keys.NONE, ListingCommands::scan);
-        table.add("keys", 2, READ, Keys.NONE, ListingCommands::keys, LOCAL);
+        table.add("keys", 2, READ, Keys.NONE, ListingCommands::keys, NEEDS_CONNECTION);
         table.add("randomkey", 1, READ, Keys.NONE, ListingCommands::randomKey);
         table.add(
                 "dbsize",
@@ -99,7 +99,7 @@ public final class ListingCommands {
 
     private static KeySearch startSearch(CommandContext call, Slice pattern, long cursor) {
         call.spendOnQuery(Glob.workBytesToCompile(pattern));
-        return new KeySearch(new Glob(pattern), cursor, call.session().allowance());
+        return new KeySearch(new Glob(pattern), cursor, call.session().quota());
     }
 
     private static void replyWithFound(Reply reply, KeySearch search) {

@@ -89,8 +89,8 @@ public final class RangeCommands {
         int oldLength = found ? call.entry().valueLength() : 0;
         int newLength = Math.max(oldLength, (int) offset + patch.length());
         call.spend(newLength);
-        MemoryQuota allowance = call.session().allowance();
-        allowance.reserve(newLength);
+        MemoryQuota quota = call.session().quota();
+        quota.reserve(newLength);
         try {
             byte[] value = new byte[newLength];
             if (found) {
@@ -99,7 +99,7 @@ public final class RangeCommands {
             System.arraycopy(patch.array(), patch.offset(), value, (int) offset, patch.length());
             StringCommands.update(call, found, Slice.of(value));
         } finally {
-            allowance.release(newLength);
+            quota.release(newLength);
         }
         call.reply().integer(newLength);
     }

@@ -39,7 +39,8 @@ public final class BackupCommands {
     private BackupCommands() {}
 
     public static void addTo(CommandTable table) {
-        table.add("tape.backup", 1, Access.NONE, Keys.NONE, new BackupCommands()::start, Command.Trait.LOCAL);
+        table.add(
+                "tape.backup", 1, Access.NONE, Keys.NONE, new BackupCommands()::start, Command.Trait.NEEDS_CONNECTION);
     }
 
     private void start(CommandContext call) {
@@ -49,7 +50,7 @@ public final class BackupCommands {
         Snapshot snapshot = null;
         try {
             DeferredReply parked = call.park();
-            snapshot = call.environment().store().snapshot();
+            snapshot = call.server().store().snapshot();
             startThread(snapshot, parked, call.session());
         } catch (RuntimeException | Error e) {
             permits.release();

@@ -1,5 +1,7 @@
-package dev.tapekv.internal.command;
+package dev.tapekv.internal.server;
 
+import dev.tapekv.internal.command.CommandForwarder;
+import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.operation.Backend;
 
 /** What stands between a server and its store when that is one of several replicas. */
@@ -8,5 +10,5 @@ public interface Replication {
     Backend backend();
 
     /** Called once, before the first connection is accepted. It may add commands and metrics. */
-    CommandForwarder attach(ServerContext environment);
+    CommandForwarder attach(ServerContext server);
 }

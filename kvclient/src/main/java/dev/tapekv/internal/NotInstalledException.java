@@ -1,4 +1,4 @@
-package dev.tapekv.internal.operation;
+package dev.tapekv.internal;
 
 import dev.tapekv.TapeKvException;
 
