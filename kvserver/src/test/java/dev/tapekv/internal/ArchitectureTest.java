@@ -98,7 +98,7 @@ class ArchitectureTest {
                 .should()
                 .onlyDependOnClassesThat()
                 .haveNameMatching("(\\[*L)?(java\\.(?!net\\.).*|org\\.jspecify\\..*|dev\\.tapekv\\.\\w+Exception"
-                        + "|dev\\.tapekv\\.internal\\.(Limits|disk\\..*|store\\..*))|\\[*\\w+")
+                        + "|dev\\.tapekv\\.internal\\.(Limits|DaemonThreads|disk\\..*|store\\..*))|\\[*\\w+")
                 .check(PRODUCT);
     }
 

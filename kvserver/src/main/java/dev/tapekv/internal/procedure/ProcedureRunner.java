@@ -1,4 +1,6 @@
 package dev.tapekv.internal.procedure;
+import dev.tapekv.internal.Futures;
+import dev.tapekv.internal.DaemonThreads;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -36,12 +38,12 @@ public final class ProcedureRunner implements AutoCloseable {
     private final OffLockProcedures.Visits visits = new OffLockProcedures.Visits() {
         @Override
         public <T> T query(Function<ReadAccess, T> query) {
-            return await(backend.read(query));
+            return Futures.join(backend.read(query));
         }
 
         @Override
         public BatchOutcome apply(List<Operation> operations) {
-            return await(backend.apply(operations));
+            return Futures.join(backend.apply(operations));
         }
     };
 
@@ -109,22 +111,10 @@ public final class ProcedureRunner implements AutoCloseable {
         return new StoreClosedException("the store is closed");
     }
 
-    private static <T> T await(CompletableFuture<T> future) {
-        try {
-            return future.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
-    }
-
     private static ThreadPoolExecutor pool(String name, int threads) {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                threads, threads, 10, SECONDS, new ArrayBlockingQueue<>(MAX_WAITING_CALLS), task -> {
-                    Thread thread = new Thread(task, name);
-                    thread.setDaemon(true);
-                    return thread;
-                });
-        pool.allowCoreThreadTimeOut(true);
+                threads, threads, 10, SECONDS, new ArrayBlockingQueue<>(MAX_WAITING_CALLS), new DaemonThreads(name));
+pool.allowCoreThreadTimeOut(true);
         return pool;
     }
 

@@ -1,4 +1,5 @@
 package dev.tapekv.internal.resp;
+import dev.tapekv.internal.DaemonThreads;
 
 import java.nio.ByteBuffer;
 import java.util.concurrent.ExecutorService;
@@ -15,13 +16,9 @@ final class Tls implements AutoCloseable {
     final ByteBuffer outgoing = ByteBuffer.allocate(SharedBuffers.IO_BYTES + 4 * RECORD_BYTES);
 
     /** A connection has at most one task waiting, so the connection limit bounds the queue. */
-    final ExecutorService handshakes = Executors.newSingleThreadExecutor(task -> {
-        Thread thread = new Thread(task, "tapekv-tls");
-        thread.setDaemon(true);
-        return thread;
-    });
+    final ExecutorService handshakes = Executors.newSingleThreadExecutor(new DaemonThreads("tapekv-tls"));
 
-    private final SSLContext context;
+private final SSLContext context;
 
     Tls(SSLContext context) {
         this.context = context;

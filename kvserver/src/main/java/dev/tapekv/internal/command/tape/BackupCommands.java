@@ -1,4 +1,5 @@
 package dev.tapekv.internal.command.tape;
+import dev.tapekv.internal.DaemonThreads;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 
@@ -51,7 +52,7 @@ public final class BackupCommands {
         try {
             DeferredReply parked = call.park();
             snapshot = call.server().store().snapshot();
-            startThread(snapshot, parked, call.session());
+            start(snapshot, parked, call.session());
         } catch (RuntimeException | Error e) {
             permits.release();
             if (snapshot != null) {
@@ -61,13 +62,11 @@ public final class BackupCommands {
         }
     }
 
-    private void startThread(Snapshot snapshot, DeferredReply parked, Session session) {
-        Thread thread = new Thread(() -> run(snapshot, parked, session), "tapekv-backup");
-        thread.setDaemon(true);
-        thread.start();
-    }
+    private void start(Snapshot snapshot, DeferredReply parked, Session session) {
+new DaemonThreads("tapekv-backup").newThread(() -> run(snapshot, parked, session)).start();
+}
 
-    private void run(Snapshot snapshot, DeferredReply parked, Session session) {
+private void run(Snapshot snapshot, DeferredReply parked, Session session) {
         try {
             try (snapshot) {
                 stream(snapshot, parked);
