@@ -1,4 +1,5 @@
 package dev.tapekv.internal.remote;
+import dev.tapekv.internal.FailureKind;
 
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.DiskFullException;
@@ -16,17 +17,6 @@ public record ErrorReply(String line) {
 
     /** The exception that an embedded store throws for the same cause. */
     public TapeKvException toException() {
-        int space = line.indexOf(' ');
-        String message = line.substring(space + 1);
-        return switch (space < 0 ? line : line.substring(0, space)) {
-            case "DISKFULL" -> new DiskFullException(message);
-            case "DAMAGED" -> new DamagedDataException(message);
-            case "LIMIT" -> new LimitExceededException(message);
-            case "BUSY", "TRYAGAIN" -> new StoreUnavailableException(message);
-            case "UNKNOWN" -> new OutcomeUnknownException(message);
-            case "PROCEDURE" -> new ProcedureException(message, null);
-            case "ERR" -> new TapeKvException(message);
-            default -> new TapeKvException(line);
-        };
-    }
+        return FailureKind.exceptionFor(line);
+}
 }

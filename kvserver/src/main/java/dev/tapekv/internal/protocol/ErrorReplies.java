@@ -1,4 +1,6 @@
 package dev.tapekv.internal.protocol;
+import dev.tapekv.internal.Futures;
+import dev.tapekv.internal.FailureKind;
 
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.DiskFullException;
@@ -15,15 +17,13 @@ import java.util.concurrent.CompletionException;
 public final class ErrorReplies {
     private ErrorReplies() {}
 
-    public static String lineFor(Throwable failure) {
-        if (failure instanceof CompletionException && failure.getCause() != null) {
-            return lineFor(failure.getCause());
-        }
-        if (failure instanceof CommandException) {
+    public static String lineFor(Throwable thrown) {
+Throwable failure = Futures.unwrap(thrown);
+if (failure instanceof CommandException) {
             return String.valueOf(failure.getMessage());
         }
         if (failure instanceof TapeKvException known) {
-            return prefixOf(known) + " " + known.getMessage();
+            return FailureKind.of(known).respPrefix() + " " + known.getMessage();
         }
         if (failure instanceof OutOfMemoryError) {
             return "LIMIT the server's heap is too small for this request; give it more (-Xmx)";
@@ -32,25 +32,4 @@ public final class ErrorReplies {
         return "ERR internal error: " + failure;
     }
 
-    private static String prefixOf(TapeKvException failure) {
-        if (failure instanceof StoreUnavailableException) {
-            return "TRYAGAIN";
-        }
-        if (failure instanceof OutcomeUnknownException) {
-            return "UNKNOWN";
-        }
-        if (failure instanceof DiskFullException) {
-            return "DISKFULL";
-        }
-        if (failure instanceof DamagedDataException) {
-            return "DAMAGED";
-        }
-        if (failure instanceof LimitExceededException) {
-            return "LIMIT";
-        }
-        if (failure instanceof ProcedureException) {
-            return "PROCEDURE";
-        }
-        return failure instanceof BusyException ? "BUSY" : "ERR";
     }
-}
