@@ -24,6 +24,7 @@ public final class CommandContext {
     private long queryWorkBytes;
     private boolean inTransaction;
     private Session session;
+private Reply reply;
     private Command command;
     private Request request;
     private @Nullable ReadAccess reader;
@@ -47,6 +48,7 @@ public final class CommandContext {
     /** Says whose commands follow. */
     public void setSession(Session session) {
         this.session = session;
+reply = session.reply();
     }
 
     /** Gives the following commands a lock that the caller holds, or none. Write commands need a WriteAccess. */
@@ -55,10 +57,9 @@ public final class CommandContext {
         writer = access instanceof WriteAccess writeAccess ? writeAccess : null;
     }
 
-    /** Runs a command, and replies with an error if it throws. A handler may call it for commands inside its own. */
+    /** Runs a command, and replies with an error if it throws.  */
     public void run(Command next, Request arguments) {
-        Output output = reply().output();
-        long start = output.writtenOffset();
+        long start = reply.position();
         int parkedBefore = session.parkedCount();
         work.reset();
         queryWorkBytes = 0;
@@ -69,28 +70,37 @@ public final class CommandContext {
             if (session.parkedCount() > parkedBefore) {
                 session.unparkLast();
             }
-            output.truncate(start);
-            reply().error(errorLineFor(e));
+            reply.truncate(start);
+reply.error(errorLineFor(e));
         }
     }
 
-    /** Like {@link #run}, but a failure that is not the command's own error is left to the transaction. */
-    void runInTransaction(Command next, Request arguments) {
-        Output output = reply().output();
-        long start = output.writtenOffset();
-        inTransaction = true;
-        try {
-            select(next, arguments);
-            next.handler().run(this);
-        } catch (CommandException | UpgradePendingException e) {
-            output.truncate(start);
-            reply().error(ErrorReplies.lineFor(e));
-        } finally {
-            inTransaction = false;
-        }
+    /**
+ * Runs a command as a part of the running one, which holds the lock for it and bears its work. The command's own error
+ * goes to {@code target}. Any other failure is thrown, and should undo the whole.
+ */
+public void runNested(Command inner, Request arguments, Reply target) {
+    Command outer = command;
+    Request outerArguments = request;
+    Reply outerReply = reply;
+    boolean wasInTransaction = inTransaction;
+    long start = target.position();
+    select(inner, arguments);
+    reply = target;
+    inTransaction = true;
+    try {
+        inner.handler().run(this);
+    } catch (CommandException | UpgradePendingException e) {
+        target.truncate(start);
+        target.error(ErrorReplies.lineFor(e));
+    } finally {
+        select(outer, outerArguments);
+        reply = outerReply;
+        inTransaction = wasInTransaction;
     }
+}
 
-    /** If so, the store's lock is held, and the command cannot {@link #park}. */
+/** If so, the store's lock is held, and the command cannot {@link #park}. */
     public boolean isInTransaction() {
         return inTransaction;
     }
@@ -106,7 +116,7 @@ public final class CommandContext {
 
     /** A {@link #find} for a command that does nothing with the entry but give it to {@link Reply#value}. */
     public boolean findToSend(Slice key) {
-        if (!reply().output().checksLate()) {
+        if (!reply.checksValues()) {
             return find(key);
         }
         boolean found = reader().getUnchecked(key, entry);
@@ -164,7 +174,7 @@ public final class CommandContext {
     }
 
     public Reply reply() {
-        return session.reply();
+return reply;
     }
 
     /** The number of arguments, with the command's name. */

@@ -2,7 +2,7 @@ package dev.tapekv.internal.command;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.protocol.ErrorReplies;
-import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.protocol.RespReply;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -12,7 +12,7 @@ import java.util.function.Consumer;
  * is given run on the actor, in order, without the store's lock. Each must end in {@link #finish} or {@link #fail}.
  */
 public final class DeferredReply {
-    private record Part(Consumer<Reply> writer, boolean last, CompletableFuture<Void> taken) {}
+    private record Part(Consumer<? super RespReply> writer, boolean last, CompletableFuture<Void> taken) {}
 
     private final Session session;
     private final CompletableFuture<Void> abandoned = new CompletableFuture<>();
@@ -31,7 +31,7 @@ public final class DeferredReply {
      * Writes a part of the reply. The future completes, on the actor, when the client is ready for another, and fails
      * if the connection has closed. Wait for it before sending more: that is what bounds the memory.
      */
-    public CompletableFuture<Void> send(Consumer<Reply> part) {
+    public CompletableFuture<Void> send(Consumer<? super RespReply> part) {
         CompletableFuture<Void> taken = new CompletableFuture<>();
         offer(new Part(part, false, taken));
         // Also covers an actor that has stopped, and will never see the part.
@@ -42,7 +42,7 @@ public final class DeferredReply {
     }
 
     /** Writes the reply, or its last part, and lets the connection go on. */
-    public void finish(Consumer<Reply> rest) {
+    public void finish(Consumer<? super RespReply> rest) {
         offer(new Part(rest, true, new CompletableFuture<>()));
     }
 
@@ -71,12 +71,12 @@ public final class DeferredReply {
         while (!unwritten.isEmpty()) {
             Part part = unwritten.remove();
             untaken.add(part);
-            Reply reply = session.reply();
-            long start = reply.output().writtenOffset();
+            RespReply reply = session.reply();
+            long start = reply.position();
             try {
                 part.writer().accept(reply);
             } catch (RuntimeException | OutOfMemoryError e) {
-                reply.output().truncate(start);
+                reply.truncate(start);
                 broken = started;
                 abandon();
                 reply.error(ErrorReplies.lineFor(e));

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.command;
 
 import dev.tapekv.internal.memory.MemoryQuota;
-import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.protocol.RespReply;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -15,7 +15,7 @@ public final class Session {
     private final long id;
     private final ClientChannel channel;
     private final MemoryQuota quota;
-    private final Reply reply;
+    private final RespReply reply;
     private final long openedNanos = System.nanoTime();
 
     /** Replies that are being made elsewhere, in the order that the client expects them. */
@@ -36,7 +36,7 @@ public final class Session {
     @Nullable
     CompletableFuture<?> catchUp;
 
-    public Session(long id, ClientChannel channel, MemoryQuota quota, Reply reply, boolean authenticated) {
+    public Session(long id, ClientChannel channel, MemoryQuota quota, RespReply reply, boolean authenticated) {
         this.id = id;
         this.channel = channel;
         this.quota = quota;
@@ -61,7 +61,7 @@ public final class Session {
         return quota;
     }
 
-    public Reply reply() {
+    public RespReply reply() {
         return reply;
     }
 

@@ -49,7 +49,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
         call.reply().array(requests.size());
         for (Request request : requests) {
             Command command = call.server().commands().resolve(request);
-            call.runInTransaction(Objects.requireNonNull(command, "a queued command is unknown here"), request);
+            call.runNested(Objects.requireNonNull(command, "a queued command is unknown here"), request, call.reply());
         }
     }
 

@@ -5,159 +5,70 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 
-/** Writes replies in the protocol that the connection chose: RESP2, or RESP3 after {@code HELLO 3}. */
-public final class Reply {
-    /** A type byte, a sign, 19 digits and CRLF. */
-    private static final int MAX_HEADER_BYTES = 23;
+/** Where a handler writes its reply, in the types of RESP3. The bytes that it is given are not kept. */
+public interface Reply {
+    /** Whether the reader tells maps and sets from arrays. */
+    boolean isResp3();
 
-    private static final byte[] OK = "+OK\r\n".getBytes(UTF_8);
-    private static final byte[] RESP3_NULL = "_\r\n".getBytes(UTF_8);
+    void ok();
 
-    private final Output output;
-    private final Runnable onError;
-    private boolean resp3;
+    void simple(String text);
 
-    public Reply(Output output, Runnable onError) {
-        this.output = output;
-        this.onError = onError;
-    }
-
-    public Output output() {
-        return output;
-    }
-
-    public boolean isResp3() {
-        return resp3;
-    }
-
-    public void useResp3(boolean use) {
-        resp3 = use;
-    }
-
-    /** After this, writing an OK, a nil or an integer cannot fail for lack of memory. */
-    public void ensureRoomForShortReply() {
-        output.ensureRoom(MAX_HEADER_BYTES);
-    }
-
-    public void ok() {
-        raw(OK);
-    }
-
-    public void simple(String text) {
-        line('+', text);
-    }
+    /** For a constant without line breaks. */
+    void simple(byte[] text);
 
     /** The line starts with its prefix, such as {@code ERR}. */
-    public void error(String line) {
-        onError.run();
-        line('-', line);
-    }
+    void error(String line);
 
-    public void integer(long value) {
-        header(':', value);
-    }
+    void integer(long value);
 
     /** 1 or 0, in both protocols. */
-    public void flag(boolean value) {
+    default void flag(boolean value) {
         integer(value ? 1 : 0);
     }
 
-    public void nil() {
-        nullOf('$');
-    }
+    void nil();
 
-    public void nilArray() {
-        nullOf('*');
-    }
+    void nilArray();
 
     /** Starts an array; its elements must follow. */
-    public void array(int count) {
-        header('*', count);
-    }
+    void array(int count);
 
     /** Starts a map, which in RESP2 is a flat array; its keys and values must follow. */
-    public void map(int pairCount) {
-        if (resp3) {
-            header('%', pairCount);
-        } else {
-            header('*', 2L * pairCount);
-        }
-    }
+    void map(int pairCount);
 
     /** Starts a set, which in RESP2 is an array. */
-    public void set(int count) {
-        header(resp3 ? '~' : '*', count);
-    }
+    void set(int count);
 
-    public void bulk(String text) {
+    void bulk(byte[] bytes, int offset, int length);
+
+    default void bulk(String text) {
         bulk(text.getBytes(UTF_8));
     }
 
-    public void bulk(byte[] bytes) {
+    default void bulk(byte[] bytes) {
         bulk(bytes, 0, bytes.length);
     }
 
-    public void bulk(Slice slice) {
+    default void bulk(Slice slice) {
         bulk(slice.array(), slice.offset(), slice.length());
     }
 
-    public void bulk(byte[] bytes, int offset, int length) {
-        header('$', length);
-        output.write(bytes, offset, length);
-        endLine();
-    }
+    /** The entry's value, which the store's lock must still cover. */
+    void value(Entry entry);
 
-    /** The entry's value, which the store's lock must still cover. A large one is streamed, and never on the heap. */
-    public void value(Entry entry) {
-        if (entry.isLarge()) {
-            long start = output.writtenOffset();
-            header('$', entry.valueLength());
-            output.writePinned(entry, (int) (output.writtenOffset() - start));
-            endLine();
-        } else {
-            bulk(entry.value());
-        }
-    }
+    /** Likewise a part of it; {@code to} is exclusive. */
+    void valueRange(Entry entry, int from, int to);
+
+    /** Whether {@link #value} may be given an entry that {@linkplain Entry#isUnchecked is unchecked}. */
+    boolean checksValues();
 
     /** Text for people, as {@code INFO} gives it. */
-    public void verbatim(String text) {
-        byte[] bytes = (resp3 ? "txt:" + text : text).getBytes(UTF_8);
-        header(resp3 ? '=' : '$', bytes.length);
-        raw(bytes);
-        endLine();
-    }
+    void verbatim(String text);
 
-    /** Bytes that are already RESP. */
-    public void raw(byte[] bytes) {
-        output.write(bytes, 0, bytes.length);
-    }
+    /** About how many bytes have been written so far. */
+    long position();
 
-    private void nullOf(char resp2Type) {
-        if (resp3) {
-            raw(RESP3_NULL);
-        } else {
-            header(resp2Type, -1);
-        }
-    }
-
-    /** Line breaks become spaces, or a client's text quoted in an error could pass for the next reply. */
-    private void line(char type, String text) {
-        raw((type + text.replace('\r', ' ').replace('\n', ' ') + "\r\n").getBytes(UTF_8));
-    }
-
-    private void header(char type, long number) {
-        output.ensureRoom(MAX_HEADER_BYTES);
-        byte[] bytes = output.bytes;
-        bytes[output.position] = (byte) type;
-        int end = Decimals.write(number, bytes, output.position + 1);
-        bytes[end] = '\r';
-        bytes[end + 1] = '\n';
-        output.position = end + 2;
-    }
-
-    private void endLine() {
-        output.ensureRoom(2);
-        output.bytes[output.position++] = '\r';
-        output.bytes[output.position++] = '\n';
-    }
+    /** Takes back what the running command has written since an earlier {@link #position}. */
+    void truncate(long position);
 }

@@ -11,7 +11,7 @@ import dev.tapekv.internal.memory.Chunk;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Output;
-import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.protocol.RespReply;
 import dev.tapekv.internal.resp.Pipeline.Stop;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -73,7 +73,7 @@ final class Connection implements ClientChannel {
         input = new Input(server.buffers, quota);
         output = new Output(server.buffers.chunks, quota);
         output.checkLargeValuesLate();
-        Reply reply = new Reply(output, server.context.metrics().tcp()::failed);
+        RespReply reply = new RespReply(output, server.context.metrics().tcp()::failed);
         session = new Session(id, this, quota, reply, server.context.password() == null);
         pipeline = new Pipeline(server.buffers, server.dispatcher, session, input);
         gate = new DurabilityGate(server.context.store());

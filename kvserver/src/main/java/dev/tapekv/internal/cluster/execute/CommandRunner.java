@@ -11,7 +11,7 @@ import dev.tapekv.internal.memory.ChunkPool;
 import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.protocol.Output;
-import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.protocol.RespReply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +82,7 @@ public final class CommandRunner implements ClientChannel {
     }
 
     private Session newSession() {
-        Reply reply = new Reply(new Output(chunks, replyLimit), this::onErrorReply);
+        RespReply reply = new RespReply(new Output(chunks, replyLimit), this::onErrorReply);
         return new Session(0, this, MemoryQuota.UNLIMITED, reply, true);
     }
 

@@ -4,7 +4,7 @@ import dev.tapekv.internal.command.DeferredReply;
 import dev.tapekv.internal.memory.Chunk;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.protocol.Output;
-import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.protocol.RespReply;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +73,7 @@ final class HeldReply {
         }
     }
 
-    private void writePart(Reply reply) {
+    private void writePart(RespReply reply) {
         reply.raw(output == null ? copy : take(output, (int) Math.min(PART_BYTES, output.unsentBytes())));
     }
 

@@ -20,7 +20,7 @@ import dev.tapekv.internal.store.format.Slice;
 /** The handshake, and the other commands that concern only the connection. */
 public final class ConnectionCommands {
     private static final Slice DEFAULT_USER = Slice.of("default");
-    private static final byte[] PONG = Slice.of("+PONG\r\n").array();
+    private static final byte[] PONG = Slice.of("PONG").array();
 
     private ConnectionCommands() {}
 
@@ -81,7 +81,7 @@ public final class ConnectionCommands {
                     + " the HELLO <proto> AUTH <user> <pass> option can be used");
         }
         call.session().setName(name);
-        call.reply().useResp3(resp3);
+        call.session().reply().useResp3(resp3);
         describeServer(call.reply(), call.session());
     }
 
@@ -121,7 +121,7 @@ public final class ConnectionCommands {
         session.dropDraft();
         session.setName("");
         session.setAuthenticated(call.server().password() == null);
-        call.reply().useResp3(false);
+        call.session().reply().useResp3(false);
         call.reply().simple("RESET");
     }
 
@@ -132,7 +132,7 @@ public final class ConnectionCommands {
 
     private static void ping(CommandContext call) {
         switch (call.count()) {
-            case 1 -> call.reply().raw(PONG);
+            case 1 -> call.reply().simple(PONG);
             case 2 -> call.reply().bulk(call.arg(1));
             default -> throw CommandException.wrongArity("ping");
         }

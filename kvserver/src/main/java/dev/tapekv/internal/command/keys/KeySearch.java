@@ -66,8 +66,8 @@ final class KeySearch {
 
     /** Moves about {@code maxBytes} of the keys found into a reply. */
     void writeFound(Reply reply, long maxBytes) {
-        long start = reply.output().writtenOffset();
-        while (!found.isEmpty() && reply.output().writtenOffset() - start < maxBytes) {
+        long start = reply.position();
+        while (!found.isEmpty() && reply.position() - start < maxBytes) {
             byte[] key = found.remove();
             release(heapBytes(key.length));
             reply.bulk(key);

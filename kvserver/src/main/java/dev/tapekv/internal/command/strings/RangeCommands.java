@@ -16,9 +16,6 @@ import dev.tapekv.internal.store.log.Entry;
 
 /** Parts of values. The log holds only whole ones, so changing a part writes the whole value again. */
 public final class RangeCommands {
-    private static final int PIECE_BYTES = 64 << 10;
-    private static final byte[] LINE_END = {'\r', '\n'};
-
     private RangeCommands() {}
 
     public static void addTo(CommandTable table) {
@@ -44,24 +41,12 @@ public final class RangeCommands {
         } else if (to - from == length) {
             call.reply().value(call.entry());
         } else {
-            replyWithRange(call.reply(), call.entry(), (int) from, (int) to);
+            call.reply().valueRange(call.entry(), (int) from, (int) to);
         }
     }
 
     private static long fromStart(long index, int length) {
         return index < 0 ? Math.max(0, length + index) : index;
-    }
-
-    /** In pieces, so that a long range is on the heap only once: in the reply, where the budget counts it. */
-    private static void replyWithRange(Reply reply, Entry entry, int from, int to) {
-        byte[] piece = new byte[Math.min(to - from, PIECE_BYTES)];
-        reply.raw(("$" + (to - from) + "\r\n").getBytes(ISO_8859_1));
-        for (int offset = from; offset < to; offset += piece.length) {
-            int count = Math.min(piece.length, to - offset);
-            entry.copyValue(offset, piece, 0, count);
-            reply.output().write(piece, 0, count);
-        }
-        reply.raw(LINE_END);
     }
 
     private static void append(CommandContext call) {
