@@ -44,7 +44,10 @@ public enum FailureKind {
 
     /** The first that fits, so a subclass must be listed before its parent. */
     public static FailureKind of(Throwable failure) {
-        return Arrays.stream(values()).filter(kind -> kind.type.isInstance(failure)).findFirst().orElseThrow();
+        return Arrays.stream(values())
+                .filter(kind -> kind.type.isInstance(failure))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** What a RESP error line becomes for a caller in Java. */

@@ -3,13 +3,14 @@ package dev.tapekv.internal.command;
 import dev.tapekv.internal.UpgradePendingException;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
-import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.types.Keys;
+import dev.tapekv.internal.types.Strings;
 import dev.tapekv.internal.types.WorkLimit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,16 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class CommandContext {
     private final ServerContext server;
     private final Consumer<Throwable> onFailure;
-    private final Entry entry = new Entry();
-    private final WorkLimit work = new WorkLimit();
+    private final Keys keys = new Keys();
+    private final Strings strings = new Strings(keys);
     private long queryWorkBytes;
     private boolean inTransaction;
     private Session session;
-private Reply reply;
+    private Reply reply;
     private Command command;
     private Request request;
-    private @Nullable ReadAccess reader;
-    private @Nullable WriteAccess writer;
 
     public CommandContext(ServerContext server) {
         this(server, failure -> {});
@@ -48,20 +47,19 @@ private Reply reply;
     /** Says whose commands follow. */
     public void setSession(Session session) {
         this.session = session;
-reply = session.reply();
+        reply = session.reply();
     }
 
     /** Gives the following commands a lock that the caller holds, or none. Write commands need a WriteAccess. */
     public void setAccess(@Nullable ReadAccess access) {
-        reader = access;
-        writer = access instanceof WriteAccess writeAccess ? writeAccess : null;
+        keys.use(access);
     }
 
     /** Runs a command, and replies with an error if it throws.  */
     public void run(Command next, Request arguments) {
         long start = reply.position();
         int parkedBefore = session.parkedCount();
-        work.reset();
+        keys.work().reset();
         queryWorkBytes = 0;
         try {
             select(next, arguments);
@@ -71,64 +69,53 @@ reply = session.reply();
                 session.unparkLast();
             }
             reply.truncate(start);
-reply.error(errorLineFor(e));
+            reply.error(errorLineFor(e));
         }
     }
 
     /**
- * Runs a command as a part of the running one, which holds the lock for it and bears its work. The command's own error
- * goes to {@code target}. Any other failure is thrown, and should undo the whole.
- */
-public void runNested(Command inner, Request arguments, Reply target) {
-    Command outer = command;
-    Request outerArguments = request;
-    Reply outerReply = reply;
-    boolean wasInTransaction = inTransaction;
-    long start = target.position();
-    select(inner, arguments);
-    reply = target;
-    inTransaction = true;
-    try {
-        inner.handler().run(this);
-    } catch (CommandException | UpgradePendingException e) {
-        target.truncate(start);
-        target.error(ErrorReplies.lineFor(e));
-    } finally {
-        select(outer, outerArguments);
-        reply = outerReply;
-        inTransaction = wasInTransaction;
+     * Runs a command as a part of the running one, which holds the lock for it and bears its work. The command's own error
+     * goes to {@code target}. Any other failure is thrown, and should undo the whole.
+     */
+    public void runNested(Command inner, Request arguments, Reply target) {
+        Command outer = command;
+        Request outerArguments = request;
+        Reply outerReply = reply;
+        boolean wasInTransaction = inTransaction;
+        long start = target.position();
+        select(inner, arguments);
+        reply = target;
+        inTransaction = true;
+        try {
+            inner.handler().run(this);
+        } catch (CommandException | UpgradePendingException e) {
+            target.truncate(start);
+            target.error(ErrorReplies.lineFor(e));
+        } finally {
+            select(outer, outerArguments);
+            reply = outerReply;
+            inTransaction = wasInTransaction;
+        }
     }
-}
 
-/** If so, the store's lock is held, and the command cannot {@link #park}. */
+    /** If so, the store's lock is held, and the command cannot {@link #park}. */
     public boolean isInTransaction() {
         return inTransaction;
     }
 
     /** Looks a key up, into {@link #entry}. */
     public boolean find(Slice key) {
-        boolean found = reader().get(key, entry);
-        if (found) {
-            spend(entry.valueLength());
-        }
-        return found;
+        return keys.find(key);
     }
 
     /** A {@link #find} for a command that does nothing with the entry but give it to {@link Reply#value}. */
     public boolean findToSend(Slice key) {
-        if (!reply.checksValues()) {
-            return find(key);
-        }
-        boolean found = reader().getUnchecked(key, entry);
-        if (found) {
-            spend(entry.valueLength());
-        }
-        return found;
+        return reply.checksValues() ? keys.findUnchecked(key) : keys.find(key);
     }
 
     /** Counts bytes that the command goes through, and stops it, or its transaction, before it stalls the actor. */
     public void spend(long bytes) {
-        work.spend(bytes);
+        keys.work().spend(bytes);
     }
 
     /** Like {@link #spend}, for a search or a report. Its cost differs among replicas, so it fails alone and undoes no write. */
@@ -174,7 +161,7 @@ public void runNested(Command inner, Request arguments, Reply target) {
     }
 
     public Reply reply() {
-return reply;
+        return reply;
     }
 
     /** The number of arguments, with the command's name. */
@@ -188,21 +175,23 @@ return reply;
 
     /** A reusable place for the result of a lookup. */
     public Entry entry() {
-        return entry;
+        return keys.entry();
+    }
+
+    public Keys keys() {
+        return keys;
+    }
+
+    public Strings strings() {
+        return strings;
     }
 
     public ReadAccess reader() {
-        if (reader == null) {
-            throw new IllegalStateException(command.name() + " must be declared READ or WRITE to use the store");
-        }
-        return reader;
+        return keys.reader();
     }
 
     public WriteAccess writer() {
-        if (writer == null) {
-            throw new IllegalStateException(command.name() + " must be declared WRITE to change the store");
-        }
-        return writer;
+        return keys.writer();
     }
 
     /** Leaves the reply for later. The connection's next commands wait until it is finished. */

@@ -1,8 +1,5 @@
 package dev.tapekv.internal.operation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.tapekv.DamagedDataException;
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.batch.BatchOutcome;
@@ -16,28 +13,36 @@ import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.types.WorkLimit;
+import dev.tapekv.internal.types.Keys;
+import dev.tapekv.internal.types.SetCondition;
+import dev.tapekv.internal.types.Strings;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** What a list of operations means: each sees the ones before it, and all are applied or none. */
 public final class OperationExecutor {
     /** What one command's results may take of this JVM's heap. */
     public static final long OWN_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 3;
 
-    private final Entry entry = new Entry();
-    private final LongConsumer spend;
+    private final Keys keys;
+    private final Strings strings;
+    private final Entry entry;
+    private final boolean initialLevel;
+
     /** The values that one batch may bring onto the heap: one of any size, unless the heap is too small for that. */
     private final long maxResultBytes;
 
     private long resultBytes;
 
-    private OperationExecutor(ReadAccess access, LongConsumer spend) {
+    private OperationExecutor(Keys keys) {
+        this.keys = keys;
+        strings = new Strings(keys);
+        entry = keys.entry();
+        ReadAccess access = keys.reader();
+        initialLevel = !FeatureLevel.ORDERED_KEYS.appliesTo(access);
         long heapBytes = access instanceof ReplicatedAccess replicated ? replicated.heapBytes() : OWN_HEAP_BYTES;
         maxResultBytes = Math.min(2L * Limits.MAX_VALUE_BYTES, heapBytes);
-        this.spend = spend;
     }
 
     /** Whether {@link #apply} needs a {@link WriteAccess} for these. */
@@ -62,20 +67,20 @@ public final class OperationExecutor {
 
     /** If this throws, nothing was changed. */
     public static BatchOutcome apply(ReadAccess access, List<Operation> operations) {
-        return apply(access, operations, new WorkLimit()::spend);
+        return apply(new Keys().use(access), operations);
     }
 
     /** For a batch whose work counts toward that of a command or transaction. */
-    public static BatchOutcome apply(ReadAccess access, List<Operation> operations, LongConsumer spend) {
-        requireKnown(FeatureLevel.of(access), operations);
+    public static BatchOutcome apply(Keys keys, List<Operation> operations) {
+        requireKnown(FeatureLevel.of(keys.reader()), operations);
         if (operations.size() == 1 || !writes(operations)) {
-            return new OperationExecutor(access, spend).run(access, operations);
+            return new OperationExecutor(keys).run(operations);
         }
-        WriteAccess writer = (WriteAccess) access;
+        WriteAccess writer = keys.writer();
         boolean committed = false;
         writer.begin();
         try {
-            BatchOutcome outcome = new OperationExecutor(access, spend).run(writer, operations);
+            BatchOutcome outcome = new OperationExecutor(keys).run(operations);
             if (outcome.isApplied()) {
                 writer.commit();
                 committed = true;
@@ -88,63 +93,57 @@ public final class OperationExecutor {
         }
     }
 
-    private BatchOutcome run(ReadAccess access, List<Operation> operations) {
+    private BatchOutcome run(List<Operation> operations) {
         List<Outcome> outcomes = new ArrayList<>(operations.size());
         for (Operation operation : operations) {
             if (outcomes.size() % PrefetchKeys.CAPACITY == 0) {
-                prefetch(access, operations, outcomes.size());
+                prefetch(operations, outcomes.size());
             }
             Limits.checkKey(operation.key().length);
-            Slice key = Slice.of(operation.key());
-            boolean present = isPresent(access, key, operation);
-            if (!holds(operation.condition(), present)) {
+            Outcome outcome = run(operation, Slice.of(operation.key()));
+            if (outcome == null) {
                 return BatchOutcome.failedAt(outcomes.size());
             }
-            outcomes.add(
-                    switch (operation.kind()) {
-                        case GET -> present ? found(true) : Outcome.ABSENT;
-                        case HEAD -> present ? found(false) : Outcome.ABSENT;
-                        case PUT -> put((WriteAccess) access, key, operation, present);
-                        case DELETE -> ((WriteAccess) access).delete(key) ? Outcome.DELETED : Outcome.ABSENT;
-                        case EXPIRE -> present ? expire((WriteAccess) access, key, operation) : Outcome.ABSENT;
-                    });
+            outcomes.add(outcome);
         }
         return BatchOutcome.applied(outcomes);
     }
 
-    private static void prefetch(ReadAccess access, List<Operation> operations, int from) {
+    private void prefetch(List<Operation> operations, int from) {
         if (operations.size() - from > 1) {
-            PrefetchKeys keys = new PrefetchKeys();
-            for (int i = from; i < operations.size() && !keys.isFull(); i++) {
-                keys.add(Slice.of(operations.get(i).key()));
+            PrefetchKeys upcoming = new PrefetchKeys();
+            for (int i = from; i < operations.size() && !upcoming.isFull(); i++) {
+                upcoming.add(Slice.of(operations.get(i).key()));
             }
-            access.prefetch(keys);
+            keys.reader().prefetch(upcoming);
         }
     }
 
-    private boolean isPresent(ReadAccess access, Slice key, Operation operation) {
-        try {
-            boolean found = access.get(key, entry);
-            if (found) {
-                spend.accept(entry.valueLength());
-            }
-            return found;
-        } catch (DamagedDataException e) {
-            boolean replaces = operation.kind() == Operation.Kind.PUT || operation.kind() == Operation.Kind.DELETE;
-            if (replaces && operation.condition() instanceof Condition.None) {
-                return true;
-            }
-            throw e;
+    /** Null if its condition does not hold. */
+    private @Nullable Outcome run(Operation operation, Slice key) {
+        boolean present = isPresent(operation, key);
+        if (!holds(operation.condition(), present)) {
+            return null;
         }
+        return switch (operation.kind()) {
+            case GET -> present ? found(true) : Outcome.ABSENT;
+            case HEAD -> present ? found(false) : Outcome.ABSENT;
+            case PUT -> put(key, operation, present);
+            case DELETE -> keys.delete(key) ? Outcome.DELETED : Outcome.ABSENT;
+            case EXPIRE -> present ? expire(key, operation) : Outcome.ABSENT;
+        };
+    }
+
+    /** A write that replaces whatever is there reads no value, and so works on a damaged one. */
+    private boolean isPresent(Operation operation, Slice key) {
+        boolean replaces = operation.kind() == Operation.Kind.PUT || operation.kind() == Operation.Kind.DELETE;
+        if (!replaces || !(operation.condition() instanceof Condition.None)) {
+            return keys.find(key);
+        }
+        return initialLevel ? InitialMeanings.wouldReplace(keys, key) : strings.wouldReplace(key);
     }
 
     private boolean holds(Condition condition, boolean present) {
-        if (condition instanceof Condition.Absent) {
-            return !present;
-        }
-        if (condition instanceof Condition.Present) {
-            return present;
-        }
         if (condition instanceof Condition.VersionIn in) {
             return present && in.versions().contains(entry.version());
         }
@@ -152,9 +151,9 @@ public final class OperationExecutor {
             return !present || !notIn.versions().contains(entry.version());
         }
         if (condition instanceof Condition.ValueIs is) {
-            return present && entry.valueLength() == is.value().length && Arrays.equals(entry.copyValue(), is.value());
+            return strings.meets(SetCondition.IF_EQUAL, present, Slice.of(is.value()));
         }
-        return true;
+        return condition instanceof Condition.None || (present == (condition instanceof Condition.Present));
     }
 
     private Outcome found(boolean withValue) {
@@ -170,24 +169,36 @@ public final class OperationExecutor {
         return entry.mediaType().length() == 0 ? "" : entry.mediaType().toString();
     }
 
-    private static Outcome put(WriteAccess access, Slice key, Operation operation, boolean present) {
-        long expiresAt = expiryOf(operation, access.now());
-        String type = operation.mediaType();
-        long version = access.put(
-                key, Slice.of(operation.value()), expiresAt, type.isEmpty() ? null : Slice.of(type.getBytes(UTF_8)));
-        return new Outcome(present, version, null, expiresAt, type);
+    private Outcome put(Slice key, Operation operation, boolean present) {
+        long expiresAt = expiryOf(operation);
+        Slice value = Slice.of(operation.value());
+        Slice type = operation.mediaType().isEmpty() ? null : Slice.of(operation.mediaType());
+        long version = initialLevel
+                ? InitialMeanings.put(keys, key, value, expiresAt, type)
+                : strings.put(key, value, expiresAt, type);
+        return written(present, version, expiresAt, operation.mediaType());
     }
 
-    private Outcome expire(WriteAccess access, Slice key, Operation operation) {
-        long expiresAt = expiryOf(operation, access.now());
-        if (expiresAt != 0 && expiresAt <= access.now()) {
-            access.delete(key);
-            return Outcome.DELETED;
+    private Outcome expire(Slice key, Operation operation) {
+        long expiresAt = expiryOf(operation);
+        long version;
+        if (expiresAt != Keys.NEVER) {
+            version = keys.expireFound(key, expiresAt);
+        } else {
+            version = initialLevel ? InitialMeanings.persistFound(keys, key) : keys.persistFound(key);
         }
-        return new Outcome(true, access.putCopy(key, entry, expiresAt), null, expiresAt, mediaType());
+        return written(true, version, expiresAt, mediaType());
     }
 
-    private static long expiryOf(Operation operation, long nowMillis) {
+    private static Outcome written(boolean existed, long version, long expiresAtMillis, String mediaType) {
+        if (version == Keys.DELETED) {
+            return existed ? Outcome.DELETED : Outcome.ABSENT;
+        }
+        return new Outcome(existed, version, null, expiresAtMillis, mediaType);
+    }
+
+    private long expiryOf(Operation operation) {
+        long nowMillis = keys.reader().now();
         long ttl = operation.ttlMillis();
         return ttl == 0 ? operation.expiresAtMillis() : nowMillis + Math.min(ttl, Long.MAX_VALUE - nowMillis);
     }

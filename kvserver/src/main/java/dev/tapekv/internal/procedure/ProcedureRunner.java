@@ -1,6 +1,4 @@
 package dev.tapekv.internal.procedure;
-import dev.tapekv.internal.Futures;
-import dev.tapekv.internal.DaemonThreads;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -8,6 +6,8 @@ import dev.tapekv.Procedure;
 import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.BusyException;
+import dev.tapekv.internal.DaemonThreads;
+import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.api.Matches;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
@@ -16,7 +16,6 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Function;
@@ -114,7 +113,7 @@ public final class ProcedureRunner implements AutoCloseable {
     private static ThreadPoolExecutor pool(String name, int threads) {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
                 threads, threads, 10, SECONDS, new ArrayBlockingQueue<>(MAX_WAITING_CALLS), new DaemonThreads(name));
-pool.allowCoreThreadTimeOut(true);
+        pool.allowCoreThreadTimeOut(true);
         return pool;
     }
 

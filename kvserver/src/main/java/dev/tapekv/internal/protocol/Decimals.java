@@ -4,12 +4,12 @@ import dev.tapekv.internal.store.format.Slice;
 
 /** Longs as ASCII digits, without allocating. */
 public final class Decimals {
-    static final int MAX_BYTES = 20;
+    public static final int MAX_BYTES = 20;
 
     private Decimals() {}
 
     /** Returns the offset after the last digit. */
-    static int write(long number, byte[] target, int offset) {
+    public static int write(long number, byte[] target, int offset) {
         return number >= 0 && number < 1000
                 ? writeSmall((int) number, target, offset)
                 : writeAny(number, target, offset);

@@ -2,7 +2,6 @@ package dev.tapekv.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 
 /** Writes replies in the protocol that the connection chose: RESP2, or RESP3 after {@code HELLO 3}. */
@@ -46,15 +45,15 @@ public final class RespReply implements Reply {
     }
 
     @Override
-public void simple(byte[] text) {
-    output.ensureRoom(1);
-    output.bytes[output.position++] = '+';
-    raw(text);
-    endLine();
-}
+    public void simple(byte[] text) {
+        output.ensureRoom(1);
+        output.bytes[output.position++] = '+';
+        raw(text);
+        endLine();
+    }
 
-@Override
-public void simple(String text) {
+    @Override
+    public void simple(String text) {
         line('+', text);
     }
 
@@ -106,8 +105,8 @@ public void simple(String text) {
     }
 
     /** A large one is streamed, and never on the heap. */
-@Override
-public void value(Entry entry) {
+    @Override
+    public void value(Entry entry) {
         if (entry.isLarge()) {
             long start = output.writtenOffset();
             header('$', entry.valueLength());
@@ -127,35 +126,35 @@ public void value(Entry entry) {
     }
 
     /** In parts, so that a long range is on the heap only once: in the output, where the budget counts it. */
-@Override
-public void valueRange(Entry entry, int from, int to) {
-    header('$', (long) to - from);
-    for (int offset = from; offset < to; ) {
-        output.ensureRoom(1);
-        int count = Math.min(to - offset, output.bytes.length - output.position);
-        entry.copyValue(offset, output.bytes, output.position, count);
-        output.position += count;
-        offset += count;
+    @Override
+    public void valueRange(Entry entry, int from, int to) {
+        header('$', (long) to - from);
+        for (int offset = from; offset < to; ) {
+            output.ensureRoom(1);
+            int count = Math.min(to - offset, output.bytes.length - output.position);
+            entry.copyValue(offset, output.bytes, output.position, count);
+            output.position += count;
+            offset += count;
+        }
+        endLine();
     }
-    endLine();
-}
 
-@Override
-public boolean checksValues() {
-    return output.checksLate();
-}
+    @Override
+    public boolean checksValues() {
+        return output.checksLate();
+    }
 
-@Override
-public long position() {
-    return output.writtenOffset();
-}
+    @Override
+    public long position() {
+        return output.writtenOffset();
+    }
 
-@Override
-public void truncate(long position) {
-    output.truncate(position);
-}
+    @Override
+    public void truncate(long position) {
+        output.truncate(position);
+    }
 
-/** Bytes that are already RESP. */
+    /** Bytes that are already RESP. */
     public void raw(byte[] bytes) {
         output.write(bytes, 0, bytes.length);
     }

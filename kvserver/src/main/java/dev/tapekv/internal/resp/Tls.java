@@ -1,6 +1,6 @@
 package dev.tapekv.internal.resp;
-import dev.tapekv.internal.DaemonThreads;
 
+import dev.tapekv.internal.DaemonThreads;
 import java.nio.ByteBuffer;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -18,7 +18,7 @@ final class Tls implements AutoCloseable {
     /** A connection has at most one task waiting, so the connection limit bounds the queue. */
     final ExecutorService handshakes = Executors.newSingleThreadExecutor(new DaemonThreads("tapekv-tls"));
 
-private final SSLContext context;
+    private final SSLContext context;
 
     Tls(SSLContext context) {
         this.context = context;

@@ -17,6 +17,10 @@ public final class WorkLimit {
         }
     }
 
+    public long spentBytes() {
+        return spentBytes;
+    }
+
     public void reset() {
         spentBytes = 0;
     }

@@ -11,8 +11,8 @@ import dev.tapekv.internal.memory.ChunkPool;
 import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.protocol.Output;
-import dev.tapekv.internal.protocol.RespReply;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.protocol.RespReply;
 import dev.tapekv.internal.store.access.ReadAccess;
 import org.jspecify.annotations.Nullable;
 

@@ -126,6 +126,11 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     }
 
     @Override
+    public boolean contains(Slice key) {
+        return store.contains(key);
+    }
+
+    @Override
     public boolean delete(Slice key) {
         try {
             boolean present = store.delete(key);

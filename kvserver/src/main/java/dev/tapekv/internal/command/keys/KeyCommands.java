@@ -8,14 +8,10 @@ import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
-import dev.tapekv.internal.types.WorkLimit;
 
 /** Keys, whatever their values: presence, deletion, copying and renaming. */
 public final class KeyCommands {
     private static final Keys TWO = new Keys(1, 2, 1);
-
-    /** Each flush makes a new index, and a transaction keeps the old ones until it ends. This allows it about 1,000. */
-    private static final long FLUSH_WORK_BYTES = WorkLimit.MAX_BYTES >> 10;
 
     private KeyCommands() {}
 
@@ -54,7 +50,7 @@ public final class KeyCommands {
     private static void deleteEach(CommandContext call) {
         int deleted = 0;
         for (int i = 1; i < call.count(); i++) {
-            deleted += call.writer().delete(call.arg(i)) ? 1 : 0;
+            deleted += call.keys().delete(call.arg(i)) ? 1 : 0;
         }
         call.reply().integer(deleted);
     }
@@ -73,18 +69,7 @@ public final class KeyCommands {
     }
 
     private static boolean move(CommandContext call, boolean replace) {
-        boolean blocked = !replace && call.find(call.arg(2));
-        if (!call.find(call.arg(1))) {
-            throw new CommandException("ERR no such key");
-        }
-        if (blocked || call.arg(1).sameBytes(call.arg(2))) {
-            return false;
-        }
-        call.atomically(group -> {
-            copyFound(group);
-            group.writer().delete(group.arg(1));
-        });
-        return true;
+        return call.keys().rename(call.arg(1), call.arg(2), replace);
     }
 
     private static void copy(CommandContext call) {
@@ -104,15 +89,7 @@ public final class KeyCommands {
         if (call.arg(1).sameBytes(call.arg(2))) {
             throw new CommandException("ERR source and destination objects are the same");
         }
-        boolean copies = (replace || !call.find(call.arg(2))) && call.find(call.arg(1));
-        if (copies) {
-            copyFound(call);
-        }
-        call.reply().flag(copies);
-    }
-
-    private static void copyFound(CommandContext call) {
-        call.writer().putCopy(call.arg(2), call.entry(), call.entry().expiresAtMillis());
+        call.reply().flag(call.keys().copy(call.arg(1), call.arg(2), replace));
     }
 
     private static void flush(CommandContext call) {
@@ -120,8 +97,7 @@ public final class KeyCommands {
         if (request.count() > 2 || (request.count() == 2 && !request.is(1, "sync") && !request.is(1, "async"))) {
             throw CommandException.syntax();
         }
-        call.spend(FLUSH_WORK_BYTES);
-        call.writer().clear();
+        call.keys().clear();
         call.reply().ok();
     }
 }

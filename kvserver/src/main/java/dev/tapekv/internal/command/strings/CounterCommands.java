@@ -6,7 +6,6 @@ import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.protocol.CommandException;
-import dev.tapekv.internal.protocol.Decimals;
 import dev.tapekv.internal.store.format.Slice;
 
 /** Values that are numbers in decimal. */
@@ -33,18 +32,7 @@ public final class CounterCommands {
     }
 
     private static void add(CommandContext call, long increment) {
-        boolean found = call.find(call.arg(1));
-        if (found && call.entry().isLarge()) {
-            throw CommandException.notAnInteger();
-        }
-        long sum;
-        try {
-            sum = Math.addExact(found ? Decimals.parse(call.entry().value()) : 0, increment);
-        } catch (ArithmeticException e) {
-            throw new CommandException("ERR increment or decrement would overflow");
-        }
-        StringCommands.update(call, found, Slice.of(Long.toString(sum)));
-        call.reply().integer(sum);
+        call.reply().integer(call.strings().increment(call.arg(1), increment));
     }
 
     private static void incrByFloat(CommandContext call) {
@@ -60,7 +48,7 @@ public final class CounterCommands {
         }
         Slice text = Slice.of(sum.toDecimal());
         call.reply().bulk(text); // First, since it may be too long for the room that a write is sure of.
-        StringCommands.update(call, found, text);
+        call.strings().update(call.arg(1), found, text);
     }
 
     /** A number far from 1 has thousands of digits to compute with, however short its text. */

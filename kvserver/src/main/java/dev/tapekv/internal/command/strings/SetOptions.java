@@ -1,24 +1,19 @@
 package dev.tapekv.internal.command.strings;
 
+import static dev.tapekv.internal.types.Keys.NEVER;
+
 import dev.tapekv.internal.command.CommandContext;
-import dev.tapekv.internal.command.keys.ExpiryCommands;
 import dev.tapekv.internal.command.keys.ExpiryForm;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.types.SetCondition;
 import org.jspecify.annotations.Nullable;
 
 /** The options of {@code SET} or {@code GETEX}. One instance is filled again and again, so that neither allocates. */
 public final class SetOptions {
-    enum Condition {
-        ALWAYS,
-        IF_ABSENT,
-        IF_PRESENT,
-        IF_EQUAL
-    }
+    SetCondition condition = SetCondition.ALWAYS;
 
-    Condition condition = Condition.ALWAYS;
-
-    /** The argument that {@link Condition#IF_EQUAL} compares with. */
+    /** The argument that {@link SetCondition#IF_EQUAL} compares with. */
     int expectedIndex;
 
     boolean returnsOld;
@@ -34,11 +29,11 @@ public final class SetOptions {
         int index = 3;
         while (index < request.count()) {
             if (request.is(index, "nx")) {
-                require(Condition.IF_ABSENT);
+                require(SetCondition.IF_ABSENT);
             } else if (request.is(index, "xx")) {
-                require(Condition.IF_PRESENT);
-            } else if (request.is(index, "ifeq") && index + 1 < request.count() && condition != Condition.IF_EQUAL) {
-                require(Condition.IF_EQUAL);
+                require(SetCondition.IF_PRESENT);
+            } else if (request.is(index, "ifeq") && index + 1 < request.count() && condition != SetCondition.IF_EQUAL) {
+                require(SetCondition.IF_EQUAL);
                 expectedIndex = ++index;
             } else if (request.is(index, "get")) {
                 returnsOld = true;
@@ -57,20 +52,21 @@ public final class SetOptions {
         }
     }
 
-    /** The moment that the options name, or {@link ExpiryCommands#NEVER}. */
+    /** The moment that the options name, or {@code NEVER}. */
     long expiresAtMillis(CommandContext call) {
-        return form == null ? ExpiryCommands.NEVER : form.parsePositive(call, expiryIndex);
+        return form == null ? NEVER : form.parsePositive(call, expiryIndex);
     }
 
     private void reset() {
-        condition = Condition.ALWAYS;
+        condition = SetCondition.ALWAYS;
+        expectedIndex = 0;
         returnsOld = false;
         hasExpiryFlag = false;
         form = null;
     }
 
-    private void require(Condition wanted) {
-        if (condition != Condition.ALWAYS && condition != wanted) {
+    private void require(SetCondition wanted) {
+        if (condition != SetCondition.ALWAYS && condition != wanted) {
             throw CommandException.syntax();
         }
         condition = wanted;

@@ -2,16 +2,14 @@ package dev.tapekv.internal.command.strings;
 
 import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
+import static dev.tapekv.internal.types.Keys.NEVER;
 
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.command.keys.ExpiryCommands;
 import dev.tapekv.internal.command.keys.ExpiryForm;
 import dev.tapekv.internal.protocol.CommandException;
-import dev.tapekv.internal.store.access.WriteAccess;
-import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.types.SetCondition;
 
 /** Reading and writing whole values. */
 public final class StringCommands {
@@ -33,20 +31,6 @@ public final class StringCommands {
         table.add("mset", -3, WRITE, Keys.PAIRS, StringCommands::mset);
         table.add("msetnx", -3, WRITE, Keys.PAIRS, StringCommands::msetNx);
         table.add("delifeq", 3, WRITE, Keys.FIRST, StringCommands::delIfEq);
-    }
-
-    /** Gives the command's key a value that is derived from the one just looked up, whose expiry and media type stay. */
-    static void update(CommandContext call, boolean found, Slice value) {
-        if (found) {
-            call.writer()
-                    .put(
-                            call.arg(1),
-                            value,
-                            call.entry().expiresAtMillis(),
-                            call.entry().mediaType());
-        } else {
-            call.writer().put(call.arg(1), value);
-        }
     }
 
     /** Returns whether the key was found. */
@@ -77,7 +61,7 @@ public final class StringCommands {
 
     private static void getDel(CommandContext call) {
         if (replyWithValue(call)) {
-            call.writer().delete(call.arg(1));
+            call.keys().delete(call.arg(1));
         }
     }
 
@@ -85,21 +69,21 @@ public final class StringCommands {
         options.parseGetEx(call.request());
         long expiresAtMillis = options.expiresAtMillis(call);
         boolean found = replyWithValue(call);
-        if (found && expiresAtMillis != ExpiryCommands.NEVER) {
-            ExpiryCommands.expireFound(call, expiresAtMillis);
+        if (found && expiresAtMillis != NEVER) {
+            call.keys().expireFound(call.arg(1), expiresAtMillis);
         } else if (found && options.hasExpiryFlag) {
-            ExpiryCommands.persistFound(call);
+            call.keys().persistFound(call.arg(1));
         }
     }
 
     private static void getSet(CommandContext call) {
         replyWithValue(call);
-        call.writer().put(call.arg(1), call.arg(2));
+        call.strings().put(call.arg(1), call.arg(2));
     }
 
     private void set(CommandContext call) {
         if (call.count() == 3) {
-            call.writer().put(call.arg(1), call.arg(2));
+            call.strings().put(call.arg(1), call.arg(2));
             call.reply().ok();
         } else {
             setWithOptions(call);
@@ -109,16 +93,17 @@ public final class StringCommands {
     private void setWithOptions(CommandContext call) {
         options.parseSet(call.request());
         long expiresAtMillis = options.expiresAtMillis(call);
-        boolean needsOld = options.hasExpiryFlag || options.condition != SetOptions.Condition.ALWAYS;
+        boolean needsOld = options.hasExpiryFlag || options.condition != SetCondition.ALWAYS;
         boolean found = options.returnsOld ? replyWithValue(call) : needsOld && call.find(call.arg(1));
-        boolean applies = switch (options.condition) {
-            case ALWAYS -> true;
-            case IF_ABSENT -> !found;
-            case IF_PRESENT -> found;
-            case IF_EQUAL -> found && hasValue(call.entry(), call.arg(options.expectedIndex));
-        };
+        boolean applies = call.strings().meets(options.condition, found, call.arg(options.expectedIndex));
         if (applies) {
-            put(call, call.arg(2), found && options.hasExpiryFlag ? call.entry().expiresAtMillis() : expiresAtMillis);
+            boolean keepsExpiry = found && options.hasExpiryFlag;
+            call.strings()
+                    .put(
+                            call.arg(1),
+                            call.arg(2),
+                            keepsExpiry ? call.entry().expiresAtMillis() : expiresAtMillis,
+                            null);
         }
         if (options.returnsOld) {
             return;
@@ -133,23 +118,14 @@ public final class StringCommands {
     private static void setNx(CommandContext call) {
         boolean absent = !call.find(call.arg(1));
         if (absent) {
-            call.writer().put(call.arg(1), call.arg(2));
+            call.strings().put(call.arg(1), call.arg(2));
         }
         call.reply().flag(absent);
     }
 
     private static void setEx(CommandContext call, ExpiryForm form) {
-        put(call, call.arg(3), form.parsePositive(call, 2));
+        call.strings().put(call.arg(1), call.arg(3), form.parsePositive(call, 2), null);
         call.reply().ok();
-    }
-
-    private static void put(CommandContext call, Slice value, long expiresAtMillis) {
-        WriteAccess store = call.writer();
-        if (expiresAtMillis != ExpiryCommands.NEVER && expiresAtMillis <= store.now()) {
-            store.delete(call.arg(1));
-        } else {
-            store.put(call.arg(1), value, expiresAtMillis, null);
-        }
     }
 
     private static void mset(CommandContext call) {
@@ -178,19 +154,12 @@ public final class StringCommands {
 
     private static void putPairs(CommandContext call) {
         for (int i = 1; i < call.count(); i += 2) {
-            call.writer().put(call.arg(i), call.arg(i + 1));
+            call.strings().put(call.arg(i), call.arg(i + 1));
         }
     }
 
     private static void delIfEq(CommandContext call) {
-        boolean equal = call.find(call.arg(1)) && hasValue(call.entry(), call.arg(2));
-        call.reply().flag(equal && call.writer().delete(call.arg(1)));
-    }
-
-    private static boolean hasValue(Entry entry, Slice expected) {
-        if (entry.valueLength() != expected.length()) {
-            return false;
-        }
-        return expected.sameBytes(entry.isLarge() ? Slice.of(entry.copyValue()) : entry.value());
+        boolean equal = call.strings().meets(SetCondition.IF_EQUAL, call.find(call.arg(1)), call.arg(2));
+        call.reply().flag(equal && call.keys().delete(call.arg(1)));
     }
 }

@@ -1,9 +1,9 @@
 package dev.tapekv.internal.command.tape;
-import dev.tapekv.internal.DaemonThreads;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.tapekv.LimitExceededException;
+import dev.tapekv.internal.DaemonThreads;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Keys;
@@ -63,10 +63,12 @@ public final class BackupCommands {
     }
 
     private void start(Snapshot snapshot, DeferredReply parked, Session session) {
-new DaemonThreads("tapekv-backup").newThread(() -> run(snapshot, parked, session)).start();
-}
+        new DaemonThreads("tapekv-backup")
+                .newThread(() -> run(snapshot, parked, session))
+                .start();
+    }
 
-private void run(Snapshot snapshot, DeferredReply parked, Session session) {
+    private void run(Snapshot snapshot, DeferredReply parked, Session session) {
         try {
             try (snapshot) {
                 stream(snapshot, parked);

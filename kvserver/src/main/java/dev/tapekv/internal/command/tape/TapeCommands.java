@@ -36,7 +36,7 @@ public final class TapeCommands {
     }
 
     private static void apply(CommandContext call) {
-        reply(call, OperationExecutor.apply(call.writer(), operations(call), call::spend));
+        reply(call, OperationExecutor.apply(call.keys(), operations(call)));
     }
 
     private static void read(CommandContext call) {
@@ -44,7 +44,7 @@ public final class TapeCommands {
         if (OperationExecutor.writes(operations)) {
             throw new CommandException("ERR TAPE.READ takes no writes; use TAPE.APPLY");
         }
-        reply(call, OperationExecutor.apply(call.reader(), operations, call::spend));
+        reply(call, OperationExecutor.apply(call.keys(), operations));
     }
 
     /** {@code TAPE.SCAN cursor prefix KEYS|VALUES} */

@@ -136,6 +136,20 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     }
 
     @Override
+    public boolean contains(Slice key) {
+        long slot = records.slotOf(key, records.hash(key));
+        if (slot == NONE) {
+            return false;
+        }
+        key.setLikelySlot(slot);
+        if (records.isExpired(slot, nowMillis)) {
+            clock.noticeExpiry();
+            return false;
+        }
+        return true;
+    }
+
+    @Override
     public boolean delete(Slice key) {
         long hash = records.hash(key);
         long slot = records.slotOf(key, hash);

@@ -26,6 +26,9 @@ public interface WriteAccess extends ReadAccess {
      */
     long putCopy(Slice key, Entry source, long expiresAtMillis);
 
+    /** Whether the key is present, or damaged. It reads no value, and spares a write that follows its search. */
+    boolean contains(Slice key);
+
     /** Returns whether the key was present. Works on a full disk, and on a damaged key. */
     boolean delete(Slice key);
 
