@@ -65,6 +65,9 @@ public interface EmbeddedStore extends KeyValueStore {
 
     /** The settings of an embedded store. One thread at a time may use a builder. */
     final class Builder {
+        /** Made early: the first logger reads files, which a warning that descriptors have run out could not. */
+        private static final System.Logger LOG = System.getLogger(EmbeddedStore.class.getName());
+
         private final Path folder;
         private final StoreOptions options = new StoreOptions().onWarning(Builder::warn);
         private Procedures procedures = Procedures.NONE;
@@ -111,7 +114,7 @@ public interface EmbeddedStore extends KeyValueStore {
 
         /** Below what the JDK's logging prints by default; the calls that a trouble affects throw as well. */
         private static void warn(String warning) {
-            System.getLogger(EmbeddedStore.class.getName()).log(Level.DEBUG, warning);
+            LOG.log(Level.DEBUG, warning);
         }
     }
 }

@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import dev.tapekv.TapeKvException;
 import java.io.File;
 import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,9 @@ public final class LocalDisk implements Disk {
     private final Path folder;
     private final File folderAsFile;
     private @Nullable FolderLock lock;
+    /** Open while the folder is locked, so that a force needs no new descriptor. No interrupt closes this kind. */
+    private @Nullable AsynchronousFileChannel folderHandle;
+
     private volatile long overheadBytes;
 
     public LocalDisk(Path folder) {
@@ -40,6 +44,12 @@ public final class LocalDisk implements Disk {
             throw new TapeKvException(folder + " is not writable");
         }
         lock = FolderLock.take(folder);
+        try {
+            folderHandle = openToForce(folder);
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
         overheadBytes = folder.resolve(ZEROS_FILE).toFile().length();
     }
 
@@ -85,15 +95,23 @@ public final class LocalDisk implements Disk {
 
     @Override
     public void forceFolder() throws IOException {
-        force(folder);
+        if (folderHandle != null) {
+            folderHandle.force(false);
+        } else {
+            force(folder);
+        }
     }
 
     private static void force(Path directory) throws IOException {
-        if (CAN_FORCE_FOLDERS) {
-            try (DiskFile handle = new LocalFile(directory, READ)) {
-                handle.force();
+        try (AsynchronousFileChannel handle = openToForce(directory)) {
+            if (handle != null) {
+                handle.force(false);
             }
         }
+    }
+
+    private static @Nullable AsynchronousFileChannel openToForce(Path directory) throws IOException {
+        return CAN_FORCE_FOLDERS ? AsynchronousFileChannel.open(directory, READ) : null;
     }
 
     @Override
@@ -131,9 +149,10 @@ public final class LocalDisk implements Disk {
 
     @Override
     public void close() throws IOException {
-        if (lock != null) {
-            lock.close();
+        try (FolderLock unusedLock = lock;
+                AsynchronousFileChannel unusedHandle = folderHandle) {
             lock = null;
+            folderHandle = null;
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.tapekv.internal.disk;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.OpenOption;
@@ -17,6 +17,7 @@ final class LocalFile implements DiskFile {
     private final Path path;
     private final OpenOption[] options;
     private FileChannel channel;
+    private boolean closed;
 
     private interface Call<T> {
         T on(FileChannel channel) throws IOException;
@@ -56,8 +57,8 @@ final class LocalFile implements DiskFile {
                     if ((writing ? channel.write(buffer, at) : channel.read(buffer, at)) < 0) {
                         throw new EOFException(path + " ends at offset " + at);
                     }
-                } catch (ClosedByInterruptException e) {
-                    interrupted |= reopen();
+                } catch (ClosedChannelException e) {
+                    interrupted |= reopen(e);
                 }
             }
         } finally {
@@ -90,6 +91,7 @@ final class LocalFile implements DiskFile {
 
     @Override
     public void close() throws IOException {
+        closed = true;
         channel.close();
     }
 
@@ -99,8 +101,8 @@ final class LocalFile implements DiskFile {
             while (true) {
                 try {
                     return call.on(channel);
-                } catch (ClosedByInterruptException e) {
-                    interrupted |= reopen();
+                } catch (ClosedChannelException e) {
+                    interrupted |= reopen(e);
                 }
             }
         } finally {
@@ -108,7 +110,11 @@ final class LocalFile implements DiskFile {
         }
     }
 
-    private boolean reopen() throws IOException {
+    /** If this fails, the next call finds the channel closed, and comes here again. */
+    private boolean reopen(ClosedChannelException cause) throws IOException {
+        if (closed) {
+            throw cause;
+        }
         channel = FileChannel.open(path, options);
         return Thread.interrupted();
     }

@@ -1,5 +1,7 @@
 package dev.tapekv.internal.store;
 
+import static dev.tapekv.internal.disk.DiskErrors.explain;
+
 import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.disk.Disk;
@@ -31,9 +33,6 @@ import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreLock;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
@@ -109,16 +108,6 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    private static String explain(IOException e) {
-        if (e instanceof AccessDeniedException) {
-            return "no permission to read and write " + e.getMessage();
-        }
-        if (e instanceof NotDirectoryException || e instanceof FileAlreadyExistsException) {
-            return e.getMessage() + " is not a folder";
-        }
-        return String.valueOf(e.getMessage());
-    }
-
     private Store(Disk disk, Manifest manifest, StoreOptions options) throws IOException {
         this.disk = disk;
         this.options = options;
@@ -139,7 +128,7 @@ public final class Store implements AutoCloseable {
             throw e;
         }
         syncer = new Syncer(disk, lock, log, clock, failure, manifest);
-        reclaimer = new SegmentReclaimer(disk, budget, log.tail());
+        reclaimer = new SegmentReclaimer(disk, budget, log.tail(), options.warnings());
         compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
         expirer = new Expirer(records, clock);
         writer = new ExclusiveAccess(records, clock, allocator, failure, this::endWrite);
@@ -409,17 +398,17 @@ public final class Store implements AutoCloseable {
     }
 
     private void leaveClean() throws IOException {
-        syncer.writeManifest();
+        boolean described = syncer.writeManifest();
         writer.enterUnindexed();
         budget.wantSpare(false);
         budget.spare().adjust();
         reclaimer.tidy(syncer.manifest().head());
-        budget.allocated(-SegmentReclaimer.trim(disk, records.log().tail()));
-        if (budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
+        budget.allocated(-SegmentReclaimer.trim(disk, records.log().tail(), options.warnings()));
+        if (described && budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
             try {
                 IndexCheckpoint.save(disk, syncer.manifest(), records);
             } catch (IOException e) {
-                failure.warn("the index was not saved, so the next start rebuilds it: " + explain(e));
+                options.warnings().warn("the index was not saved, so the next start rebuilds it", e);
                 disk.delete(IndexCheckpoint.NAME);
             }
         }

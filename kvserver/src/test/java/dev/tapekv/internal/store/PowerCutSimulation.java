@@ -6,6 +6,7 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.space.LogNotExtendedException;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -68,6 +69,7 @@ final class PowerCutSimulation {
             wallMillis += random.nextInt(400) - 150; // Clocks are set back, too.
         }
         disk.failureRate = 0;
+        disk.outOfDescriptors = false;
         disk.stopAfter(Long.MAX_VALUE);
         disk.capacityBytes = Long.MAX_VALUE / 2;
         check(Store.open(disk, options));
@@ -76,6 +78,7 @@ final class PowerCutSimulation {
     private void live() {
         try {
             activity = "in recovery";
+            disk.outOfDescriptors = false;
             Store store = Store.open(disk, options);
             check(store);
             for (int i = random.nextInt(150); i > 0; i--) {
@@ -92,7 +95,8 @@ final class PowerCutSimulation {
         } catch (DamagedDataException e) {
             throw new AssertionError("a crash left the store damaged", e);
         } catch (TapeKvException e) {
-            if (!isCausedByTheDisk(e)) {
+            if (!isCausedByTheDisk(e)
+                    || (disk.failureRate == 0 && e.getMessage().contains("Too many open files"))) {
                 throw e;
             }
             count("failed calls that ended a run");
@@ -105,6 +109,7 @@ final class PowerCutSimulation {
 
     private void act(Store store) {
         wallMillis += random.nextInt(10);
+        disk.outOfDescriptors = random.nextInt(100) < (disk.outOfDescriptors ? 90 : 1);
         int choice = random.nextInt(100);
         if (choice < 3) {
             activity = "in compaction";
@@ -131,6 +136,9 @@ final class PowerCutSimulation {
             activity = "in compaction";
         } catch (DiskFullException refused) {
             count("refused writes");
+            return;
+        } catch (LogNotExtendedException refused) {
+            count("writes refused by a failed call");
             return;
         }
         acknowledged = history.size() - 1;

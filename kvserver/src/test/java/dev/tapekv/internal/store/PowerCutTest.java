@@ -29,6 +29,7 @@ class PowerCutTest {
                             "cut in close and index save",
                             "failed calls that ended a run",
                             "refused writes",
+                            "writes refused by a failed call",
                             "starts that lost unforced writes");
         }
     }

@@ -8,6 +8,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -37,6 +38,8 @@ final class SimulatedDisk implements Disk {
     }
 
     double failureRate;
+    boolean outOfDescriptors;
+    boolean refusesDeletes;
     long capacityBytes = 1L << 40;
     Force ignoredForce;
     int openAllocations;
@@ -81,6 +84,12 @@ final class SimulatedDisk implements Disk {
         }
     }
 
+    private void takeDescriptor(String name) throws IOException {
+        if (outOfDescriptors) {
+            throw new FileSystemException(name, null, "Too many open files");
+        }
+    }
+
     private void change(Consumer<Map<String, SimulatedFile>> change) {
         change.accept(files);
         unforcedChanges.add(change);
@@ -108,6 +117,7 @@ final class SimulatedDisk implements Disk {
     @Override
     public DiskFile create(String name) throws IOException {
         delete(name);
+        takeDescriptor(name);
         call();
         SimulatedFile file = new SimulatedFile();
         change(names -> names.put(name, file));
@@ -116,6 +126,7 @@ final class SimulatedDisk implements Disk {
 
     @Override
     public DiskFile open(String name) throws IOException {
+        takeDescriptor(name);
         return new Handle(name, existing(name));
     }
 
@@ -131,6 +142,9 @@ final class SimulatedDisk implements Disk {
     @Override
     public void delete(String name) throws IOException {
         call();
+        if (refusesDeletes && files.containsKey(name)) {
+            throw new FileSystemException(name, null, "Operation not permitted");
+        }
         if (files.containsKey(name)) {
             change(names -> names.remove(name));
         }

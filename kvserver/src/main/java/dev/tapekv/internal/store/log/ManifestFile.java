@@ -61,10 +61,13 @@ public final class ManifestFile {
         return file;
     }
 
-    public static void write(Disk disk, Manifest manifest) throws IOException {
+    /** Each is durable before the next is begun. */
+    public static void write(Disk disk, Manifest... manifests) throws IOException {
         try (DiskFile file = disk.open(NAME)) {
-            file.write((manifest.sequence() & 1) * SLOT_STRIDE, manifest.encode());
-            file.force();
+            for (Manifest manifest : manifests) {
+                file.write((manifest.sequence() & 1) * SLOT_STRIDE, manifest.encode());
+                file.force();
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.store.log;
 
 import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.DiskErrors;
 import dev.tapekv.internal.store.support.FailureLatch;
 import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreLock;
@@ -68,9 +69,8 @@ public final class Syncer {
     }
 
     /** Returns once {@code position} is durable; {@code latest} is asked how much more can go with it. */
-    @SuppressWarnings("NonAtomicVolatileUpdate")
-    public // Written under the lock; volatile for readers.
-    void force(long position, LongSupplier latest) {
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock; volatile for readers.
+    public void force(long position, LongSupplier latest) {
         forcing.lock();
         try {
             if (durable >= position) {
@@ -103,8 +103,11 @@ public final class Syncer {
         }
     }
 
-    /** Forces all that is written, and records that, with the log's head and the time. */
-    public void writeManifest() {
+    /**
+     * Forces all that is written, and records that, with the log's head and the time. False if the manifest could not be
+     * opened: the log is durable all the same, and the next call makes up for it.
+     */
+    public boolean writeManifest() {
         writingManifest.lock();
         try {
             failure.check();
@@ -117,21 +120,34 @@ public final class Syncer {
                 storeLock.unlockRead(stripe);
             }
             boolean headMoved = next.head() != manifest.head();
-            if (headMoved || timeMatters || next.forced() != manifest.forced()) {
-                force(next.forced(), next::forced);
-                ManifestFile.write(disk, next);
-                if (headMoved) {
-                    // Segments are about to be deleted. Should one slot decay, the other must not ask for them.
-                    next = next.again();
-                    ManifestFile.write(disk, next);
-                }
-                manifest = next;
+            if (!headMoved && !timeMatters && next.forced() == manifest.forced()) {
+                return true;
             }
-        } catch (IOException e) {
-            throw failure.fail(e);
+            // Once the head has moved, segments are deleted. Should one slot decay, the other must not ask for them.
+            boolean written = write(next, headMoved);
+            if (!written && timeMatters) {
+                clock.noticeExpiry();
+            }
+            return written;
         } finally {
             writingManifest.unlock();
         }
+    }
+
+    private boolean write(Manifest next, boolean bothSlots) {
+        force(next.forced(), next::forced);
+        Manifest[] slots = bothSlots ? new Manifest[] {next, next.again()} : new Manifest[] {next};
+        try {
+            ManifestFile.write(disk, slots);
+        } catch (IOException e) {
+            if (!DiskErrors.meansNotOpened(e)) {
+                throw failure.fail(e);
+            }
+            failure.warnings().warn("the manifest is not up to date, so compacted segments are kept for now", e);
+            return false;
+        }
+        manifest = slots[slots.length - 1];
+        return true;
     }
 
     /** The manifest that would be true once the log is forced. Call under the store's lock. */

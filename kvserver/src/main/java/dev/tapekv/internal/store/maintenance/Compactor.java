@@ -17,11 +17,11 @@ import dev.tapekv.internal.store.log.RecordWriter;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.space.DiskBudget;
 import dev.tapekv.internal.store.space.DiskBudget.Purpose;
+import dev.tapekv.internal.store.space.LogNotExtendedException;
 import dev.tapekv.internal.store.space.SegmentAllocator;
 import dev.tapekv.internal.store.space.SegmentReclaimer;
 import dev.tapekv.internal.store.support.FailureLatch;
 import dev.tapekv.internal.store.support.StoreClock;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -129,7 +129,7 @@ public final class Compactor {
         try {
             for (long left = budgetBytes; left > 0 && !failure.hasFailed(); ) {
                 if (log.oldest() == log.tail()) {
-                    allocator.roll(0);
+                    allocator.roll();
                 }
                 Segment oldest = log.oldest();
                 left -= salvageCursor == NOT_SALVAGING ? passBatch(oldest) : salvage(oldest);
@@ -141,7 +141,7 @@ public final class Compactor {
                 }
             }
             return !failure.hasFailed();
-        } catch (DiskFullException | IOException noRoom) {
+        } catch (DiskFullException | LogNotExtendedException noRoom) {
             return false;
         } catch (InternalError e) {
             failure.fail(e);
@@ -215,9 +215,10 @@ public final class Compactor {
     }
 
     private void startSalvage(Segment oldest) {
-        failure.warn(
-                oldest.name() + " is damaged at offset " + offset + "; compaction keeps the file as " + oldest.name()
-                        + SegmentReclaimer.DAMAGED_SUFFIX + ", and keys whose records are lost answer with an error");
+        failure.warnings()
+                .warn(oldest.name() + " is damaged at offset " + offset + "; compaction keeps the file as "
+                        + oldest.name() + SegmentReclaimer.DAMAGED_SUFFIX
+                        + ", and keys whose records are lost answer with an error");
         oldest.markDamaged();
         salvageCursor = 0;
     }

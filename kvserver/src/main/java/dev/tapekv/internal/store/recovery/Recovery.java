@@ -163,7 +163,7 @@ public final class Recovery {
         ByteBuffer piece = ByteBuffer.allocate(Math.min(Segment.MAX_STEP_BYTES, options.smallSegmentBytes()));
         for (Segment segment : chain) {
             if (segment != log.tail() && segment.allocatedBytes() > segment.trimmedBytes()) {
-                SegmentReclaimer.trim(disk, segment);
+                SegmentReclaimer.trim(disk, segment, options.warnings());
             }
             if (segment.nextStart() <= manifest.forced()) {
                 continue;

@@ -50,8 +50,8 @@ public final class DiskBudget {
     public DiskBudget(Disk disk, LiveRecords records, StoreOptions options) throws IOException {
         this.disk = disk;
         this.records = records;
-        this.reserveFile = new ReserveFile(disk);
-        this.spare = new SpareSegment(disk);
+        this.reserveFile = new ReserveFile(disk, options.warnings());
+        this.spare = new SpareSegment(disk, options.warnings());
         this.maxBytes = options.maxDiskBytes();
         this.smallSegmentBytes = options.smallSegmentBytes();
         records.log().segments().forEach(segment -> segmentBytes.addAndGet(segment.allocatedBytes()));

@@ -3,6 +3,7 @@ package dev.tapekv.internal.store.space;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.disk.Zeros;
+import dev.tapekv.internal.store.support.Warnings;
 import java.io.IOException;
 
 /** A file of zeros to give up when another program fills the disk, so that keys can still be deleted. */
@@ -10,10 +11,12 @@ final class ReserveFile {
     static final String NAME = "reserve";
 
     private final Disk disk;
+    private final Warnings warnings;
     private volatile long bytes;
 
-    ReserveFile(Disk disk) throws IOException {
+    ReserveFile(Disk disk, Warnings warnings) throws IOException {
         this.disk = disk;
+        this.warnings = warnings;
         if (disk.list().contains(NAME)) {
             try (DiskFile file = disk.open(NAME)) {
                 bytes = file.size();
@@ -29,8 +32,8 @@ final class ReserveFile {
         try (DiskFile file = bytes == 0 ? disk.create(NAME) : disk.open(NAME)) {
             file.writeZeros(bytes, wantedBytes, Zeros.MAX_BYTES);
             bytes = wantedBytes;
-        } catch (IOException noRoomAfterAll) {
-            // It is a comfort, not a need; the next round of maintenance tries again.
+        } catch (IOException e) {
+            warnings.warn("the reserve for deletes on a full disk cannot grow yet", e);
         }
     }
 
@@ -43,7 +46,8 @@ final class ReserveFile {
             disk.delete(NAME);
             bytes = 0;
             return true;
-        } catch (IOException stillThere) {
+        } catch (IOException e) {
+            warnings.warn("the reserve for deletes on a full disk cannot be given up", e);
             return false;
         }
     }

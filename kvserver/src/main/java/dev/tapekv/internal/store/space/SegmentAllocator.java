@@ -3,7 +3,9 @@ package dev.tapekv.internal.store.space;
 import static dev.tapekv.internal.store.format.RecordLayout.EMPTY_RECORD_BYTES;
 
 import dev.tapekv.DiskFullException;
+import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.DiskErrors;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.log.Log;
@@ -11,6 +13,7 @@ import dev.tapekv.internal.store.log.RecordWriter;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.space.DiskBudget.Purpose;
 import dev.tapekv.internal.store.support.StoreOptions;
+import dev.tapekv.internal.store.support.Warnings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,6 +41,7 @@ public final class SegmentAllocator implements Closeable {
     private final long storeId;
     private final boolean syncAlways;
     private final LongSupplier nanoClock;
+    private final Warnings warnings;
     private final Runnable onRolled;
     private final RecordWriter sealer = new RecordWriter();
     /** By purpose: the offset in the tail segment that records may reach without asking again. */
@@ -58,11 +62,15 @@ public final class SegmentAllocator implements Closeable {
         this.storeId = storeId;
         this.syncAlways = options.syncAlways();
         this.nanoClock = options.nanoClock();
+        this.warnings = options.warnings();
         this.lastRollNanos = nanoClock.getAsLong();
         this.file = disk.open(log.tail().name());
     }
 
-    /** Returns the segment at whose end a record of this size can be written. */
+    /**
+     * Returns the segment at whose end a record of this size can be written. Otherwise it throws {@link DiskFullException}
+     * or {@link LogNotExtendedException}, and the operator has been warned of any failure behind that.
+     */
     @SuppressWarnings("EnumOrdinal")
     public Segment reserve(int recordBytes, Purpose purpose) {
         if (log.tail().end() + recordBytes > limits[purpose.ordinal()]) {
@@ -73,10 +81,13 @@ public final class SegmentAllocator implements Closeable {
 
     private int extend(int recordBytes, Purpose purpose) {
         long allowance = budget.allowance(purpose, recordBytes);
-        if (allowance < recordBytes) {
-            throw budget.full();
-        }
         try {
+            if (allowance < recordBytes) {
+                if (disk.usableBytes() == 0) {
+                    disk.open(log.tail().name()).close(); // A folder that has gone has no usable bytes either.
+                }
+                throw budget.full();
+            }
             if (log.tail().trimmedBytes() + recordBytes > log.tail().capacity()) {
                 roll(recordBytes);
             }
@@ -94,14 +105,22 @@ public final class SegmentAllocator implements Closeable {
             }
             return (int) Math.min(tail.allocatedBytes() - EMPTY_RECORD_BYTES, tail.end() + allowance);
         } catch (IOException e) {
-            if (purpose != Purpose.PUT && budget.dropReserveFile()) {
+            if (purpose != Purpose.PUT && DiskErrors.meansFull(e, disk) && budget.dropReserveFile()) {
                 return extend(recordBytes, purpose);
             }
-            DiskFullException refusal = new DiskFullException(
-                    "the disk takes no more (" + e.getMessage() + "); make room, and writes resume");
-            refusal.addSuppressed(e);
-            throw refusal;
+            throw refusal(e);
         }
+    }
+
+    private TapeKvException refusal(IOException e) {
+        warnings.warn("the log cannot grow, so writes are refused and compaction waits", e);
+        if (!DiskErrors.meansFull(e, disk)) {
+            return new LogNotExtendedException(e);
+        }
+        DiskFullException full =
+                new DiskFullException("the disk takes no more (" + e.getMessage() + "); make room, and writes resume");
+        full.addSuppressed(e);
+        return full;
     }
 
     private int nextStepBytes() {
@@ -119,8 +138,17 @@ public final class SegmentAllocator implements Closeable {
         tail.setAllocatedBytes(offset);
     }
 
+    /** Seals the tail segment, so that it can be compacted. Fails as {@link #reserve} does. */
+    public void roll() {
+        try {
+            roll(0);
+        } catch (IOException e) {
+            throw refusal(e);
+        }
+    }
+
     /** Seals the tail segment, and starts one that can hold a record of this size. */
-    public void roll(int recordBytes) throws IOException {
+    private void roll(int recordBytes) throws IOException {
         Segment full = log.tail();
         long needed = Bytes.roundUp(Segment.HEADER_BYTES + recordBytes + EMPTY_RECORD_BYTES, BLOCK_BYTES);
         Segment fresh = fromSpare(full.nextStart(), (int) needed);

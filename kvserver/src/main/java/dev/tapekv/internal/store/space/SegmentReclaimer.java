@@ -3,8 +3,11 @@ package dev.tapekv.internal.store.space;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.support.Warnings;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -17,10 +20,15 @@ public final class SegmentReclaimer {
 
     private final Disk disk;
     private final DiskBudget budget;
+    private final Warnings warnings;
     private final Queue<Segment> retired = new ConcurrentLinkedQueue<>();
+    /** Unmapped, and still on the disk. */
+    private final List<Segment> undeleted = new ArrayList<>();
+
     private Segment untrimmed;
 
-    public SegmentReclaimer(Disk disk, DiskBudget budget, Segment tail) {
+    public SegmentReclaimer(Disk disk, DiskBudget budget, Segment tail, Warnings warnings) {
+        this.warnings = warnings;
         this.disk = disk;
         this.budget = budget;
         this.untrimmed = tail;
@@ -38,7 +46,7 @@ public final class SegmentReclaimer {
     /** Deletes only what lies before {@code durableHead}: until then, a power cut could take the moved records. */
     public synchronized void tidy(long durableHead) {
         for (Segment next; (next = untrimmed.next()) != null; untrimmed = next) {
-            budget.allocated(-trim(disk, untrimmed));
+            budget.allocated(-trim(disk, untrimmed, warnings));
         }
         for (Iterator<Segment> waiting = retired.iterator(); waiting.hasNext(); ) {
             Segment segment = waiting.next();
@@ -46,29 +54,33 @@ public final class SegmentReclaimer {
                 waiting.remove();
                 segment.release();
                 segment.setNext(null); // An entry that still refers to this one must not keep all later ones.
-                remove(segment);
-                budget.deleted(segment);
+                undeleted.add(segment);
             }
         }
+        undeleted.removeIf(this::remove);
     }
 
-    private void remove(Segment segment) {
+    private boolean remove(Segment segment) {
         try {
             if (segment.isDamaged()) {
                 disk.rename(segment.name(), segment.name() + DAMAGED_SUFFIX);
             } else {
                 disk.delete(segment.name());
             }
-        } catch (IOException leftBehind) {
-            // It is before the head, so the next open deletes it.
+            budget.deleted(segment);
+            return true;
+        } catch (IOException e) {
+            warnings.warn("a compacted segment cannot be deleted yet", e);
+            return false;
         }
     }
 
     /** Cuts off the unused end of a segment that takes no more records, and returns how much space that frees. */
-    public static int trim(Disk disk, Segment segment) {
+    public static int trim(Disk disk, Segment segment, Warnings warnings) {
         try (DiskFile file = disk.open(segment.name())) {
             file.truncate(segment.trimmedBytes());
-        } catch (IOException mappedOnWindows) {
+        } catch (IOException e) {
+            warnings.warn("a segment keeps its unused end until it is compacted", e);
             return 0;
         }
         int freed = segment.allocatedBytes() - segment.trimmedBytes();

@@ -3,6 +3,7 @@ package dev.tapekv.internal.store.space;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.disk.Zeros;
+import dev.tapekv.internal.store.support.Warnings;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -16,13 +17,15 @@ public final class SpareSegment {
     private static final int IN_USE = -1;
 
     private final Disk disk;
+    private final Warnings warnings;
     /** The file's size when it is ready; 0 when there is none. */
     private final AtomicInteger state = new AtomicInteger();
 
     private volatile int wantedBytes;
 
-    SpareSegment(Disk disk) {
+    SpareSegment(Disk disk, Warnings warnings) {
         this.disk = disk;
+        this.warnings = warnings;
     }
 
     int bytes() {
@@ -64,7 +67,8 @@ public final class SpareSegment {
             } else {
                 disk.delete(NAME);
             }
-        } catch (IOException noRoom) {
+        } catch (IOException e) {
+            warnings.warn("the spare segment cannot be made or deleted", e);
             wantedBytes = 0; // The writer zeroes for itself, and the next open deletes what is left here.
         } finally {
             state.set(ready);

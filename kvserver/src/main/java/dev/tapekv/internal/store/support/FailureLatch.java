@@ -1,27 +1,26 @@
 package dev.tapekv.internal.store.support;
 
 import dev.tapekv.TapeKvException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Whether the store may still write. After a failed force it may not: a second force could falsely succeed. */
 public final class FailureLatch {
-    private final Consumer<String> warnings;
+    private final Warnings warnings;
     private volatile @Nullable Throwable failure;
 
-    public FailureLatch(Consumer<String> warnings) {
+    public FailureLatch(Warnings warnings) {
         this.warnings = warnings;
     }
 
-    public void warn(String line) {
-        warnings.accept(line);
+    public Warnings warnings() {
+        return warnings;
     }
 
     /** Returns the exception to throw. */
     public synchronized TapeKvException fail(Throwable cause) {
         if (failure == null) {
             failure = cause;
-            warn("the store refuses writes until it is reopened: " + cause);
+            warnings.warn("the store refuses writes until it is reopened: " + cause);
         }
         return refusal(cause);
     }

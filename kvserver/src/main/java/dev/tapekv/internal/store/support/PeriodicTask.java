@@ -18,7 +18,7 @@ public final class PeriodicTask {
                 job.run();
             } catch (OutOfMemoryError somebodyElses) {
                 // The heap is the application's. Forcing must go on once it has room again.
-            } catch (RuntimeException | InternalError e) {
+            } catch (RuntimeException | InternalError | LinkageError e) {
                 failure.fail(e);
             }
             if (!Thread.interrupted() && !stopping) {

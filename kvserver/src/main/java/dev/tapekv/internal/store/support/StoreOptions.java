@@ -18,7 +18,7 @@ public final class StoreOptions {
     private long maxDiskBytes = Long.MAX_VALUE;
     private LongSupplier clock = System::currentTimeMillis;
     private Progress progress = (done, total) -> {};
-    private Consumer<String> warnings = warning -> {};
+    private Warnings warnings = new Warnings(warning -> {});
 
     private @Nullable Long hashSeed;
     private int segmentBytes = 4 << 20;
@@ -61,7 +61,7 @@ public final class StoreOptions {
 
     /** Gets one line for each thing that an operator should know of, from any thread. It must not call the store. */
     public StoreOptions onWarning(Consumer<String> listener) {
-        warnings = listener;
+        warnings = new Warnings(listener);
         return this;
     }
 
@@ -109,7 +109,7 @@ public final class StoreOptions {
         return progress;
     }
 
-    public Consumer<String> warnings() {
+    public Warnings warnings() {
         return warnings;
     }
 
