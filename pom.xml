@@ -166,6 +166,47 @@
             </java>
           </configuration>
         </plugin>
+        <!-- Fails on a change that would break a program written against the release. The baseline is a file, made by
+             scripts/api-baseline.sh, because a repository's dev.tapekv would be somebody else's. -->
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${project.basedir}/src/released-api.jar</path>
+              </file>
+            </oldVersion>
+            <skipHtmlReport>true</skipHtmlReport>
+            <skipMarkdownReport>true</skipMarkdownReport>
+            <skipXmlReport>true</skipXmlReport>
+            <parameter>
+              <onlyModified>true</onlyModified>
+              <excludes>
+                <exclude>dev.tapekv.internal</exclude>
+              </excludes>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              <!-- Programs call stores, maps and batches, and do not implement them. -->
+              <overrideCompatibilityChangeParameters>
+                <overrideCompatibilityChangeParameter>
+                  <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                  <binaryCompatible>true</binaryCompatible>
+                  <sourceCompatible>true</sourceCompatible>
+                </overrideCompatibilityChangeParameter>
+              </overrideCompatibilityChangeParameters>
+            </parameter>
+          </configuration>
+          <executions>
+            <execution>
+              <id>public-api</id>
+              <goals>
+                <goal>cmp</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
       </plugins>
     </pluginManagement>
   </build>

@@ -49,6 +49,30 @@
           <argLine>${fst.opens}</argLine>
         </configuration>
       </plugin>
+      <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <executions>
+          <!-- Programs do implement these, so a new method needs a default. -->
+          <execution>
+            <id>implemented-api</id>
+            <goals>
+              <goal>cmp</goal>
+            </goals>
+            <configuration>
+              <parameter>
+                <includes>
+                  <include>dev.tapekv.Codec</include>
+                  <include>dev.tapekv.Decoder</include>
+                  <include>dev.tapekv.Plugin</include>
+                  <include>dev.tapekv.Procedure*</include>
+                </includes>
+                <overrideCompatibilityChangeParameters combine.self="override"/>
+              </parameter>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>
