@@ -1,4 +1,5 @@
 package dev.tapekv.internal.actor;
+import dev.tapekv.internal.operation.ForceWait;
 
 import dev.tapekv.Procedure;
 import dev.tapekv.StoreClosedException;
@@ -43,8 +44,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     /** A result or a failure. That waits too, since it may tell of an unforced write. */
     private record Answer<T>(
-            long ticket,
-            CompletableFuture<T> future,
+            long ticket, boolean wrote, CompletableFuture<T> future,
             @Nullable T result,
             @Nullable Throwable failure) {
         void complete() {
@@ -102,8 +102,8 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     @Override
     public <T> CompletableFuture<T> read(Function<ReadAccess, T> query) {
-        return submit(() -> {
-            try (ReadAccess access = store.read()) {
+        return submit(false, () -> {
+try (ReadAccess access = store.read()) {
                 return query.apply(access);
             }
         });
@@ -111,8 +111,8 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     /** Runs a short change under the store's lock, and answers as {@link #apply} does. */
     public <T> CompletableFuture<T> write(Function<WriteAccess, T> change) {
-        return submit(() -> {
-            try (WriteAccess access = store.write()) {
+        return submit(true, () -> {
+try (WriteAccess access = store.write()) {
                 return change.apply(access);
             }
         });
@@ -149,7 +149,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
         }
     }
 
-    private <T> CompletableFuture<T> submit(Supplier<T> work) {
+    private <T> CompletableFuture<T> submit(boolean writes, Supplier<T> work) {
         int waiting = backlog.getAndUpdate(count -> count < 0 || count >= MAX_BACKLOG ? count : count + 1);
         if (waiting < 0) {
             return CompletableFuture.failedFuture(new StoreClosedException("the store is closed"));
@@ -159,24 +159,25 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
                     new BusyException("the limit of " + MAX_BACKLOG + " waiting calls is reached; try again"));
         }
         CompletableFuture<T> future = new CompletableFuture<>();
-        actorThread.send(() -> perform(work, future));
+        actorThread.send(() -> perform(writes, work, future));
         return future;
     }
 
-    private <T> void perform(Supplier<T> work, CompletableFuture<T> future) {
+    private <T> void perform(boolean writes, Supplier<T> work, CompletableFuture<T> future) {
         try {
             T result = work.get();
-            unforced.add(new Answer<>(store.ticket(), future, result, null));
+            unforced.add(new Answer<>(store.ticket(), writes, future, result, null));
         } catch (RuntimeException | Error e) {
-            unforced.add(new Answer<>(store.ticket(), future, null, e));
+            unforced.add(new Answer<>(store.ticket(), false, future, null, e));
         }
         completeForced();
     }
 
     private void completeForced() {
         while (!unforced.isEmpty()) {
-            try {
-                if (!store.isDurable(unforced.element().ticket())) {
+            Answer<?> oldest = unforced.element();
+try {
+if (!ForceWait.isOver(store, oldest.ticket(), oldest.wrote())) {
                     return;
                 }
                 unforced.remove().complete();

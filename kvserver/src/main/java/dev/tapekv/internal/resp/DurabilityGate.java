@@ -1,4 +1,5 @@
 package dev.tapekv.internal.resp;
+import dev.tapekv.internal.operation.ForceWait;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.store.Store;
@@ -31,7 +32,7 @@ final class DurabilityGate {
             return null;
         }
         try {
-            store.isDurable(store.ticket());
+            isDurable(store.ticket());
             return null;
         } catch (TapeKvException forceFailed) {
             liftedForGood = true;
@@ -53,7 +54,7 @@ final class DurabilityGate {
                 awaitedOffset = newestOffset;
                 awaitedTicket = newestTicket;
             }
-            if (!store.isDurable(awaitedTicket)) {
+            if (!isDurable(awaitedTicket)) {
                 break;
             }
             releasedOffset = awaitedOffset;
@@ -67,6 +68,11 @@ final class DurabilityGate {
 
     /** Whether {@link #release} would let more through. */
     boolean canRelease() {
-        return store.isDurable(awaitedTicket);
+        return isDurable(awaitedTicket);
     }
+
+/** It cannot tell writes from reads. A failure closes the connection, which tells its client that all are in doubt. */
+private boolean isDurable(long ticket) {
+return ForceWait.isOver(store, ticket, false);
+}
 }

@@ -1,4 +1,5 @@
 package dev.tapekv.internal.actor;
+import dev.tapekv.StoreUnavailableException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -73,7 +74,7 @@ class StoreActorTest {
         CompletableFuture<Long> refused = actor.read(ReadAccess::size);
         gate.complete(null);
 
-        assertThatThrownBy(refused::join).hasCauseInstanceOf(BusyException.class);
+        assertThatThrownBy(refused::join).hasCauseInstanceOf(BusyException.class).hasCauseInstanceOf(StoreUnavailableException.class);
         assertThat(accepted.stream().map(CompletableFuture::join).distinct()).containsExactly(0L);
         assertThat(actor.read(ReadAccess::size).join()).isZero();
     }

@@ -1,4 +1,8 @@
 package dev.tapekv.internal.resp;
+import dev.tapekv.TapeKvException;
+import dev.tapekv.OutcomeUnknownException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.ArrayList;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -71,7 +75,26 @@ class GroupCommitTest {
         }
     }
 
-    private static void awaitRequests(TestServer server, long count) {
+    @Test
+void aFailedForceLeavesInDoubtTheWritesThatWaitedForItAndNothingElse() {
+    List<Operation> put = List.of(Operation.put(new byte[1], new byte[1]));
+    List<CompletableFuture<?>> waiting = new ArrayList<>();
+    AtomicReference<StoreActor> started = new AtomicReference<>();
+    ManualForces.afterFailedForce(store -> {
+        StoreActor actor = StoreActor.start(store);
+        started.set(actor);
+        waiting.add(actor.apply(put));
+        waiting.add(actor.read(ReadAccess::size));
+        actor.executeAndWait(() -> {});
+    });
+    try (StoreActor actor = started.get()) {
+        assertThatThrownBy(waiting.get(0)::join).hasCauseInstanceOf(OutcomeUnknownException.class);
+        assertThatThrownBy(waiting.get(1)::join).hasCauseExactlyInstanceOf(TapeKvException.class);
+        assertThatThrownBy(actor.apply(put)::join).hasCauseExactlyInstanceOf(TapeKvException.class);
+    }
+}
+
+private static void awaitRequests(TestServer server, long count) {
         Eventually.holds(
                 "the requests have run", () -> server.server().metrics().tcp().requests() == count);
     }

@@ -1,4 +1,5 @@
 package dev.tapekv.internal.store;
+import java.util.function.Consumer;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,9 +18,14 @@ public final class ManualForces {
 
     /** Such a store, after a write whose force has failed. */
     public static Store afterFailedForce() {
+return afterFailedForce(store -> Stores.put(store, "unforced", "value"));
+}
+
+/** Such a store, after {@code before} has written to it and the force has failed. */
+    public static Store afterFailedForce(Consumer<Store> before) {
         SimulatedDisk disk = new SimulatedDisk(new Random(0));
         Store store = Store.open(disk, options());
-        Stores.put(store, "unforced", "value");
+        before.accept(store);
         disk.failureRate = 1;
         assertThatThrownBy(store::force).isInstanceOf(TapeKvException.class);
         disk.failureRate = 0;
