@@ -29,8 +29,8 @@ public final class Session {
     private @Nullable TransactionDraft draft;
 
     // What the client says of itself; empty if it has not.
-    public String libraryName = "";
-    public String libraryVersion = "";
+    private String libraryName = "";
+private String libraryVersion = "";
 
     /** The wait that the next request has been through, for the store to catch up with a cluster. */
     @Nullable
@@ -88,7 +88,23 @@ public final class Session {
         this.name = name;
     }
 
-    /** Whether the connection is between {@code MULTI} and {@code EXEC}. */
+    public String libraryName() {
+return libraryName;
+}
+
+public void setLibraryName(String libraryName) {
+this.libraryName = libraryName;
+}
+
+public String libraryVersion() {
+return libraryVersion;
+}
+
+public void setLibraryVersion(String libraryVersion) {
+this.libraryVersion = libraryVersion;
+}
+
+/** Whether the connection is between {@code MULTI} and {@code EXEC}. */
     public boolean isQueuing() {
         return draft != null && draft.isQueuing();
     }

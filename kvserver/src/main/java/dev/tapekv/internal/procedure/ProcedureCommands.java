@@ -1,4 +1,5 @@
 package dev.tapekv.internal.procedure;
+import dev.tapekv.internal.store.format.Slice;
 
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.OutcomeUnknownException;
@@ -43,17 +44,18 @@ public final class ProcedureCommands {
 
     public static void addTo(CommandTable table, ProcedureRunner runner) {
         ProcedureCommands commands = new ProcedureCommands(runner);
-        table.add("fcall", -3, Access.NONE, Keys.NONE, commands::callAside);
+        Keys keys = Keys.foundBy(ProcedureCommands::keysOf);
+table.add("fcall", -3, Access.NONE, keys, commands::callAside);
         // As a write, an atomic call shares its pipeline's lock, can be part of a transaction, and is replicated.
         table.addVariant(
-                new Command("fcall", -3, Access.WRITE, Keys.NONE, commands::callAtomic, Set.of()),
+                new Command("fcall", -3, Access.WRITE, keys, commands::callAtomic, Set.of()),
                 request -> request.count() > 1 && commands.procedures.isAtomic(nameOf(request)));
         table.add("tape.match", -3, Access.NONE, Keys.NONE, commands::match);
         table.add("tape.kind", 2, Access.NONE, Keys.NONE, commands::kind);
     }
 
     private void callAtomic(CommandContext call) {
-        checkKeyCount(call);
+        checkedKeyCount(call.request());
         String name = nameOf(call.request());
         try {
             Procedure.Atomic procedure = (Procedure.Atomic) procedures.get(name);
@@ -66,7 +68,7 @@ public final class ProcedureCommands {
     }
 
     private void callAside(CommandContext call) {
-        checkKeyCount(call);
+        checkedKeyCount(call.request());
         String name = nameOf(call.request());
         if (procedures.get(name) instanceof Procedure.Scanning) {
             List<byte[]> arguments = argumentsOf(call);
@@ -147,15 +149,20 @@ public final class ProcedureCommands {
         });
     }
 
-    /** Keys mean nothing special here: they are simply the first arguments. */
-    private static void checkKeyCount(CommandContext call) {
-        long keys = call.request().integer(2);
-        if (keys < 0) {
+    /** To a procedure they are simply its first arguments, and it may touch other keys too. */
+private static List<Slice> keysOf(Request request) {
+    return IntStream.range(0, checkedKeyCount(request)).mapToObj(i -> request.arg(FIRST_ARGUMENT + i)).toList();
+}
+
+private static int checkedKeyCount(Request request) {
+long keys = request.integer(2);
+if (keys < 0) {
             throw new CommandException("ERR Number of keys can't be negative");
         }
-        if (keys > call.count() - FIRST_ARGUMENT) {
+        if (keys > request.count() - FIRST_ARGUMENT) {
             throw new CommandException("ERR Number of keys can't be greater than number of args");
-        }
+}
+return (int) keys;
     }
 
     private static String nameOf(Request request) {

@@ -77,9 +77,9 @@ public final class ClientCommands {
     private static void setInfo(CommandContext call) {
         String attribute = call.request().excerpt(2);
         if (call.request().is(2, "lib-name")) {
-            call.session().libraryName = parseLabel(attribute, call.arg(3));
+            call.session().setLibraryName(parseLabel(attribute, call.arg(3)));
         } else if (call.request().is(2, "lib-ver")) {
-            call.session().libraryVersion = parseLabel(attribute, call.arg(3));
+            call.session().setLibraryVersion(parseLabel(attribute, call.arg(3)));
         } else {
             throw new CommandException("ERR Unrecognized option '" + attribute + "'");
         }
@@ -196,8 +196,8 @@ public final class ClientCommands {
                 + " multi=" + (session.isQueuing() ? session.draft().queuedCount() : -1)
                 + " user=default"
                 + " resp=" + (session.reply().isResp3() ? 3 : 2)
-                + " lib-name=" + session.libraryName
-                + " lib-ver=" + session.libraryVersion
+                + " lib-name=" + session.libraryName()
+                + " lib-ver=" + session.libraryVersion()
                 + "\n";
     }
 }

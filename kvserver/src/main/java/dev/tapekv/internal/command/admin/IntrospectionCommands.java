@@ -1,4 +1,5 @@
 package dev.tapekv.internal.command.admin;
+import dev.tapekv.internal.store.format.Slice;
 
 import static dev.tapekv.internal.command.Command.Access.NONE;
 import static dev.tapekv.internal.command.Command.Trait.QUEUEABLE;
@@ -65,7 +66,8 @@ public final class IntrospectionCommands {
         reply.array(10);
         reply.bulk(command.name());
         reply.integer(command.arity());
-        reply.set(1);
+        boolean movableKeys = command.keys().finder() != null;
+reply.set(movableKeys ? 2 : 1);
         reply.simple(
                 switch (command.access()) {
                     case OPEN -> "no_auth";
@@ -73,7 +75,10 @@ public final class IntrospectionCommands {
                     case READ -> "readonly";
                     case WRITE -> "write";
                 });
-        reply.integer(command.keys().first());
+        if (movableKeys) {
+reply.simple("movablekeys");
+}
+reply.integer(command.keys().first());
         reply.integer(command.keys().last());
         reply.integer(command.keys().step());
         reply.set(0); // ACL categories
@@ -110,17 +115,14 @@ public final class IntrospectionCommands {
         if (command == null) {
             throw new CommandException("ERR Invalid command specified");
         }
-        Keys keys = command.keys();
-        if (keys.step() == 0) {
+        if (command.keys().equals(Keys.NONE)) {
             throw new CommandException("ERR The command has no key arguments");
         }
         if (!command.accepts(request.count())) {
             throw new CommandException("ERR Invalid number of arguments specified for command");
         }
-        int end = keys.end(request);
-        call.reply().array((end - keys.first() + keys.step() - 1) / keys.step());
-        for (int i = keys.first(); i < end; i += keys.step()) {
-            call.reply().bulk(request.arg(i));
-        }
-    }
+        List<Slice> keys = command.keys().of(request);
+call.reply().array(keys.size());
+keys.forEach(call.reply()::bulk);
+}
 }
