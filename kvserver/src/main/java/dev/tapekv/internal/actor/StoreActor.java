@@ -1,5 +1,4 @@
 package dev.tapekv.internal.actor;
-import dev.tapekv.internal.operation.ForceWait;
 
 import dev.tapekv.Procedure;
 import dev.tapekv.StoreClosedException;
@@ -8,6 +7,7 @@ import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.operation.Backend;
+import dev.tapekv.internal.operation.ForceWait;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.store.Store;
@@ -44,7 +44,9 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     /** A result or a failure. That waits too, since it may tell of an unforced write. */
     private record Answer<T>(
-            long ticket, boolean wrote, CompletableFuture<T> future,
+            long ticket,
+            boolean wrote,
+            CompletableFuture<T> future,
             @Nullable T result,
             @Nullable Throwable failure) {
         void complete() {
@@ -103,7 +105,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
     @Override
     public <T> CompletableFuture<T> read(Function<ReadAccess, T> query) {
         return submit(false, () -> {
-try (ReadAccess access = store.read()) {
+            try (ReadAccess access = store.read()) {
                 return query.apply(access);
             }
         });
@@ -112,7 +114,7 @@ try (ReadAccess access = store.read()) {
     /** Runs a short change under the store's lock, and answers as {@link #apply} does. */
     public <T> CompletableFuture<T> write(Function<WriteAccess, T> change) {
         return submit(true, () -> {
-try (WriteAccess access = store.write()) {
+            try (WriteAccess access = store.write()) {
                 return change.apply(access);
             }
         });
@@ -176,8 +178,8 @@ try (WriteAccess access = store.write()) {
     private void completeForced() {
         while (!unforced.isEmpty()) {
             Answer<?> oldest = unforced.element();
-try {
-if (!ForceWait.isOver(store, oldest.ticket(), oldest.wrote())) {
+            try {
+                if (!ForceWait.isOver(store, oldest.ticket(), oldest.wrote())) {
                     return;
                 }
                 unforced.remove().complete();

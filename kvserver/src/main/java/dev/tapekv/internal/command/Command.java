@@ -1,14 +1,14 @@
 package dev.tapekv.internal.command;
-import dev.tapekv.internal.store.format.Slice;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.IntStream;
-import java.util.function.Function;
-import java.util.List;
 
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.format.Slice;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row of the {@link CommandTable}.
@@ -47,36 +47,39 @@ public record Command(
     }
 
     /**
- * Which arguments are keys: those at fixed positions, where a negative {@code last} counts from the end, or those that
- * {@code finder} picks out. A command that uses the store and declares none may touch any key.
- */
-public record Keys(int first, int last, int step, @Nullable Function<Request, List<Slice>> finder) {
-public static final Keys NONE = new Keys(0, 0, 0);
+     * Which arguments are keys: those at fixed positions, where a negative {@code last} counts from the end, or those that
+     * {@code finder} picks out. A command that uses the store and declares none may touch any key.
+     */
+    public record Keys(
+            int first, int last, int step, @Nullable Function<Request, List<Slice>> finder) {
+        public static final Keys NONE = new Keys(0, 0, 0);
         public static final Keys FIRST = new Keys(1, 1, 1);
         public static final Keys ALL = new Keys(1, -1, 1);
         public static final Keys PAIRS = new Keys(1, -1, 2);
 
         public Keys(int first, int last, int step) {
-    this(first, last, step, null);
-}
+            this(first, last, step, null);
+        }
 
-/** The finder may throw a {@code CommandException} for malformed arguments. */
-public static Keys foundBy(Function<Request, List<Slice>> finder) {
-    return new Keys(0, 0, 0, finder);
-}
+        /** The finder may throw a {@code CommandException} for malformed arguments. */
+        public static Keys foundBy(Function<Request, List<Slice>> finder) {
+            return new Keys(0, 0, 0, finder);
+        }
 
-public boolean areFixed() {
-    return step != 0;
-}
+        public boolean areFixed() {
+            return step != 0;
+        }
 
-/** The keys of a request that has the right number of arguments. */
-public List<Slice> of(Request request) {
-    return finder != null
-            ? finder.apply(request)
-            : IntStream.iterate(first, i -> i < end(request), i -> i + step).mapToObj(request::arg).toList();
-}
+        /** The keys of a request that has the right number of arguments. */
+        public List<Slice> of(Request request) {
+            return finder != null
+                    ? finder.apply(request)
+                    : IntStream.iterate(first, i -> i < end(request), i -> i + step)
+                            .mapToObj(request::arg)
+                            .toList();
+        }
 
-/** The index after the last key at a fixed position. */
+        /** The index after the last key at a fixed position. */
         public int end(Request request) {
             if (step == 0) {
                 return 0;

@@ -126,6 +126,11 @@ public final class CommandContext {
         }
     }
 
+    /** About how many bytes the command that has just run went through. */
+    long takeWorkBytes() {
+        return keys.work().spentBytes() + queryWorkBytes;
+    }
+
     /** Runs {@code body} as a group: if it throws, none of its writes remain. */
     public void atomically(Command.Handler body) {
         WriteAccess store = writer();

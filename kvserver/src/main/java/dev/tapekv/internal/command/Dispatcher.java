@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Dispatcher {
     public static final int MAX_BATCH_REQUESTS = PrefetchKeys.CAPACITY;
 
+    /** A turn ends once its commands have gone through this many bytes: a millisecond or so. */
+    private static final long TURN_WORK_BYTES = 1 << 20;
+
     private static final int MAX_PARKED_REPLIES = 4096;
 
     private final ServerContext server;
@@ -31,6 +34,9 @@ public final class Dispatcher {
     private final PrefetchKeys prefetch = new PrefetchKeys();
     private final @Nullable Command[] commands = new Command[MAX_BATCH_REQUESTS];
     private boolean batchWrites;
+    private long batchWorkBytes;
+    private long turnEndNanos;
+    private boolean turnOver;
     private @Nullable ReadAccess held;
 
     public Dispatcher(ServerContext server, CommandForwarder forwarder) {
@@ -39,8 +45,14 @@ public final class Dispatcher {
         this.call = new CommandContext(server);
     }
 
-    /** Returns how many of the requests were run. The others must be offered again when the session can go on. */
-    public int run(Session session, Request[] requests, int count) {
+    /**
+     * Returns how many of the requests were run. The others must be offered again when the session can go on, or in its next
+     * turn if this one {@linkplain #isTurnOver is over}.
+     */
+    public int run(Session session, Request[] requests, int count, long turnEndNanos) {
+        this.turnEndNanos = turnEndNanos;
+        turnOver = false;
+        batchWorkBytes = 0;
         call.setSession(session);
         batchWrites = false;
         for (int i = 0; i < count; i++) {
@@ -50,7 +62,10 @@ public final class Dispatcher {
         }
         try {
             int done = 0;
-            while (done < count && !session.isEnding() && !session.channel().isCongested()) {
+            while (done < count
+                    && !turnOver
+                    && !session.isEnding()
+                    && !session.channel().isCongested()) {
                 if (!runOne(session, requests, done, count)) {
                     break;
                 }
@@ -60,6 +75,11 @@ public final class Dispatcher {
         } finally {
             unlock();
         }
+    }
+
+    /** Whether the last batch has done so much that the other connections come next. */
+    public boolean isTurnOver() {
+        return turnOver;
     }
 
     /** Returns false if the request must wait for parked replies. */
@@ -106,6 +126,10 @@ public final class Dispatcher {
             }
         }
         call.run(command, requests[index]);
+        batchWorkBytes += call.takeWorkBytes();
+        // Reading the clock would slow a GET, so it is for the commands whose keys do not tell their cost.
+        turnOver = batchWorkBytes >= TURN_WORK_BYTES
+                || (!command.keys().areFixed() && System.nanoTime() - turnEndNanos > 0);
     }
 
     /**

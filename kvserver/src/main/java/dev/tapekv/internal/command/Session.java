@@ -30,7 +30,7 @@ public final class Session {
 
     // What the client says of itself; empty if it has not.
     private String libraryName = "";
-private String libraryVersion = "";
+    private String libraryVersion = "";
 
     /** The wait that the next request has been through, for the store to catch up with a cluster. */
     @Nullable
@@ -89,22 +89,22 @@ private String libraryVersion = "";
     }
 
     public String libraryName() {
-return libraryName;
-}
+        return libraryName;
+    }
 
-public void setLibraryName(String libraryName) {
-this.libraryName = libraryName;
-}
+    public void setLibraryName(String libraryName) {
+        this.libraryName = libraryName;
+    }
 
-public String libraryVersion() {
-return libraryVersion;
-}
+    public String libraryVersion() {
+        return libraryVersion;
+    }
 
-public void setLibraryVersion(String libraryVersion) {
-this.libraryVersion = libraryVersion;
-}
+    public void setLibraryVersion(String libraryVersion) {
+        this.libraryVersion = libraryVersion;
+    }
 
-/** Whether the connection is between {@code MULTI} and {@code EXEC}. */
+    /** Whether the connection is between {@code MULTI} and {@code EXEC}. */
     public boolean isQueuing() {
         return draft != null && draft.isQueuing();
     }

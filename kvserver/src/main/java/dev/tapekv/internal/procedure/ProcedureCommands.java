@@ -1,5 +1,4 @@
 package dev.tapekv.internal.procedure;
-import dev.tapekv.internal.store.format.Slice;
 
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.OutcomeUnknownException;
@@ -17,6 +16,7 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.format.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +45,7 @@ public final class ProcedureCommands {
     public static void addTo(CommandTable table, ProcedureRunner runner) {
         ProcedureCommands commands = new ProcedureCommands(runner);
         Keys keys = Keys.foundBy(ProcedureCommands::keysOf);
-table.add("fcall", -3, Access.NONE, keys, commands::callAside);
+        table.add("fcall", -3, Access.NONE, keys, commands::callAside);
         // As a write, an atomic call shares its pipeline's lock, can be part of a transaction, and is replicated.
         table.addVariant(
                 new Command("fcall", -3, Access.WRITE, keys, commands::callAtomic, Set.of()),
@@ -150,19 +150,21 @@ table.add("fcall", -3, Access.NONE, keys, commands::callAside);
     }
 
     /** To a procedure they are simply its first arguments, and it may touch other keys too. */
-private static List<Slice> keysOf(Request request) {
-    return IntStream.range(0, checkedKeyCount(request)).mapToObj(i -> request.arg(FIRST_ARGUMENT + i)).toList();
-}
+    private static List<Slice> keysOf(Request request) {
+        return IntStream.range(0, checkedKeyCount(request))
+                .mapToObj(i -> request.arg(FIRST_ARGUMENT + i))
+                .toList();
+    }
 
-private static int checkedKeyCount(Request request) {
-long keys = request.integer(2);
-if (keys < 0) {
+    private static int checkedKeyCount(Request request) {
+        long keys = request.integer(2);
+        if (keys < 0) {
             throw new CommandException("ERR Number of keys can't be negative");
         }
         if (keys > request.count() - FIRST_ARGUMENT) {
             throw new CommandException("ERR Number of keys can't be greater than number of args");
-}
-return (int) keys;
+        }
+        return (int) keys;
     }
 
     private static String nameOf(Request request) {

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.resp;
-import dev.tapekv.internal.operation.ForceWait;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.operation.ForceWait;
 import dev.tapekv.internal.store.Store;
 import org.jspecify.annotations.Nullable;
 
@@ -71,8 +71,8 @@ final class DurabilityGate {
         return isDurable(awaitedTicket);
     }
 
-/** It cannot tell writes from reads. A failure closes the connection, which tells its client that all are in doubt. */
-private boolean isDurable(long ticket) {
-return ForceWait.isOver(store, ticket, false);
-}
+    /** It cannot tell writes from reads. A failure closes the connection, which tells its client that all are in doubt. */
+    private boolean isDurable(long ticket) {
+        return ForceWait.isOver(store, ticket, false);
+    }
 }

@@ -11,6 +11,9 @@ final class Pipeline {
     /** After this long, the other connections get their turn. */
     private static final long TURN_NANOS = MILLISECONDS.toNanos(2);
 
+    /** A batch ends with the request that takes it past this, since a request's length is work too. */
+    private static final int BATCH_BYTES = 128 << 10;
+
     /** Why {@link #run} stopped. */
     enum Stop {
         NEEDS_INPUT,
@@ -46,6 +49,7 @@ final class Pipeline {
     }
 
     Stop run(long turnStartNanos) {
+        long turnEndNanos = turnStartNanos + TURN_NANOS;
         while (!session.isEnding()) {
             if (input.size() == 0) {
                 return Stop.NEEDS_INPUT;
@@ -65,15 +69,15 @@ final class Pipeline {
             if (count == 0) {
                 return Stop.NEEDS_INPUT;
             }
-            int done = dispatcher.run(session, buffers.requests, count);
+            int done = dispatcher.run(session, buffers.requests, count, turnEndNanos);
             if (done > 0) {
                 input.consumeTo(buffers.requestEnds[done - 1]);
                 unreportedCount += done;
             }
             if (done < count) {
-                return Stop.BLOCKED;
+                return dispatcher.isTurnOver() ? Stop.TURN_IS_OVER : Stop.BLOCKED;
             }
-            if (input.size() > 0 && System.nanoTime() - turnStartNanos > TURN_NANOS) {
+            if (input.size() > 0 && (dispatcher.isTurnOver() || System.nanoTime() - turnEndNanos > 0)) {
                 return Stop.TURN_IS_OVER;
             }
         }
@@ -96,7 +100,7 @@ final class Pipeline {
         parser.setAuthenticated(session.isAuthenticated());
         int count = 0;
         int position = input.start();
-        while (count < maxCount && position < input.end()) {
+        while (count < maxCount && position < input.end() && position - input.start() < BATCH_BYTES) {
             Request request = buffers.requests[count];
             try {
                 position = parser.parse(input.bytes(), position, input.end(), request);

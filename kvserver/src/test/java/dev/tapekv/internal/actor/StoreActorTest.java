@@ -1,10 +1,10 @@
 package dev.tapekv.internal.actor;
-import dev.tapekv.StoreUnavailableException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.StoreClosedException;
+import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
@@ -74,7 +74,9 @@ class StoreActorTest {
         CompletableFuture<Long> refused = actor.read(ReadAccess::size);
         gate.complete(null);
 
-        assertThatThrownBy(refused::join).hasCauseInstanceOf(BusyException.class).hasCauseInstanceOf(StoreUnavailableException.class);
+        assertThatThrownBy(refused::join)
+                .hasCauseInstanceOf(BusyException.class)
+                .hasCauseInstanceOf(StoreUnavailableException.class);
         assertThat(accepted.stream().map(CompletableFuture::join).distinct()).containsExactly(0L);
         assertThat(actor.read(ReadAccess::size).join()).isZero();
     }

@@ -1,12 +1,10 @@
 package dev.tapekv.internal.resp;
-import dev.tapekv.TapeKvException;
-import dev.tapekv.OutcomeUnknownException;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.ArrayList;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tapekv.OutcomeUnknownException;
+import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
@@ -19,8 +17,10 @@ import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,25 +76,25 @@ class GroupCommitTest {
     }
 
     @Test
-void aFailedForceLeavesInDoubtTheWritesThatWaitedForItAndNothingElse() {
-    List<Operation> put = List.of(Operation.put(new byte[1], new byte[1]));
-    List<CompletableFuture<?>> waiting = new ArrayList<>();
-    AtomicReference<StoreActor> started = new AtomicReference<>();
-    ManualForces.afterFailedForce(store -> {
-        StoreActor actor = StoreActor.start(store);
-        started.set(actor);
-        waiting.add(actor.apply(put));
-        waiting.add(actor.read(ReadAccess::size));
-        actor.executeAndWait(() -> {});
-    });
-    try (StoreActor actor = started.get()) {
-        assertThatThrownBy(waiting.get(0)::join).hasCauseInstanceOf(OutcomeUnknownException.class);
-        assertThatThrownBy(waiting.get(1)::join).hasCauseExactlyInstanceOf(TapeKvException.class);
-        assertThatThrownBy(actor.apply(put)::join).hasCauseExactlyInstanceOf(TapeKvException.class);
+    void aFailedForceLeavesInDoubtTheWritesThatWaitedForItAndNothingElse() {
+        List<Operation> put = List.of(Operation.put(new byte[1], new byte[1]));
+        List<CompletableFuture<?>> waiting = new ArrayList<>();
+        AtomicReference<StoreActor> started = new AtomicReference<>();
+        ManualForces.afterFailedForce(store -> {
+            StoreActor actor = StoreActor.start(store);
+            started.set(actor);
+            waiting.add(actor.apply(put));
+            waiting.add(actor.read(ReadAccess::size));
+            actor.executeAndWait(() -> {});
+        });
+        try (StoreActor actor = started.get()) {
+            assertThatThrownBy(waiting.get(0)::join).hasCauseInstanceOf(OutcomeUnknownException.class);
+            assertThatThrownBy(waiting.get(1)::join).hasCauseExactlyInstanceOf(TapeKvException.class);
+            assertThatThrownBy(actor.apply(put)::join).hasCauseExactlyInstanceOf(TapeKvException.class);
+        }
     }
-}
 
-private static void awaitRequests(TestServer server, long count) {
+    private static void awaitRequests(TestServer server, long count) {
         Eventually.holds(
                 "the requests have run", () -> server.server().metrics().tcp().requests() == count);
     }

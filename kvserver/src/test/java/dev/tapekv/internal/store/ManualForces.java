@@ -1,11 +1,11 @@
 package dev.tapekv.internal.store;
-import java.util.function.Consumer;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.util.Random;
+import java.util.function.Consumer;
 
 /** For tests of what waits for a force. */
 public final class ManualForces {
@@ -18,10 +18,10 @@ public final class ManualForces {
 
     /** Such a store, after a write whose force has failed. */
     public static Store afterFailedForce() {
-return afterFailedForce(store -> Stores.put(store, "unforced", "value"));
-}
+        return afterFailedForce(store -> Stores.put(store, "unforced", "value"));
+    }
 
-/** Such a store, after {@code before} has written to it and the force has failed. */
+    /** Such a store, after {@code before} has written to it and the force has failed. */
     public static Store afterFailedForce(Consumer<Store> before) {
         SimulatedDisk disk = new SimulatedDisk(new Random(0));
         Store store = Store.open(disk, options());

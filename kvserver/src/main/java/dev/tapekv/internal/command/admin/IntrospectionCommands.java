@@ -1,5 +1,4 @@
 package dev.tapekv.internal.command.admin;
-import dev.tapekv.internal.store.format.Slice;
 
 import static dev.tapekv.internal.command.Command.Access.NONE;
 import static dev.tapekv.internal.command.Command.Trait.QUEUEABLE;
@@ -13,6 +12,7 @@ import dev.tapekv.internal.command.Subcommands;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.format.Slice;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -67,7 +67,7 @@ public final class IntrospectionCommands {
         reply.bulk(command.name());
         reply.integer(command.arity());
         boolean movableKeys = command.keys().finder() != null;
-reply.set(movableKeys ? 2 : 1);
+        reply.set(movableKeys ? 2 : 1);
         reply.simple(
                 switch (command.access()) {
                     case OPEN -> "no_auth";
@@ -76,9 +76,9 @@ reply.set(movableKeys ? 2 : 1);
                     case WRITE -> "write";
                 });
         if (movableKeys) {
-reply.simple("movablekeys");
-}
-reply.integer(command.keys().first());
+            reply.simple("movablekeys");
+        }
+        reply.integer(command.keys().first());
         reply.integer(command.keys().last());
         reply.integer(command.keys().step());
         reply.set(0); // ACL categories
@@ -122,7 +122,7 @@ reply.integer(command.keys().first());
             throw new CommandException("ERR Invalid number of arguments specified for command");
         }
         List<Slice> keys = command.keys().of(request);
-call.reply().array(keys.size());
-keys.forEach(call.reply()::bulk);
-}
+        call.reply().array(keys.size());
+        keys.forEach(call.reply()::bulk);
+    }
 }
