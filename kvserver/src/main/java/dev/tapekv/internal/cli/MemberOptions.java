@@ -2,6 +2,7 @@ package dev.tapekv.internal.cli;
 
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.server.PemFiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,6 +60,7 @@ final class MemberOptions {
                 listen.bind,
                 tls(command, listen),
                 listen.insecure,
+                FeatureLevel.LATEST,
                 line -> command.getErr().println("tapekv: " + line));
     }
 

@@ -82,10 +82,10 @@ final class JoinProtocol {
         while (!file.isSettled() && !stopped.getAsBoolean()) {
             BootstrapRules.Decision decision = BootstrapRules.decide(monitor.look(), options.listed(), askAround());
             if (decision instanceof BootstrapRules.Found found) {
-                replica.begin(true);
+                replica.begin(found.level());
                 file.settle(found.clusterId(), found.founders());
             } else if (decision instanceof BootstrapRules.Join join) {
-                replica.begin(false);
+                replica.begin(null);
                 file.settle(join.clusterId(), List.of());
             } else if (decision instanceof BootstrapRules.Follow follow) {
                 peers.speakFor(follow.clusterId());

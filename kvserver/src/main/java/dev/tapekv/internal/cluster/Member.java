@@ -100,10 +100,10 @@ public final class Member implements Replication, AutoCloseable {
         RaftLogRetention retention = new RaftLogRetention(store, file);
         stateMachine = new RaftStateMachine(
                 replica, fetcher, file, retention, this::askMembers, background, options.log(), failure::complete);
-        monitor = new StatusMonitor(options, file, store, raft, stateMachine, fetcher);
+        monitor = new StatusMonitor(options, file, store, replica, raft, stateMachine, fetcher);
         appender = new LeaderAppender(options, raft, peers, store, replica, sender);
-        membership = new Membership(options, file, raft, peers);
-        backend = new ReplicatedBackend(actor, proposer, monitor::status);
+        membership = new Membership(options, file, raft, peers, replica, appender);
+        backend = new ReplicatedBackend(actor, proposer, monitor::status, replica::level);
         command = new AdminCommand(monitor::status, membership, peers, background);
         joinProtocol = new JoinProtocol(options, file, replica, fetcher, peers, monitor, raft);
         chores = new Chores(failure::complete, daemons("tapekv-chores"));
@@ -111,6 +111,7 @@ public final class Member implements Replication, AutoCloseable {
         chores.every(100, appender::measureRoom);
         chores.every(250, () -> retention.trim(raft.slowestFollowerIndex()));
         chores.every(250, this::standAsideInTrouble);
+        chores.every(500, membership::changeOverIfAllCan);
         chores.every(2000, joinProtocol::checkWhileAlone);
         chores.every(5000, snapshotSender::endAbandoned);
     }

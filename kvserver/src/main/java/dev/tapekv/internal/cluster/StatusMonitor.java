@@ -8,6 +8,7 @@ import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.raft.Raft;
+import dev.tapekv.internal.cluster.replica.Replica;
 import dev.tapekv.internal.cluster.snapshot.SnapshotFetcher;
 import dev.tapekv.internal.config.Version;
 import dev.tapekv.internal.metrics.Report;
@@ -27,6 +28,7 @@ final class StatusMonitor {
     private final String listed;
     private final MemberFile file;
     private final Store store;
+    private final Replica replica;
     private final Raft raft;
     private final RaftStateMachine stateMachine;
     private final SnapshotFetcher fetcher;
@@ -40,6 +42,7 @@ final class StatusMonitor {
             ClusterOptions options,
             MemberFile file,
             Store store,
+            Replica replica,
             Raft raft,
             RaftStateMachine stateMachine,
             SnapshotFetcher fetcher) {
@@ -47,6 +50,7 @@ final class StatusMonitor {
         this.listed = options.listed().stream().map(MemberAddress::toString).collect(joining(","));
         this.file = file;
         this.store = store;
+        this.replica = replica;
         this.raft = raft;
         this.stateMachine = stateMachine;
         this.fetcher = fetcher;
@@ -106,7 +110,9 @@ final class StatusMonitor {
                 lagEntries,
                 store.stats().keys(),
                 stateMachine.givenUpIndex(),
-                refusal(role, lagEntries));
+                refusal(role, lagEntries),
+                replica.level().number(),
+                options.knownLevel().number());
     }
 
     private String refusal(String role, long lagEntries) {
@@ -140,7 +146,7 @@ final class StatusMonitor {
             return "";
         }
         return now.leader() + " leads in term " + now.term() + "; the members are "
-                + String.join(", ", now.members().keySet());
+                + String.join(", ", now.members().keySet()) + "; the cluster is at feature level " + now.level();
     }
 
     void describe(Report report) {
@@ -154,6 +160,7 @@ final class StatusMonitor {
                 "1 if this member takes requests.",
                 now.refusal().isEmpty() ? 1 : 0);
         report.gauge("cluster_members", "Members of the cluster.", now.members().size());
+        report.gauge("cluster_feature_level", "The feature level that this member's store is at.", now.level());
         report.gauge("cluster_term", "Raft's term, which every election raises.", now.term());
         report.gauge("cluster_applied_index", "The last entry that this member has applied.", now.appliedIndex());
         report.gauge("cluster_lag_entries", "Committed entries that this member has yet to apply.", now.lagEntries());

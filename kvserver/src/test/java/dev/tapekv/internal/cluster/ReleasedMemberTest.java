@@ -2,6 +2,7 @@ package dev.tapekv.internal.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.RespClient;
 import java.io.IOException;
@@ -31,6 +32,7 @@ class ReleasedMemberTest {
             assertThat(contents).containsOnlyKeys("n", "typed", "lasting");
             assertThat(contents + "\n").isEqualTo(Files.readString(FORMAT_1.resolve("contents.txt")));
             assertThat(member.call("INCR", "n")).isEqualTo(4L);
+            member.awaitLogged("the cluster is at feature level " + FeatureLevel.LATEST.number());
         }
     }
 

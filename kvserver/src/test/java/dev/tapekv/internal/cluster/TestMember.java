@@ -6,7 +6,13 @@ import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberStatus;
+import dev.tapekv.internal.command.CommandForwarder;
+import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.ServerContext;
+import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.procedure.Procedures;
+import dev.tapekv.internal.server.Replication;
 import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.Store;
@@ -14,6 +20,7 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
+import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.RespClient;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -28,6 +35,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /** A member in the test's own JVM, with real sockets and files. It can be stopped and started again. */
 final class TestMember implements AutoCloseable {
@@ -39,8 +47,10 @@ final class TestMember implements AutoCloseable {
     final List<String> log = new CopyOnWriteArrayList<>();
     Path folder;
     long maxDiskBytes = Long.MAX_VALUE;
+    FeatureLevel knownLevel = FeatureLevel.LATEST;
     ClusterOptions.Tls tls;
     Procedures procedures = Procedures.NONE;
+    Consumer<CommandTable> moreCommands = table -> {};
     private List<MemberAddress> listed;
     private Server server;
     private Store store;
@@ -83,7 +93,8 @@ final class TestMember implements AutoCloseable {
 
     TestMember restart() {
         close();
-        ClusterOptions options = new ClusterOptions(folder, address, listed, address.host(), tls, false, log::add);
+        ClusterOptions options =
+                new ClusterOptions(folder, address, listed, address.host(), tls, false, knownLevel, log::add);
         store = Member.openStore(options, new StoreOptions().maxDiskBytes(maxDiskBytes));
         server = Server.bind(new ServerOptions()
                 .port(address.port())
@@ -91,7 +102,18 @@ final class TestMember implements AutoCloseable {
                 .procedures(procedures));
         actor = StoreActor.start(store);
         member = new Member(options, actor);
-        server.serve(actor, member);
+        server.serve(actor, new Replication() {
+            @Override
+            public Backend backend() {
+                return member.backend();
+            }
+
+            @Override
+            public CommandForwarder attach(ServerContext context) {
+                moreCommands.accept(context.commands());
+                return member.attach(context);
+            }
+        });
         member.start();
         return this;
     }
@@ -137,6 +159,19 @@ final class TestMember implements AutoCloseable {
                 .filter(member -> member != leader)
                 .findFirst()
                 .orElseThrow();
+    }
+
+    long metric(String name) {
+        try (RawHttp http = new RawHttp(address.httpPort())) {
+            String start = "tapekv_" + name + " ";
+            return http.get("/metrics")
+                    .text()
+                    .lines()
+                    .filter(line -> line.startsWith(start))
+                    .mapToLong(line -> Long.parseLong(line.substring(start.length())))
+                    .findFirst()
+                    .orElseThrow();
+        }
     }
 
     Store store() {

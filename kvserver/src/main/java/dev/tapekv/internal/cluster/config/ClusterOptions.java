@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cluster.config;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.compat.FeatureLevel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * How to run a member.
  *
  * @param listed {@code self} and those to found a cluster with, or to find it through; after that its log has the say
+ * @param knownLevel the latest, unless a test has the member stand in for an older version
  * @param log gets one line for each thing that an operator should know of, from any thread
  */
 public record ClusterOptions(
@@ -21,6 +23,7 @@ public record ClusterOptions(
         String bindHost,
         @Nullable Tls tls,
         boolean insecure,
+        FeatureLevel knownLevel,
         Consumer<String> log) {
     /** Each end of a connection between members must show a certificate that {@code authority} trusts. */
     public record Tls(KeyManager identity, TrustManager authority) {}

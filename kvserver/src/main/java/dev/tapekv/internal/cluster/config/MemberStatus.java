@@ -3,6 +3,7 @@ package dev.tapekv.internal.cluster.config;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.cluster.config.MemberFile.Founder;
+import dev.tapekv.internal.compat.FeatureLevel;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,6 +16,8 @@ import java.util.TreeMap;
  * @param lagEntries how many entries it knows to be committed, and has yet to apply
  * @param givenUpIndex the last entry that it had not the heap for, and will not try again
  * @param refusal why it serves no requests
+ * @param level the number of the {@link FeatureLevel} that its store is at
+ * @param knownLevel the highest that it could change over to
  */
 public record MemberStatus(
         MemberAddress address,
@@ -31,7 +34,9 @@ public record MemberStatus(
         long lagEntries,
         long keys,
         long givenUpIndex,
-        String refusal) {
+        String refusal,
+        long level,
+        long knownLevel) {
     public static final String STARTING = "starting";
     public static final String JOINING = "joining";
     public static final String FOLLOWER = "follower";
@@ -57,7 +62,14 @@ public record MemberStatus(
                 in.number(),
                 in.number(),
                 in.number(),
-                in.text());
+                in.text(),
+                readLevel(in),
+                readLevel(in));
+    }
+
+    /** The first release names none. */
+    private static long readLevel(ByteReader in) {
+        return in.hasMore() ? in.number() : FeatureLevel.INITIAL.number();
     }
 
     private static Map<String, String> readMembers(ByteReader in) {
@@ -78,7 +90,15 @@ public record MemberStatus(
                 .number(keys)
                 .number(givenUpIndex)
                 .text(refusal)
+                .number(level)
+                .number(knownLevel)
                 .toBytes();
+    }
+
+    /** The highest level that this member and the others all know. */
+    public static FeatureLevel commonLevel(long ownLevel, List<MemberStatus> others) {
+        return FeatureLevel.numbered(
+                others.stream().mapToLong(MemberStatus::knownLevel).reduce(ownLevel, Math::min));
     }
 
     public String id() {

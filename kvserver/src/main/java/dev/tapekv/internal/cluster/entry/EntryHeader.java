@@ -1,34 +1,37 @@
 package dev.tapekv.internal.cluster.entry;
 
-import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.compat.FeatureLevel;
 
 /**
- * What the leader decides for all members. An entry is a header and a {@link BatchFragment}, or is empty. As varints:
+ * What the leader decides for all members. An entry is a header and a {@link BatchFragment}, or a header alone, or is
+ * empty. As varints:
  *
- * <pre>[format][timeMillis][maxPutBytes][heapBytes][checkedIndex + 1][checksum]</pre>
+ * <pre>[level][timeMillis][maxPutBytes][heapBytes][checkedIndex + 1][checksum]</pre>
  *
+ * @param level the cluster is at this level from here on, at least. It comes first, so that a member that does not know
+ *     it reads no further.
  * @param maxPutBytes how far {@link ReplicaState#putBytes} may grow, given the leader's disk; past it puts fail on every
  *     member alike
  * @param heapBytes what one command's results may take
  * @param checksum the leader's {@link ReplicaState#checksum} after the entry at {@code checkedIndex}
  */
-public record EntryHeader(long timeMillis, long maxPutBytes, long heapBytes, long checkedIndex, long checksum) {
-    private static final int FORMAT = 1;
-
+public record EntryHeader(
+        FeatureLevel level, long timeMillis, long maxPutBytes, long heapBytes, long checkedIndex, long checksum) {
     public static EntryHeader readFrom(ByteReader in) {
-        long format = in.number();
-        if (format != FORMAT) {
-            throw new TapeKvException("the cluster's log has format " + format + ", and this TapeKV reads " + FORMAT
-                    + "; upgrade TapeKV");
-        }
-        return new EntryHeader(in.number(), in.number(), in.number(), in.number() - 1, in.number());
+        return new EntryHeader(
+                FeatureLevel.numbered(in.number()),
+                in.number(),
+                in.number(),
+                in.number(),
+                in.number() - 1,
+                in.number());
     }
 
     public byte[] encode() {
         ByteWriter out = new ByteWriter()
-                .number(FORMAT)
+                .number(level.number())
                 .number(timeMillis)
                 .number(maxPutBytes)
                 .number(heapBytes);

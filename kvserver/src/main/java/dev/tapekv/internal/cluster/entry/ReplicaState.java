@@ -1,8 +1,8 @@
 package dev.tapekv.internal.cluster.entry;
 
-import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.compat.FeatureLevel;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,14 +10,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a member writes to its store together with each entry. As varints:
  *
- * <pre>[format][appliedIndex + 1][resumeAfter][timeMillis][lastVersion][checksum][putBytes][count]([member:text][sequence])...</pre>
+ * <pre>[level][appliedIndex + 1][resumeAfter][timeMillis][lastVersion][checksum][putBytes][count]([member:text][sequence])...</pre>
  *
+ * @param level the rules that the next entry follows; a TapeKV that does not know them refuses the store
  * @param resumeAfter the applied entry, or an earlier one while a batch is partly in the log
  * @param checksum over every write since the cluster began; equal on members that have applied the same entries
  * @param putBytes the disk that puts have taken since then, by a generous count
  * @param sequences each member's last applied {@link BatchFragment#sequence}
  */
 public record ReplicaState(
+        FeatureLevel level,
         long appliedIndex,
         RaftPosition resumeAfter,
         long timeMillis,
@@ -25,11 +27,9 @@ public record ReplicaState(
         long checksum,
         long putBytes,
         Map<String, Long> sequences) {
-    private static final int FORMAT = 1;
-
-    public static ReplicaState first(long timeMillis, long lastVersion) {
+    public static ReplicaState first(FeatureLevel level, long timeMillis, long lastVersion) {
         return new ReplicaState(
-                RaftPosition.START.index(), RaftPosition.START, timeMillis, lastVersion, 0, 0, Map.of());
+                level, RaftPosition.START.index(), RaftPosition.START, timeMillis, lastVersion, 0, 0, Map.of());
     }
 
     /** Null for no bytes. */
@@ -38,9 +38,7 @@ public record ReplicaState(
             return null;
         }
         ByteReader in = new ByteReader(bytes);
-        if (in.number() != FORMAT) {
-            throw new TapeKvException("the store was replicated by a newer TapeKV; upgrade TapeKV");
-        }
+        FeatureLevel level = FeatureLevel.numbered(in.number());
         long appliedIndex = in.number() - 1;
         RaftPosition resumeAfter = RaftPosition.readFrom(in);
         long timeMillis = in.number();
@@ -51,11 +49,12 @@ public record ReplicaState(
         for (int left = in.count(); left > 0; left--) {
             sequences.put(in.text(), in.number());
         }
-        return new ReplicaState(appliedIndex, resumeAfter, timeMillis, lastVersion, checksum, putBytes, sequences);
+        return new ReplicaState(
+                level, appliedIndex, resumeAfter, timeMillis, lastVersion, checksum, putBytes, sequences);
     }
 
     public byte[] encode() {
-        ByteWriter out = new ByteWriter().number(FORMAT).number(appliedIndex + 1);
+        ByteWriter out = new ByteWriter().number(level.number()).number(appliedIndex + 1);
         resumeAfter.writeTo(out);
         out.number(timeMillis)
                 .number(lastVersion)
@@ -70,8 +69,16 @@ public record ReplicaState(
         return sequences.getOrDefault(member, 0L);
     }
 
-    public ReplicaState at(long index, RaftPosition resume) {
-        return new ReplicaState(index, resume, timeMillis, lastVersion, checksum, putBytes, sequences);
+    public ReplicaState at(long index, RaftPosition resume, FeatureLevel atLeast) {
+        return new ReplicaState(
+                level.includes(atLeast) ? level : atLeast,
+                index,
+                resume,
+                timeMillis,
+                lastVersion,
+                checksum,
+                putBytes,
+                sequences);
     }
 
     public ReplicaState after(
@@ -79,6 +86,13 @@ public record ReplicaState(
         Map<String, Long> newSequences = new HashMap<>(sequences);
         newSequences.put(last.member(), last.sequence());
         return new ReplicaState(
-                appliedIndex, resumeAfter, newTimeMillis, newLastVersion, newChecksum, newPutBytes, newSequences);
+                level,
+                appliedIndex,
+                resumeAfter,
+                newTimeMillis,
+                newLastVersion,
+                newChecksum,
+                newPutBytes,
+                newSequences);
     }
 }

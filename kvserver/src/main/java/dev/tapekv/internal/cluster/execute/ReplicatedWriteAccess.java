@@ -30,6 +30,7 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
 
     private final WriteAccess store;
     private final EntryHeader header;
+    private final FeatureLevel level;
     private final CRC32C checksum = new CRC32C();
     private final ByteBuffer numbers = ByteBuffer.allocate(2 * Long.BYTES);
     private long putBytes;
@@ -38,13 +39,14 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     public ReplicatedWriteAccess(WriteAccess store, EntryHeader header, ReplicaState before) {
         this.store = store;
         this.header = header;
+        level = before.level();
         putBytes = before.putBytes();
         sum(NOTHING, before.checksum(), store.now());
     }
 
     @Override
     public FeatureLevel featureLevel() {
-        return FeatureLevel.LATEST;
+        return level;
     }
 
     @Override

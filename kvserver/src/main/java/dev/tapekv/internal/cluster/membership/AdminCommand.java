@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 public final class AdminCommand {
     private static final int MAX_CALLS_AT_ONCE = 8;
     private static final List<String> HEADINGS =
-            List.of("ID", "ADDRESS", "ROLE", "TERM", "APPLIED", "LAG", "KEYS", "VERSION", "STATE");
+            List.of("ID", "ADDRESS", "ROLE", "TERM", "APPLIED", "LAG", "KEYS", "LEVEL", "VERSION", "STATE");
 
     private final Supplier<MemberStatus> status;
     private final Membership membership;
@@ -109,7 +109,7 @@ public final class AdminCommand {
         MemberStatus member = answer.status();
         if (member == null || isForeign(member)) {
             String why = member == null ? answer.failure() : "its folder belongs to another cluster";
-            return List.of(id, raftAddress, "unreachable", "-", "-", "-", "-", "-", why);
+            return List.of(id, raftAddress, "unreachable", "-", "-", "-", "-", "-", "-", why);
         }
         return List.of(
                 id,
@@ -119,6 +119,7 @@ public final class AdminCommand {
                 Long.toString(member.appliedIndex()),
                 Long.toString(newestIndex - member.appliedIndex()),
                 Long.toString(member.keys()),
+                member.level() + "/" + member.knownLevel(),
                 member.version(),
                 member.refusal().isEmpty() ? "serving" : member.refusal());
     }

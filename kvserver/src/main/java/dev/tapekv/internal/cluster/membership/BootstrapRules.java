@@ -9,11 +9,11 @@ import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile.Founder;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.peer.Peers;
+import dev.tapekv.internal.compat.FeatureLevel;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -31,7 +31,7 @@ public final class BootstrapRules {
     public record Wait(String why) implements Decision {}
 
     /** This store's contents become the cluster's. */
-    public record Found(String clusterId, List<Founder> founders) implements Decision {}
+    public record Found(String clusterId, List<Founder> founders, FeatureLevel level) implements Decision {}
 
     /** Another member has founded the cluster with this folder in it. */
     public record Follow(String clusterId, List<Founder> founders, String sourceAddress) implements Decision {}
@@ -46,7 +46,7 @@ public final class BootstrapRules {
      * @throws TapeKvException if this folder must not take part
      */
     public static Decision decide(MemberStatus self, List<MemberAddress> listed, Map<String, Peers.Answer> answers) {
-        List<MemberStatus> others = statuses(answers.values());
+        List<MemberStatus> others = Peers.Answer.statuses(answers.values());
         List<MemberStatus> settled =
                 others.stream().filter(MemberStatus::isSettled).toList();
         if (settled.isEmpty()) {
@@ -78,7 +78,7 @@ public final class BootstrapRules {
 
     /** Throws if most of the listed members are in one cluster, and this folder is from another */
     public static void checkSameCluster(MemberStatus self, int listedCount, Collection<Peers.Answer> answers) {
-        Map<String, Long> counts = statuses(answers).stream()
+        Map<String, Long> counts = Peers.Answer.statuses(answers).stream()
                 .filter(MemberStatus::isSettled)
                 .collect(groupingBy(MemberStatus::clusterId, counting()));
         counts.forEach((clusterId, count) -> {
@@ -123,17 +123,11 @@ public final class BootstrapRules {
                 UUID.randomUUID().toString(),
                 all.stream()
                         .map(member -> new Founder(member.address(), member.folderId()))
-                        .toList());
+                        .toList(),
+                MemberStatus.commonLevel(self.knownLevel(), all));
     }
 
     private static boolean namesFolder(MemberStatus other, MemberStatus self) {
         return other.founders().contains(new Founder(self.address(), self.folderId()));
-    }
-
-    private static List<MemberStatus> statuses(Collection<Peers.Answer> answers) {
-        return answers.stream()
-                .map(Peers.Answer::status)
-                .filter(Objects::nonNull)
-                .toList();
     }
 }

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cluster.membership;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tapekv.TapeKvException;
@@ -14,15 +15,18 @@ import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.RefusedException;
 import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.cluster.raft.Raft;
-import java.util.ArrayList;
+import dev.tapekv.internal.cluster.replica.LeaderAppender;
+import dev.tapekv.internal.cluster.replica.Replica;
+import dev.tapekv.internal.compat.FeatureLevel;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Adds and removes members, one at a time. Every method blocks. */
+/** Adds and removes members, one at a time, and raises the feature level to what they all know. Every method blocks. */
 public final class Membership {
     private static final long NEWCOMER_PATIENCE_NANOS = SECONDS.toNanos(15);
     private static final long LEADER_PATIENCE_NANOS = SECONDS.toNanos(5);
@@ -32,13 +36,18 @@ public final class Membership {
     private final MemberFile file;
     private final Raft raft;
     private final Peers peers;
+    private final Replica replica;
+    private final LeaderAppender appender;
     private final Lock changing = new ReentrantLock();
 
-    public Membership(ClusterOptions options, MemberFile file, Raft raft, Peers peers) {
+    public Membership(
+            ClusterOptions options, MemberFile file, Raft raft, Peers peers, Replica replica, LeaderAppender appender) {
         this.options = options;
         this.file = file;
         this.raft = raft;
         this.peers = peers;
+        this.replica = replica;
+        this.appender = appender;
     }
 
     /** On any member. */
@@ -100,13 +109,47 @@ public final class Membership {
         });
     }
 
+    /**
+     * Does nothing except on the leader, once every member says that it knows a higher level. A member that goes back on
+     * its word stops at the entry, which it cannot read.
+     */
+    public void changeOverIfAllCan() {
+        if (!raft.isReadyLeader() || replica.level().includes(options.knownLevel())) {
+            return;
+        }
+        Map<String, String> asked = raft.members();
+        Map<String, String> others = withoutSelf(asked);
+        List<MemberStatus> answered = statuses(others);
+        if (answered.size() < others.size()) {
+            return;
+        }
+        FeatureLevel common = MemberStatus.commonLevel(options.knownLevel().number(), answered);
+        if (!replica.level().includes(common) && changing.tryLock()) {
+            try {
+                if (asked.equals(raft.members())) {
+                    appender.changeOver(common)
+                            .orTimeout(LEADER_PATIENCE_NANOS, NANOSECONDS)
+                            .join();
+                }
+            } catch (RefusedException | CompletionException notLeading) {
+                // Whoever leads in the next round asks again.
+            } finally {
+                changing.unlock();
+            }
+        }
+    }
+
     /** Lets another member lead, so that a planned stop costs no election. */
     public void resign() {
         if (raft.isReadyLeader()) {
-            Map<String, String> others = new TreeMap<>(raft.members());
-            others.remove(options.self().id());
-            serving(others).stream().findFirst().ifPresent(raft::handOver);
+            serving(withoutSelf(raft.members())).stream().findFirst().ifPresent(raft::handOver);
         }
+    }
+
+    private Map<String, String> withoutSelf(Map<String, String> members) {
+        Map<String, String> others = new TreeMap<>(members);
+        others.remove(options.self().id());
+        return others;
     }
 
     private void change(Runnable work) {
@@ -124,16 +167,17 @@ public final class Membership {
     }
 
     private List<String> serving(Map<String, String> members) {
-        List<String> ids = new ArrayList<>();
-        for (Peers.Answer answer : peers.describe(members.values()).values()) {
-            MemberStatus member = answer.status();
-            if (member != null
-                    && member.clusterId().equals(file.clusterId())
-                    && member.refusal().isEmpty()) {
-                ids.add(member.id());
-            }
-        }
-        return ids;
+        return statuses(members).stream()
+                .filter(member -> member.refusal().isEmpty())
+                .map(MemberStatus::id)
+                .toList();
+    }
+
+    /** Of those that answer, as members of this cluster. */
+    private List<MemberStatus> statuses(Map<String, String> members) {
+        return Peers.Answer.statuses(peers.describe(members.values()).values()).stream()
+                .filter(member -> member.clusterId().equals(file.clusterId()))
+                .toList();
     }
 
     /** It may have been started only a moment ago. */
@@ -162,6 +206,10 @@ public final class Membership {
         if (status.isSettled() && !status.clusterId().equals(file.clusterId())) {
             throw new TapeKvException(newcomer.id() + " belongs to another cluster; start it with an empty folder and a"
                     + " --cluster that lists it and the members");
+        }
+        if (status.knownLevel() < replica.level().number()) {
+            throw new TapeKvException(newcomer.id() + " knows feature level " + status.knownLevel()
+                    + ", and the cluster is at " + replica.level().number() + "; upgrade it first");
         }
         return status.role().equals(MemberStatus.STARTING) ? status.refusal() : null;
     }

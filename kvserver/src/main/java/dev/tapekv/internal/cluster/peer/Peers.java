@@ -11,7 +11,9 @@ import java.net.UnknownHostException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import javax.net.ssl.SSLException;
@@ -30,7 +32,12 @@ import org.jspecify.annotations.Nullable;
 /** Makes {@link Rpc}s to other members, named by their Raft addresses. Any thread may call. */
 public final class Peers implements AutoCloseable {
     /** What a member said of itself, or why it said nothing. */
-    public record Answer(@Nullable MemberStatus status, String failure) {}
+    public record Answer(@Nullable MemberStatus status, String failure) {
+        /** Of those that said something. */
+        public static List<MemberStatus> statuses(Collection<Answer> answers) {
+            return answers.stream().map(Answer::status).filter(Objects::nonNull).toList();
+        }
+    }
 
     private final @Nullable SslContext tls;
     private final Map<String, ManagedChannel> channels = new HashMap<>();

@@ -1,6 +1,8 @@
 package dev.tapekv.internal.cluster.propose;
 
 import dev.tapekv.Procedure;
+import dev.tapekv.StoreUnavailableException;
+import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.BatchOutcome;
@@ -12,6 +14,7 @@ import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.procedure.AtomicRun;
@@ -34,17 +37,31 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
     private final Executor actor;
     private final Proposer proposer;
     private final Supplier<MemberStatus> status;
+    private final Supplier<FeatureLevel> level;
     private final Semaphore backlog = new Semaphore(StoreActor.MAX_BACKLOG);
 
-    public ReplicatedBackend(Executor actor, Proposer proposer, Supplier<MemberStatus> status) {
+    public ReplicatedBackend(
+            Executor actor, Proposer proposer, Supplier<MemberStatus> status, Supplier<FeatureLevel> level) {
         this.actor = actor;
         this.proposer = proposer;
         this.status = status;
+        this.level = level;
     }
 
     @Override
     public boolean takes(Session session, Command command) {
         return command.usesStore() || command.has(Command.Trait.NEEDS_CONNECTION);
+    }
+
+    /** A member that serves nothing may be behind the cluster, and so sends the client to another. */
+    @Override
+    public FeatureLevel featureLevel() {
+        FeatureLevel now = level.get();
+        String refusal = now == FeatureLevel.LATEST ? "" : status.get().refusal();
+        if (!refusal.isEmpty()) {
+            throw new StoreUnavailableException(refusal);
+        }
+        return now;
     }
 
     @Override
@@ -64,9 +81,15 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
 
     @Override
     public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
-        return OperationExecutor.writes(operations)
-                ? submit(new PendingRequest.Operations(BatchCodec.encode(operations)))
-                : read(access -> OperationExecutor.apply(access, operations));
+        if (!OperationExecutor.writes(operations)) {
+            return read(access -> OperationExecutor.apply(access, operations));
+        }
+        try {
+            OperationExecutor.requireKnown(featureLevel(), operations);
+        } catch (TapeKvException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+        return submit(new PendingRequest.Operations(BatchCodec.encode(operations)));
     }
 
     @Override

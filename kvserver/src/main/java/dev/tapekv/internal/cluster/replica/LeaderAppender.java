@@ -10,6 +10,7 @@ import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.RefusedException;
 import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.cluster.raft.Raft;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.Store;
 import java.io.File;
@@ -52,7 +53,7 @@ public final class LeaderAppender {
     private CompletableFuture<Void> sendToLeader(BatchFragment fragment) {
         String leader = raft.leader();
         if (leader.equals(self)) {
-            return append(fragment.encode());
+            return append(replica.level(), fragment.encode());
         }
         String address = raft.members().get(leader);
         if (address == null) {
@@ -66,19 +67,25 @@ public final class LeaderAppender {
      * So an empty entry follows.
      */
     public CompletableFuture<Void> appendForwarded(byte[] encoded) {
-        return append(encoded).thenRunAsync(this::appendEmpty, sender);
+        return append(replica.level(), encoded).thenRunAsync(this::appendEmpty, sender);
     }
 
     private void appendEmpty() {
         var unused = raft.append(ByteString.EMPTY);
     }
 
-    private CompletableFuture<Void> append(byte[] encoded) {
+    /** On the leader. Completes once it has applied the entry. */
+    public CompletableFuture<Void> changeOver(FeatureLevel level) {
+        return append(level, new byte[0]).thenRunAsync(this::appendEmpty, sender);
+    }
+
+    private CompletableFuture<Void> append(FeatureLevel level, byte[] encoded) {
         if (!raft.isReadyLeader()) {
             throw new RefusedException("it is not the leader");
         }
         ReplicaState now = requireNonNull(replica.state());
         EntryHeader header = new EntryHeader(
+                level,
                 System.currentTimeMillis(),
                 maxPutBytes,
                 OperationExecutor.OWN_HEAP_BYTES,

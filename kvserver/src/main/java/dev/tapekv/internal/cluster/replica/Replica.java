@@ -12,6 +12,7 @@ import dev.tapekv.internal.cluster.entry.FragmentAssembler;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
 import dev.tapekv.internal.cluster.entry.ReplicaState;
 import dev.tapekv.internal.cluster.propose.Proposer;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
@@ -60,6 +61,12 @@ public final class Replica {
         return state;
     }
 
+    /** The oldest while it is not known. Any thread may call. */
+    public FeatureLevel level() {
+        ReplicaState now = state;
+        return now == null ? FeatureLevel.INITIAL : now.level();
+    }
+
     /** Whether the store has no more need of the log up to this index. Any thread may call. */
     public boolean covers(long index) {
         ReplicaState now = state;
@@ -75,12 +82,15 @@ public final class Replica {
         Arrays.fill(recent, null);
     }
 
-    /** Makes the store's contents the cluster's first, or else marks them as not being the cluster's. */
-    public synchronized void begin(boolean asFounder) {
+    /** Makes the store's contents the cluster's first; without a level, marks them as not being the cluster's. */
+    public synchronized void begin(@Nullable FeatureLevel level) {
         try (WriteAccess access = store.write()) {
             long nowMillis = Math.max(access.now(), System.currentTimeMillis());
-            byte[] first = ReplicaState.first(nowMillis, access.lastVersion()).encode();
-            access.putReplicaState(asFounder ? Slice.of(first) : new Slice());
+            access.putReplicaState(
+                    level == null
+                            ? new Slice()
+                            : Slice.of(ReplicaState.first(level, nowMillis, access.lastVersion())
+                                    .encode()));
         }
         store.force();
         load();
@@ -107,7 +117,7 @@ public final class Replica {
         }
         ByteReader in = new ByteReader(entry);
         EntryHeader header = in.hasMore() ? EntryHeader.readFrom(in) : null;
-        BatchFragment fragment = header == null ? null : BatchFragment.readFrom(in);
+        BatchFragment fragment = in.hasMore() ? BatchFragment.readFrom(in) : null;
         Slice batch =
                 header == null || fragment == null ? null : assembler.add(fragment, header.timeMillis(), previous);
         previous = position;
@@ -138,7 +148,8 @@ public final class Replica {
     }
 
     private void applyOnActor(ReplicaState before, Step step) {
-        ReplicaState next = before.at(step.position.index(), step.resumeAfter);
+        FeatureLevel level = step.header == null ? before.level() : step.header.level();
+        ReplicaState next = before.at(step.position.index(), step.resumeAfter, level);
         Applier applier = requireNonNull(this.applier);
         BatchFragment fragment = step.fragment;
         if (fragment == null) {

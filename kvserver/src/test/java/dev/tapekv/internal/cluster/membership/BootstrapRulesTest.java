@@ -8,6 +8,7 @@ import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile.Founder;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.peer.Peers;
+import dev.tapekv.internal.compat.FeatureLevel;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -82,7 +83,14 @@ public class BootstrapRulesTest {
     void beyondLoopbackMembersNeedTls() {
         List<MemberAddress> listed = MemberAddress.parseList("a=127.0.0.1:1:2:3,b=192.0.2.1:1:2:3");
         assertThatThrownBy(() -> new ClusterOptions(
-                        Path.of("unused"), listed.get(0), listed, "127.0.0.1", null, false, line -> {}))
+                        Path.of("unused"),
+                        listed.get(0),
+                        listed,
+                        "127.0.0.1",
+                        null,
+                        false,
+                        FeatureLevel.LATEST,
+                        line -> {}))
                 .hasMessageContainingAll("192.0.2.1", "--tls-ca", "--insecure");
     }
 
@@ -126,7 +134,9 @@ public class BootstrapRulesTest {
                 0,
                 keys,
                 0,
-                "");
+                "",
+                1,
+                2);
     }
 
     private static MemberAddress address(String id) {

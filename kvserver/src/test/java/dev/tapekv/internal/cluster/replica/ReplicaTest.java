@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cluster.replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.ByteWriter;
@@ -15,6 +16,7 @@ import dev.tapekv.internal.cluster.propose.Proposer;
 import dev.tapekv.internal.cluster.snapshot.SnapshotInstaller;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.ServerContext;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.server.Replication;
@@ -114,8 +116,34 @@ class ReplicaTest {
         assertThat(MemberStatus.decode(longer)).isEqualTo(known);
     }
 
+    @Test
+    void aMemberOfTheFirstReleaseKnowsOnlyTheFirstLevel() {
+        byte[] whole = BootstrapRulesTest.fresh("a", 0).encode();
+
+        assertThat(MemberStatus.decode(Arrays.copyOf(whole, whole.length - 2)).knownLevel())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void theLevelNeverFallsAndAnUnknownOneStopsTheReplica() {
+        byte[] changeover = new EntryHeader(FeatureLevel.LATEST, 0, 0, 0, -1, 0).encode();
+        byte[] ofAnOlderLeader = entry(0, new BatchFragment("a", 1, 1, 0, 0, new Slice()));
+        byte[] unknown = {(byte) (FeatureLevel.LATEST.number() + 1)};
+        try (Fed fed = new Fed(folder)) {
+            assertThatThrownBy(() -> fed.feed(List.of(changeover, ofAnOlderLeader, unknown)))
+                    .hasMessageContaining("upgrade TapeKV");
+
+            assertThat(fed.replica.state().appliedIndex()).isEqualTo(1);
+            assertThat(fed.replica.level()).isEqualTo(FeatureLevel.LATEST);
+            assertThat(fed.replica.state().encode()[0])
+                    .as("the first release reads only 1")
+                    .isNotEqualTo((byte) 1);
+        }
+    }
+
     private static byte[] entry(long millis, BatchFragment fragment) {
-        byte[] header = new EntryHeader(FUTURE_MILLIS + millis, Long.MAX_VALUE, 1 << 20, -1, 0).encode();
+        byte[] header =
+                new EntryHeader(FeatureLevel.INITIAL, FUTURE_MILLIS + millis, Long.MAX_VALUE, 1 << 20, -1, 0).encode();
         byte[] rest = fragment.encode();
         return ByteBuffer.allocate(header.length + rest.length)
                 .put(header)
@@ -138,7 +166,7 @@ class ReplicaTest {
             server.serve(actor, this);
             replica.load();
             if (replica.state() == null) {
-                replica.begin(true);
+                replica.begin(FeatureLevel.INITIAL);
             }
         }
 
