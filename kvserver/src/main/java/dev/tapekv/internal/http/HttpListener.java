@@ -3,6 +3,7 @@ package dev.tapekv.internal.http;
 import dev.tapekv.internal.http.exchange.HttpConnection;
 import dev.tapekv.internal.http.exchange.HttpConnections;
 import dev.tapekv.internal.http.exchange.HttpSettings;
+import dev.tapekv.internal.http.routes.Route;
 import dev.tapekv.internal.http.routes.Routes;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.metrics.Metrics;
@@ -18,6 +19,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.TimeZone;
+import java.util.function.BooleanSupplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import javax.net.ssl.SSLContext;
@@ -67,15 +69,19 @@ public final class HttpListener implements AutoCloseable {
     }
 
     public static HttpListener start(
-            HttpSettings settings, Backend backend, ProcedureRunner procedures, MemoryBudget budget, Metrics metrics)
+            HttpSettings settings,
+            Backend backend,
+            ProcedureRunner procedures,
+            MemoryBudget budget,
+            Metrics metrics,
+            BooleanSupplier storeFailed)
             throws IOException {
         CHATTY_LOGGERS.stream().filter(log -> log.getLevel() == null).forEach(log -> log.setLevel(Level.WARNING));
         loadTimeZones();
         InetSocketAddress address = settings.address();
         Pair<PathHandler, Undertow> host = new Host().getServer(address.getPort(), address.getHostString());
-        host.car()
-                .addPrefixPath(
-                        "/", new RouteHandler(new RequestGuard(settings), Routes.all(backend, procedures, metrics)));
+        List<Route> routes = Routes.all(backend, procedures, metrics, storeFailed);
+        host.car().addPrefixPath("/", new RouteHandler(new RequestGuard(settings), routes));
 
         HttpOpenListener protocol = new HttpOpenListener(
                 new DefaultByteBufferPool(true, BUFFER_BYTES, IDLE_BUFFERS, BUFFERS_PER_THREAD), PROTOCOL_OPTIONS);

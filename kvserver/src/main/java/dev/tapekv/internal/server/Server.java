@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -139,15 +140,15 @@ public final class Server implements AutoCloseable {
         urls.add(url("tapekv", port));
         Ports.release(httpReservation);
         if (httpPort != ServerOptions.OFF) {
-            serveHttp(backend, procedures);
+            serveHttp(backend, procedures, () -> actor.store().stats().failed());
         }
     }
 
-    private void serveHttp(Backend backend, ProcedureRunner procedures) {
+    private void serveHttp(Backend backend, ProcedureRunner procedures, BooleanSupplier storeFailed) {
         HttpSettings settings =
                 HttpSettings.of(new InetSocketAddress(address, httpPort), options.password, options.tls);
         try {
-            HttpListener http = HttpListener.start(settings, backend, procedures, options.budget, metrics);
+            HttpListener http = HttpListener.start(settings, backend, procedures, options.budget, metrics, storeFailed);
             closers.push(http::close);
             urls.add(url("http", httpPort));
         } catch (IOException e) {

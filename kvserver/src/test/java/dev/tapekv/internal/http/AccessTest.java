@@ -144,7 +144,8 @@ class AccessTest extends HttpFixture {
         return Routes.all(
                 server.actor(),
                 new ProcedureRunner(Procedures.NONE, server.actor()),
-                server.server().metrics());
+                server.server().metrics(),
+                () -> false);
     }
 
     private Response tryOn(Route route, String header) {

@@ -166,7 +166,8 @@ class ConnectionLimitsTest extends HttpFixture {
                 server.actor(),
                 new ProcedureRunner(Procedures.NONE, server.actor()),
                 budget,
-                metrics);
+                metrics,
+                () -> false);
     }
 
     private RawHttp open() {

@@ -2,12 +2,14 @@ package dev.tapekv.internal.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.RawHttp.Response;
+import dev.tapekv.internal.testing.StoreFailures;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -29,6 +31,9 @@ class StoreTroubleTest extends HttpFixture {
         }
         assertThat(last.problem()).startsWith("507");
         assertThat(http.get("/kv/0").body()).isEqualTo(value);
+        assertThat(http.get("/health").status())
+                .as("deletes must still reach it")
+                .isEqualTo(200);
         try (RawHttp insistent = connect()) {
             for (int key = 0; key < stored; key++) {
                 // The two may share a batch, and the refused PUT must not take the DELETE with it.
@@ -64,6 +69,16 @@ class StoreTroubleTest extends HttpFixture {
         assertThat(http.get("/health").problem()).isEqualTo("503 the store is closed");
         assertThat(http.get("/kv/k").header("Retry-After")).isEqualTo("1");
         assertThat(http.put("/kv/k", "v").status()).isEqualTo(503);
+    }
+
+    @Test
+    void aFailedStoreIsNotHealthyThoughItStillReads() throws Exception {
+        http.put("/kv/k", "v");
+        StoreFailures.fail(server.store());
+        assertThat(http.get("/health").problem()).startsWith("503 the store has failed");
+        assertThat(http.put("/kv/k", "w").problem()).startsWith("500").contains("Input/output error");
+        assertThat(http.get("/kv/k").text()).isEqualTo("v");
+        assertThatThrownBy(server.store()::close).hasMessageContaining("Input/output error");
     }
 
     private void flipBitOf(String text) throws IOException {

@@ -9,6 +9,7 @@ import dev.tapekv.internal.metrics.Metrics;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** The table of routes. Tests hold it against {@code openapi.json}, and walk it without the password. */
 public final class Routes {
@@ -17,9 +18,10 @@ public final class Routes {
 
     private Routes() {}
 
-    public static List<Route> all(Backend backend, ProcedureRunner procedures, Metrics metrics) {
+    public static List<Route> all(
+            Backend backend, ProcedureRunner procedures, Metrics metrics, BooleanSupplier storeFailed) {
         KeyRoutes keys = new KeyRoutes(backend);
-        StatusRoutes status = new StatusRoutes(backend, metrics);
+        StatusRoutes status = new StatusRoutes(backend, metrics, storeFailed);
         return List.of(
                 new Route(GET, "/kv/{key}", keys::get),
                 new Route(PUT, "/kv/{key}", keys::put),

@@ -9,20 +9,29 @@ import dev.tapekv.internal.metrics.Metrics;
 import dev.tapekv.internal.operation.Backend;
 import io.undertow.util.Headers;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 
 /** {@code /health} and {@code /metrics}. */
 final class StatusRoutes {
     private final Backend backend;
     private final Metrics metrics;
+    private final BooleanSupplier storeFailed;
 
-    StatusRoutes(Backend backend, Metrics metrics) {
+    StatusRoutes(Backend backend, Metrics metrics, BooleanSupplier storeFailed) {
         this.backend = backend;
         this.metrics = metrics;
+        this.storeFailed = storeFailed;
     }
 
-    /** Ready means that a read would be answered now, so it makes one. */
+    /** Ready means that the store has not failed, and that a read would be answered now, so it makes one. */
     void health(HttpExchange exchange) {
         exchange.setHeader(Headers.CACHE_CONTROL, "no-store");
+        if (storeFailed.getAsBoolean()) {
+            // The cause may name files, and this route has no password.
+            throw new Problem(
+                            503, "the store has failed, and refuses writes until a restart; the server's log says why")
+                    .with(backend.standing());
+        }
         CompletableFuture<String> ready = backend.read(access -> "ok").exceptionally(failure -> {
             throw Problem.of(failure).with(backend.standing());
         });
