@@ -2,21 +2,14 @@ package dev.tapekv.internal.http.exchange;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.tapekv.DiskFullException;
-import dev.tapekv.LimitExceededException;
-import dev.tapekv.OutcomeUnknownException;
-import dev.tapekv.ProcedureException;
-import dev.tapekv.StoreClosedException;
-import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.BusyException;
-import dev.tapekv.internal.NotInstalledException;
+import dev.tapekv.internal.FailureKind;
+import dev.tapekv.internal.Futures;
 import io.undertow.util.StatusCodes;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.concurrent.CompletionException;
 import org.xnio.conduits.StreamSinkConduit;
 
 /** An answer in {@code application/problem+json} (RFC 9457). A route may throw it from any of its steps. */
@@ -37,14 +30,12 @@ public final class Problem extends RuntimeException {
         this.moreFields = moreFields;
     }
 
-    public static Problem of(Throwable failure) {
+    public static Problem of(Throwable wrapped) {
+        Throwable failure = Futures.unwrap(wrapped);
         if (failure instanceof Problem problem) {
             return problem;
         }
-        if (failure instanceof CompletionException && failure.getCause() != null) {
-            return of(failure.getCause());
-        }
-        int status = statusOf(failure);
+        int status = FailureKind.of(failure).httpStatus();
         if (status != 500 || failure instanceof TapeKvException) {
             return new Problem(status, String.valueOf(failure.getMessage()));
         }
@@ -85,28 +76,5 @@ public final class Problem extends RuntimeException {
         } catch (IOException clientIsGone) {
             // Nobody is left to tell.
         }
-    }
-
-    private static int statusOf(Throwable failure) {
-        if (failure instanceof LimitExceededException) {
-            return 413;
-        }
-        if (failure instanceof NotInstalledException) {
-            return 404;
-        }
-        if (failure instanceof ProcedureException) {
-            return 422;
-        }
-        if (failure instanceof DiskFullException) {
-            return 507;
-        }
-        if (failure instanceof OutcomeUnknownException) {
-            return 504;
-        }
-        return failure instanceof StoreUnavailableException
-                        || failure instanceof BusyException
-                        || failure instanceof StoreClosedException
-                ? 503
-                : 500;
     }
 }

@@ -2,6 +2,7 @@ package dev.tapekv.internal.http.routes;
 
 import dev.tapekv.DiskFullException;
 import dev.tapekv.LimitExceededException;
+import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
@@ -10,7 +11,6 @@ import dev.tapekv.internal.http.exchange.HttpExchange;
 import dev.tapekv.internal.operation.Backend;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
@@ -59,7 +59,7 @@ final class WriteBatcher {
 
     /** A full disk or a limit has changed nothing, and may still let some of them pass alone: a delete always. */
     private void fail(List<Write> writes, Throwable failure) {
-        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        Throwable cause = Futures.unwrap(failure);
         for (Write write : writes) {
             if ((cause instanceof DiskFullException || cause instanceof LimitExceededException) && writes.size() > 1) {
                 send(List.of(write));
