@@ -76,7 +76,8 @@ class ArchitectureTest {
     @Test
     void outsidersUseTheStoresFrontDoor() {
         String inside = INTERNAL + "store\\.(format|support|log|order|index|space|maintenance|recovery)\\..*";
-        String frontDoor = ".*\\.(Slice|Entry|PinnedValue|PrefetchKeys|StoreOptions|PeriodicTask)(\\$.*)?";
+        String frontDoor =
+                ".*\\.(Slice|Entry|PinnedValue|PrefetchKeys|OrderNotReadyException|StoreOptions|PeriodicTask)(\\$.*)?";
         noClasses()
                 .that()
                 .resideOutsideOfPackage(INTERNAL + "store..")

@@ -14,6 +14,7 @@ public final class StoreMetrics {
         report.gauge("dead_bytes", "Records that compaction has yet to drop.", stats.deadBytes());
         report.gauge("disk_bytes", "What the data folder takes.", stats.diskBytes());
         report.gauge("index_bytes", "The index, outside the heap.", stats.indexBytes());
+        report.gauge("tree_bytes", "The tree that keeps keys in order, outside the heap.", stats.treeBytes());
         report.gauge("segments", "Files of the log.", stats.segments());
         report.gauge("compacting", "1 while compaction runs.", stats.compacting() ? 1 : 0);
         report.counter("compacted_segments_total", "Segments that compaction has freed.", stats.compactedSegments());

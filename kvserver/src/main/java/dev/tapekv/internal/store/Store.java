@@ -14,6 +14,7 @@ import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.backup.Snapshot;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.index.KeyOrder;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
@@ -56,6 +57,7 @@ public final class Store implements AutoCloseable {
     // These change only in replaceFiles, while the store is closed.
     private FailureLatch failure;
     private LiveRecords records;
+    private KeyOrder order;
     private DiskBudget budget;
     private SegmentAllocator allocator;
     private Syncer syncer;
@@ -65,6 +67,7 @@ public final class Store implements AutoCloseable {
     private Maintenance maintenance;
     private ExclusiveAccess writer;
     private final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
+    private PeriodicTask orderTask;
     private PeriodicTask commitTask;
     private PeriodicTask manifestTask;
     private PeriodicTask maintenanceTask;
@@ -131,9 +134,11 @@ public final class Store implements AutoCloseable {
         reclaimer = new SegmentReclaimer(disk, budget, log.tail(), options.warnings());
         compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
         expirer = new Expirer(records, clock);
-        writer = new ExclusiveAccess(records, clock, allocator, failure, this::endWrite);
+        order = new KeyOrder(records, lock, options, () -> orderTask.wake());
+        writer = new ExclusiveAccess(records, order, clock, allocator, failure, this::endWrite);
         maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, syncer, reclaimer);
-        Arrays.setAll(readers, stripe -> new SharedAccess(records, clock, lock, stripe));
+        Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
+        orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure);
         commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, failure);
         manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure);
         maintenanceTask =
@@ -141,6 +146,7 @@ public final class Store implements AutoCloseable {
         if (options.backgroundThreads()) {
             manifestTask.start();
             maintenanceTask.start();
+            orderTask.start();
             if (syncAlways) {
                 commitTask.start();
             }
@@ -284,6 +290,7 @@ public final class Store implements AutoCloseable {
     /** Does now, and to the end, the expiry and compaction that would follow once writes settle. */
     public void runMaintenance() {
         usingFiles(() -> maintenance.round(true));
+        order.round();
     }
 
     /** Call it without an access open. */
@@ -310,6 +317,7 @@ public final class Store implements AutoCloseable {
                 compactor.deadBytes(),
                 budget.folderBytes(),
                 records.index().memoryBytes(),
+                order.treeBytes(),
                 records.log().segmentCount(),
                 compactor.retiredSegments(),
                 compactor.movedBytes(),
@@ -392,6 +400,8 @@ public final class Store implements AutoCloseable {
         closed = true;
         maintenance.stop();
         lock.unlockWrite();
+        order.stop();
+        orderTask.stop();
         maintenanceTask.stop();
         manifestTask.stop();
         commitTask.stop();

@@ -6,6 +6,7 @@ package dev.tapekv.internal.store;
  * @param liveBytes records in use, with their headers
  * @param deadBytes records that compaction has yet to drop
  * @param diskBytes what the folder takes
+ * @param treeBytes the tree of keys, which is 0 until something asks for order
  * @param compactedSegments this and the later counts are since the store was opened
  * @param compactedBytes live records that compaction has moved
  * @param damagedRecords keys that compaction found damaged
@@ -19,6 +20,7 @@ public record StoreStats(
         long deadBytes,
         long diskBytes,
         long indexBytes,
+        long treeBytes,
         int segments,
         long compactedSegments,
         long compactedBytes,

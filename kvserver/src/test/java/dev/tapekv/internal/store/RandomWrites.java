@@ -7,13 +7,17 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 
-/** Every kind of write, chosen by seed, and made both to a store and to a {@link HashMap} that it must agree with. */
+/** Every kind of write, chosen by seed, and made both to a store and to a {@link HashMap} that it must agree with, in ranges too. */
 final class RandomWrites {
     /** The model keeps the replica's state under a key that no write uses. */
     static final String REPLICA_KEY = "(replica)";
@@ -61,6 +65,9 @@ final class RandomWrites {
     private void write(WriteAccess access, Map<String, Stored> model, int depth) {
         int choice = random.nextInt(1000);
         String key = key();
+        if (choice % 7 == 0) {
+            readRange(access, model, key, choice);
+        }
         Stored current = read(access, model, key);
         if (choice < 600) {
             String value = value();
@@ -108,6 +115,27 @@ final class RandomWrites {
         Stored found = access.get(Slice.of(key), entry) ? Stored.of(entry) : null;
         agree(found, expected == null || expected.isExpiredAt(access.now()) ? null : expected, key);
         return found;
+    }
+
+    /** From the key on, or up to it, in either direction. */
+    private void readRange(ReadAccess access, Map<String, Stored> model, String key, int choice) {
+        NavigableMap<String, Stored> alive = new TreeMap<>(aliveAt(access.now(), model));
+        alive.remove(REPLICA_KEY);
+        boolean upTo = choice % 2 == 0;
+        boolean reverse = choice % 3 == 0;
+        NavigableMap<String, Stored> expected = upTo ? alive.headMap(key, false) : alive.tailMap(key, true);
+        Slice from = Slice.of(upTo ? "" : key);
+        Slice to = upTo ? Slice.of(key) : null;
+        List<Map.Entry<String, Stored>> found = new ArrayList<>();
+        access.entries(
+                from,
+                to,
+                reverse,
+                choice % 50,
+                entry,
+                at -> found.add(Map.entry(at.key().toString(), Stored.of(at))));
+        agree(found, List.copyOf((reverse ? expected.descendingMap() : expected).entrySet()), key);
+        agree(access.count(from, to), (long) expected.size(), key);
     }
 
     private static void agree(Object found, Object expected, String key) {

@@ -16,6 +16,7 @@ import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -158,6 +159,62 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     @Override
     public long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
         return store.scan(cursor, count, entry, visitor);
+    }
+
+    @Override
+    public long scanKeys(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+        return store.scanKeys(cursor, count, entry, visitor);
+    }
+
+    @Override
+    public long scanRange(long cursor, int count, Slice from, @Nullable Slice to, Consumer<Slice> visitor) {
+        return store.scanRange(cursor, count, from, to, visitor);
+    }
+
+    @Override
+    public long count(Slice from, @Nullable Slice to) {
+        checkOrder();
+        return store.count(from, to);
+    }
+
+    @Override
+    public boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor) {
+        checkOrder();
+        return store.keys(from, to, reverse, visitor);
+    }
+
+    @Override
+    public boolean entries(
+            Slice from, @Nullable Slice to, boolean reverse, int expected, Entry entry, Predicate<Entry> visitor) {
+        checkOrder();
+        long damagedBefore = entry.damagedSkipped();
+        boolean ended = store.entries(from, to, reverse, expected, entry, visitor);
+        checkUndamaged(entry.damagedSkipped() - damagedBefore);
+        return ended;
+    }
+
+    @Override
+    public long unreadableKeys() {
+        return store.unreadableKeys();
+    }
+
+    /** A write may depend on a range, which must therefore be whole here. */
+    private void checkOrder() {
+        try {
+            store.count(NOTHING, NOTHING);
+        } catch (TapeKvException | Error e) {
+            noteFault(e);
+            throw e;
+        }
+        checkUndamaged(store.unreadableKeys());
+    }
+
+    private void checkUndamaged(long damagedRecords) {
+        if (damagedRecords > 0) {
+            DamagedDataException damage = new DamagedDataException("a range may hold a key whose record is damaged");
+            noteFault(damage);
+            throw damage;
+        }
     }
 
     @Override

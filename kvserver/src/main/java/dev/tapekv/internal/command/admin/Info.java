@@ -52,7 +52,7 @@ final class Info {
         }
         if (startSection("Memory")) {
             Runtime jvm = Runtime.getRuntime();
-            long usedBytes = jvm.totalMemory() - jvm.freeMemory() + store.indexBytes();
+            long usedBytes = jvm.totalMemory() - jvm.freeMemory() + store.indexBytes() + store.treeBytes();
             field("used_memory", usedBytes);
             field("used_memory_human", String.format(Locale.ROOT, "%.2fM", usedBytes / (double) (1 << 20)));
             field("maxmemory", 0);

@@ -1,21 +1,37 @@
 package dev.tapekv.internal.store.access;
 
+import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.CacheWarmer;
 import dev.tapekv.internal.store.index.IndexScan;
+import dev.tapekv.internal.store.index.KeyOrder;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.index.PrefetchKeys;
+import dev.tapekv.internal.store.index.RangeReader;
+import dev.tapekv.internal.store.index.RecordScan;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.order.KeyTree;
+import dev.tapekv.internal.store.order.TreeCursor;
 import dev.tapekv.internal.store.support.StoreClock;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The reading half of both kinds of access. It keeps no state, since readers share it. */
 public abstract class AbstractReadAccess implements ReadAccess {
+    /** What {@link #scanRange} goes through in a millisecond or two. */
+    private static final int MAX_SCANNED_RANGE_KEYS = 32 << 10;
+
+    private static final int MAX_SCANNED_RANGE_BYTES = 8 << 20;
+    private static final int MIN_SCANNED_RANGE_PAGE_KEYS = 1 << 10;
+    private static final int SAMPLE_TRIES = 16;
+
     final LiveRecords records;
     final StoreClock clock;
+    private final KeyOrder order;
 
-    AbstractReadAccess(LiveRecords records, StoreClock clock) {
+    AbstractReadAccess(LiveRecords records, KeyOrder order, StoreClock clock) {
+        this.order = order;
         this.records = records;
         this.clock = clock;
     }
@@ -56,59 +72,123 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
     @Override
     public final long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
-        Page page = new Page(entry, visitor);
-        long next = IndexScan.scan(records.index(), cursor, count, page);
-        page.show();
-        return next;
+        RecordScan.Visitor load = (hash, position) -> {
+            if (!records.load(position, entry) || entry.kind() != RecordLayout.PUT) {
+                entry.skipDamaged(1);
+            } else if (isAlive(entry)) {
+                visitor.accept(entry);
+            }
+        };
+        return new RecordScan(records, true, load).run(cursor, count);
+    }
+
+    @Override
+    public final long scanKeys(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+        RecordScan.Visitor load = (hash, position) -> {
+            if (!records.loadKeyChecked(hash, position, entry)) {
+                entry.skipDamaged(1);
+            } else if (!entry.expires() || !entry.isExpiredAt(now()) || records.checkedExpiry(entry) == 0) {
+                visitor.accept(entry);
+            } else {
+                clock.noticeExpiry();
+            }
+        };
+        return new RecordScan(records, false, load).run(cursor, count);
+    }
+
+    @Override
+    public final long scanRange(long cursor, int count, Slice from, @Nullable Slice to, Consumer<Slice> visitor) {
+        long keys = count(from, to);
+        if (keys > MAX_SCANNED_RANGE_KEYS) {
+            return TOO_MANY;
+        }
+        // Hashes are spread evenly, so a share of the cursors holds that share of the keys.
+        long start = IndexScan.roundDown(cursor);
+        long pageKeys = Math.max(count, MIN_SCANNED_RANGE_PAGE_KEYS);
+        long end = keys <= pageKeys ? IndexScan.END : start + IndexScan.roundDown(IndexScan.END / keys * pageKeys);
+        long[] bytes = {0};
+        boolean whole = keys(from, to, false, key -> {
+            long before = IndexScan.cursorBefore(records.hash(key));
+            if (before >= start && before < end) {
+                visitor.accept(key);
+            }
+            return (bytes[0] += key.length()) <= MAX_SCANNED_RANGE_BYTES;
+        });
+        return !whole ? TOO_MANY : end < IndexScan.END ? end : 0;
     }
 
     @Override
     public final boolean sample(long random, Entry entry) {
         long[] chosen = {LiveRecords.NOWHERE};
         long cursor = IndexScan.randomCursor(records.index(), random);
-        // To the end, then once more from the start.
-        for (int ends = 0; ends < 2 && chosen[0] == LiveRecords.NOWHERE; ends += cursor == 0 ? 1 : 0) {
-            cursor = scan(cursor, 1, entry, found -> chosen[0] = found.position());
+        for (int i = 0; i < SAMPLE_TRIES && chosen[0] == LiveRecords.NOWHERE; i++) {
+            cursor = scanKeys(cursor, 1, entry, found -> chosen[0] = found.position());
         }
-        return chosen[0] != LiveRecords.NOWHERE && records.load(chosen[0], entry);
+        return chosen[0] != LiveRecords.NOWHERE && entry.loadKey(records.log().segmentAt(chosen[0]), chosen[0]);
+    }
+
+    @Override
+    public final long count(Slice from, @Nullable Slice to) {
+        KeyTree tree = order.tree();
+        return TreeCursor.count(tree, from, to, timeFor(tree));
+    }
+
+    @Override
+    public final boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor) {
+        TreeCursor cursor = cursor(from, to, reverse);
+        Slice key = new Slice();
+        for (byte[] bytes = key.array(); cursor.next(); ) {
+            bytes = cursor.withRoomForKey(bytes, 0);
+            if (!visitor.test(key.wrap(bytes, 0, cursor.copyKey(bytes, 0)))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public final boolean entries(
+            Slice from, @Nullable Slice to, boolean reverse, int expected, Entry entry, Predicate<Entry> visitor) {
+        RangeReader range = new RangeReader(records, cursor(from, to, reverse), expected);
+        while (range.next()) {
+            if (loadOrSkip(range.key(), entry) && !visitor.test(entry)) {
+                return false;
+            }
+        }
+        entry.skipDamaged(unreadableKeys());
+        return true;
+    }
+
+    private boolean loadOrSkip(Slice key, Entry entry) {
+        try {
+            return records.lookUp(key, entry);
+        } catch (DamagedDataException e) {
+            entry.skipDamaged(1);
+            return false;
+        }
+    }
+
+    private TreeCursor cursor(Slice from, @Nullable Slice to, boolean reverse) {
+        KeyTree tree = order.tree();
+        return new TreeCursor(tree, from, to, reverse, timeFor(tree));
+    }
+
+    /** The time that decides which of the tree's keys have expired. Where none expires, any will do. */
+    private long timeFor(KeyTree tree) {
+        long nowMillis = tree.hasExpiredAt(Long.MAX_VALUE - 1) ? now() : 0;
+        if (tree.hasExpiredAt(nowMillis)) {
+            clock.noticeExpiry();
+        }
+        return nowMillis;
+    }
+
+    @Override
+    public final long unreadableKeys() {
+        return order.unreadableKeys();
     }
 
     @Override
     public final long size() {
         return records.index().size();
-    }
-
-    /** Gathers a scan's records, so that their cache misses overlap. */
-    private final class Page implements IndexScan.Visitor {
-        private final long[] positions = new long[PrefetchKeys.CAPACITY];
-        private final Entry entry;
-        private final Consumer<Entry> visitor;
-        private final CacheWarmer warmer = new CacheWarmer();
-        private int count;
-
-        Page(Entry entry, Consumer<Entry> visitor) {
-            this.entry = entry;
-            this.visitor = visitor;
-        }
-
-        @Override
-        public void visit(long hash, long address) {
-            positions[count++] = records.log().positionOf(address);
-            if (count == positions.length) {
-                show();
-            }
-        }
-
-        void show() {
-            warmer.records(records, positions, count);
-            for (int i = 0; i < count; i++) {
-                if (!records.load(positions[i], entry) || entry.kind() != RecordLayout.PUT) {
-                    entry.skipDamaged();
-                } else if (isAlive(entry)) {
-                    visitor.accept(entry);
-                }
-            }
-            count = 0;
-        }
     }
 }

@@ -9,6 +9,7 @@ import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.HashIndex;
+import dev.tapekv.internal.store.index.KeyOrder;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.DamageErrors;
 import dev.tapekv.internal.store.log.Entry;
@@ -38,8 +39,13 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private long appendedBytes;
 
     public ExclusiveAccess(
-            LiveRecords records, StoreClock clock, SegmentAllocator allocator, FailureLatch failure, Runnable onClose) {
-        super(records, clock);
+            LiveRecords records,
+            KeyOrder order,
+            StoreClock clock,
+            SegmentAllocator allocator,
+            FailureLatch failure,
+            Runnable onClose) {
+        super(records, order, clock);
         this.allocator = allocator;
         this.failure = failure;
         this.onClose = onClose;
@@ -97,7 +103,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         try {
             long position = source == null ? record.append(segment, value) : record.appendCopy(segment, source);
             undoLog.keyChanged(hash, slot == NONE ? NOWHERE : records.positionAt(slot), position);
-            records.link(hash, slot, position, record.shape());
+            records.link(hash, slot, position, record.shape(), key, expiresAtMillis);
             watches.notePut(hash);
         } catch (InternalError | OutOfMemoryError e) {
             throw failure.fail(e);
@@ -163,7 +169,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         }
         append(RecordLayout.DELETE, key, EMPTY);
         undoLog.keyChanged(hash, records.positionAt(slot), NOWHERE);
-        records.unlink(slot);
+        records.unlink(slot, key);
         return true;
     }
 

@@ -37,7 +37,7 @@ final class PendingIndexUpdates {
         for (int i = 0; i < batch.count(); i++) {
             Entry entry = batch.entry(i);
             long slot = records.slotOf(batch.warmedKey(i), batch.hash(i));
-            records.link(batch.hash(i), slot, entry.position(), entry.shape());
+            records.link(batch.hash(i), slot, entry.position(), entry.shape(), entry.key(), 0);
         }
         batch.clear(); // Only on success: reads must fail rather than miss a put, and entering twice is harmless.
     }

@@ -4,13 +4,18 @@ import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The store, while its lock is held: no write happens until {@link #close}. Only the thread that took it may use it,
  * briefly, and it must not take a second one meanwhile. Lookups allocate nothing.
  */
 public interface ReadAccess extends AutoCloseable {
+    long TOO_MANY = -1;
+
     /**
      * Fills {@code entry} if the key is present and has not expired.
      *
@@ -35,8 +40,47 @@ public interface ReadAccess extends AutoCloseable {
      */
     long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor);
 
-    /** Fills {@code entry} with a key that {@code random} picks; false if there is none. */
+    /**
+     * A {@link #scan}, with the same cursors, that leaves the values alone: only {@link Entry#key} may be used. It passes
+     * over and counts only the records that are too damaged to name their keys.
+     */
+    long scanKeys(long cursor, int count, Entry entry, Consumer<Entry> visitor);
+
+    /**
+     * A {@link #scanKeys} of one range, which shows {@code count} keys or more at a time. Each call goes through the whole
+     * range, so if that holds too much it returns {@link #TOO_MANY}, and what it has shown is to be ignored.
+     */
+    long scanRange(long cursor, int count, Slice from, @Nullable Slice to, Consumer<Slice> visitor);
+
+    /**
+     * Fills {@link Entry#key} with a key that {@code random} picks. It gives up soon, so false means only that there are
+     * few keys or none among the expired ones and empty slots.
+     */
     boolean sample(long random, Entry entry);
+
+    /**
+     * How many keys a range holds, in logarithmic time. Keys sort as unsigned bytes; {@code from} is inclusive, and {@code
+     * to} is exclusive, or null for no end. No expired key counts.
+     *
+     * @throws OrderNotReadyException like every method that takes a range
+     */
+    long count(Slice from, @Nullable Slice to);
+
+    /**
+     * Shows a range's keys in order, until {@code visitor} returns false, and returns whether it got to the end. The
+     * visitor must not write, or keep the slice.
+     */
+    boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor);
+
+    /**
+     * Like {@link #keys}, with the records, of which about {@code expected} are fetched ahead. Damaged ones are passed
+     * over and counted in {@link Entry#damagedSkipped}, as are the {@link #unreadableKeys} at the end of the range.
+     */
+    boolean entries(
+            Slice from, @Nullable Slice to, boolean reverse, int expected, Entry entry, Predicate<Entry> visitor);
+
+    /** After reading a range: how many keys any range may lack, because their records are too damaged to name them. */
+    long unreadableKeys();
 
     /** The number of keys, expired ones that have not been swept yet included. */
     long size();

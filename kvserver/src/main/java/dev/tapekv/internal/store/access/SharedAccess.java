@@ -1,5 +1,6 @@
 package dev.tapekv.internal.store.access;
 
+import dev.tapekv.internal.store.index.KeyOrder;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreLock;
@@ -9,8 +10,8 @@ public final class SharedAccess extends AbstractReadAccess {
     private final StoreLock lock;
     private final int stripe;
 
-    public SharedAccess(LiveRecords records, StoreClock clock, StoreLock lock, int stripe) {
-        super(records, clock);
+    public SharedAccess(LiveRecords records, KeyOrder order, StoreClock clock, StoreLock lock, int stripe) {
+        super(records, order, clock);
         this.lock = lock;
         this.stripe = stripe;
     }

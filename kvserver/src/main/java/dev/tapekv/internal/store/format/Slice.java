@@ -82,6 +82,13 @@ public final class Slice {
                 && Arrays.equals(array, offset, offset + count, prefix.array, prefix.offset, prefix.offset + count);
     }
 
+    /** As unsigned bytes. */
+    public boolean isBefore(Slice other) {
+        return Arrays.compareUnsigned(
+                        array, offset, offset + length, other.array, other.offset, other.offset + other.length)
+                < 0;
+    }
+
     public byte[] toBytes() {
         return Arrays.copyOfRange(array, offset, offset + length);
     }

@@ -3,7 +3,7 @@ package dev.tapekv.internal.store.index;
 import dev.tapekv.internal.disk.CacheLineLoader;
 
 /** Loads the slots and records that are about to be needed, with the cache misses overlapping. For one thread. */
-public final class CacheWarmer {
+final class CacheWarmer {
     /** A probe seldom goes further. */
     private static final int PROBE_BYTES = 7 * Long.BYTES;
     /** A write reads only the header and key of the record that it replaces. */
@@ -35,8 +35,8 @@ public final class CacheWarmer {
         loader.fetch();
     }
 
-    public void records(LiveRecords records, long[] positions, int count) {
-        records.log().startLoading(loader, records.averageRecordBytes());
+    void records(LiveRecords records, long[] positions, int count, boolean withValues) {
+        records.log().startLoading(loader, withValues ? records.averageRecordBytes() : SHORT_KEY_END);
         for (int i = 0; i < count; i++) {
             records.log().addTo(loader, positions[i]);
         }

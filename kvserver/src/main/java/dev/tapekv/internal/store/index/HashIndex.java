@@ -5,6 +5,7 @@ import static dev.tapekv.internal.store.index.IndexPages.SLOTS;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.format.Slice;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * From a key's hash to the log addresses that may hold it. Changed only under the store's write lock, and read by any
@@ -43,6 +44,9 @@ public final class HashIndex implements AutoCloseable {
     private long[] splitting = {};
     private long size;
 
+    /** The same keys in order, once somebody has asked for that. It is replaced and closed with this index. */
+    volatile @Nullable OrderedIndex ordered;
+
     public HashIndex(Disk disk) {
         pages = new IndexPages(disk);
         pages.add();
@@ -71,6 +75,15 @@ public final class HashIndex implements AutoCloseable {
     /** A hash that leads to the same slots as that of the key at this place. */
     static long hashOf(long slotValue, int indexInPage) {
         return (slotValue & TAG_MASK) | ((indexInPage - distanceOf(slotValue) + 1) & (SLOTS - 1));
+    }
+
+    /** The bits of a hash that its slot keeps. */
+    static long usedBitsOf(long hash) {
+        return hash & (TAG_MASK | (SLOTS - 1));
+    }
+
+    boolean isEmpty(int page) {
+        return fills[page] == 0;
     }
 
     int pageOfTag(int tag) {
@@ -239,5 +252,9 @@ public final class HashIndex implements AutoCloseable {
     @Override
     public void close() {
         pages.close();
+        OrderedIndex closing = ordered;
+        if (closing != null) {
+            closing.tree.close();
+        }
     }
 }

@@ -20,6 +20,9 @@ public final class IndexScan {
     private static final int TAG_SHIFT = DEPTH_BITS + SLOT_BITS;
     private static final int MAX_SPLITS_FOLLOWED = 6;
 
+    /** Above every cursor. */
+    public static final long END = 1L << (TAG_BITS + TAG_SHIFT);
+
     public interface Visitor {
         void visit(long hash, long address);
     }
@@ -38,6 +41,10 @@ public final class IndexScan {
             int alignedDepth = TAG_BITS - Math.min(TAG_BITS, Integer.numberOfTrailingZeros(firstTag));
             depth = Math.max(depth, Math.max(leastDepth, alignedDepth));
             int endTag = firstTag + (1 << (TAG_BITS - depth));
+            int firstPage = index.pageOfTag(firstTag);
+            if (index.isEmpty(firstPage) && index.depthOf(firstPage) <= depth) {
+                home = SLOTS;
+            }
             for (; home < SLOTS; home++) {
                 if (wanted <= 0 || homesLeft-- == 0) {
                     return (long) firstTag << TAG_SHIFT | (long) depth << SLOT_BITS | home;
@@ -53,6 +60,16 @@ public final class IndexScan {
             home = 0;
         }
         return 0;
+    }
+
+    /** The last cursor that has no part of a range done, and from which a scan still shows the key with this hash. */
+    public static long cursorBefore(long hash) {
+        return (long) HashIndex.tagOf(hash) << TAG_SHIFT;
+    }
+
+    /** The cursor without the part of a range that it has done, so that a scan from it may repeat some keys. */
+    public static long roundDown(long cursor) {
+        return cursor & (END - 1) & -(1L << TAG_SHIFT);
     }
 
     /** A cursor that points anywhere. */

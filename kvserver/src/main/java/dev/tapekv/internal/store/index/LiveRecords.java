@@ -15,7 +15,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Which records of the log are live: the index, and the totals that go with it. Guarded by the store's lock. Writing,
- * replay, compaction and expiry all change it through {@link #link} and {@link #unlink}.
+ * replay, compaction and expiry all change it through {@link #link}, {@link #relocate} and {@link #unlink}, which keep
+ * the tree of keys in step if there is one.
  */
 public final class LiveRecords implements AutoCloseable {
     public static final long NOWHERE = -1;
@@ -33,7 +34,7 @@ public final class LiveRecords implements AutoCloseable {
 
     private long damagedPosition = NOWHERE;
 
-    private final Disk disk;
+    final Disk disk;
     private final KeyHash hash;
     private final Entry probe = new Entry();
     /** Indexes that a clear replaced, to be unmapped away from the lock. */
@@ -168,25 +169,77 @@ public final class LiveRecords implements AutoCloseable {
         return probe.loadKey(log.segmentAt(position), position) && probe.isExpiredAt(nowMillis);
     }
 
-    /** Makes the record at {@code position} live, in place of the one in {@code slot}, if there is one. */
-    public void link(long keyHash, long slot, long position) {
-        link(keyHash, slot, position, shapeAt(position));
+    /** Fills {@code entry} with all but the value, and returns whether its key is the one that has this hash. */
+    public boolean loadKeyChecked(long keyHash, long position, Entry entry) {
+        return entry.loadKey(log.segmentAt(position), position)
+                && entry.kind() == RecordLayout.PUT
+                && HashIndex.usedBitsOf(hash(entry.key())) == HashIndex.usedBitsOf(keyHash);
     }
 
-    /** For a caller that knows the record's shape: reading back what was just appended is slow. */
-    public void link(long keyHash, long slot, long position, long shape) {
+    /**
+     * The expiry of a record whose key has been loaded, or 0. It takes the whole record's checksum, lest a flipped bit
+     * hide a key; one that fails counts as never expiring, so that reading it reports the damage.
+     */
+    public long checkedExpiry(Entry entry) {
+        return entry.expires() && load(entry.position(), entry) ? entry.expiresAtMillis() : 0;
+    }
+
+    /** Makes the record at {@code position} live, in place of the one in {@code slot}, if there is one. */
+    public void link(long keyHash, long slot, long position) {
+        point(keyHash, slot, position, shapeAt(position));
+        OrderedIndex ordered = index.ordered;
+        if (ordered != null) {
+            ordered.read(this, keyHash, position, probe);
+        }
+    }
+
+    /** For a caller that knows what it has just appended: reading that back is slow. */
+    public void link(long keyHash, long slot, long position, long shape, Slice key, long expiresAtMillis) {
+        long oldShape = point(keyHash, slot, position, shape);
+        OrderedIndex ordered = index.ordered;
+        if (ordered != null && (expiresAtMillis != 0 || !isPutWithoutExpiry(oldShape))) {
+            ordered.put(keyHash, key, expiresAtMillis);
+        }
+    }
+
+    private static boolean isPutWithoutExpiry(long shape) {
+        return RecordLayout.kind(shape) == RecordLayout.PUT && !RecordLayout.has(shape, RecordLayout.EXPIRES);
+    }
+
+    /** Points a slot at another record of the same key and expiry. */
+    public void relocate(long slot, long position, long shape) {
+        point(0, slot, position, shape);
+    }
+
+    /** Returns the shape of the record that was live before, or 0. */
+    private long point(long keyHash, long slot, long position, long shape) {
+        long oldShape = 0;
         if (slot == NONE) {
             index.insert(keyHash, Log.addressOf(position));
         } else {
-            count(positionAt(slot), -1);
+            oldShape = shapeAt(positionAt(slot));
+            countShape(oldShape, -1);
             index.setAddress(slot, Log.addressOf(position));
         }
         countShape(shape, 1);
+        return oldShape;
     }
 
+    /** For a slot whose record can be trusted to name its key. */
     public void unlink(long slot) {
+        if (index.ordered != null) {
+            probe.loadKey(log.segmentAt(positionAt(slot)), positionAt(slot));
+        }
+        unlink(slot, probe.key());
+    }
+
+    public void unlink(long slot, Slice key) {
         count(positionAt(slot), -1);
         index.remove(slot);
+        OrderedIndex ordered = index.ordered;
+        if (ordered != null) {
+            ordered.remove(hash(key), key);
+        }
     }
 
     public void linkReplica(long position) {
@@ -229,7 +282,14 @@ public final class LiveRecords implements AutoCloseable {
 
     /** For a {@link #clear}; the present one, if that will do. */
     public HashIndex emptyIndex() {
-        return index.size() == 0 ? index : new HashIndex(disk);
+        if (index.size() == 0) {
+            return index;
+        }
+        OrderedIndex ordered = index.ordered;
+        OrderedIndex emptyOrdered = ordered == null ? null : new OrderedIndex(ordered.tree.newEmpty(), true);
+        HashIndex empty = new HashIndex(disk);
+        empty.ordered = emptyOrdered;
+        return empty;
     }
 
     public Cleared clear(long position, HashIndex empty) {

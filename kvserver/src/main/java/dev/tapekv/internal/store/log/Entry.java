@@ -126,8 +126,8 @@ public final class Entry {
         return deferred;
     }
 
-    public void skipDamaged() {
-        damagedSkipped++;
+    public void skipDamaged(long records) {
+        damagedSkipped += records;
     }
 
     public long shape() {

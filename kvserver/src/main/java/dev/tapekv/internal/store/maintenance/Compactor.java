@@ -196,7 +196,7 @@ public final class Compactor {
             expiredKeys++;
         } else {
             long position = move(entry);
-            records.link(hash, slot, position, record.shape());
+            records.relocate(slot, position, record.shape());
         }
     }
 
@@ -260,7 +260,7 @@ public final class Compactor {
         record.start(RecordLayout.LOST, 0, 0, 0, EMPTY, EMPTY, value.length);
         long marker = record.append(allocator.reserve(record.recordBytes(), Purpose.COMPACTION), Slice.of(value));
         records.noteDamage(position);
-        records.link(hash, records.slotAt(hash, position), marker);
+        records.relocate(records.slotAt(hash, position), marker, record.shape());
         lostKeys++;
     }
 

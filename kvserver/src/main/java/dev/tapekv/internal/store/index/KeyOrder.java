@@ -1,0 +1,196 @@
+package dev.tapekv.internal.store.index;
+
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.order.KeyTree;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.order.TrailingTree;
+import dev.tapekv.internal.store.support.StoreLock;
+import dev.tapekv.internal.store.support.StoreOptions;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides who brings the tree of keys up to date. A store that is never asked for order has no tree. A reader does a
+ * little work itself, and leaves more than that to the store's own thread, which it then waits for off the lock.
+ *
+ * <p>Readers and that thread share the store's read lock, so this object's monitor keeps them from each other.
+ */
+public final class KeyOrder {
+    /** About ten milliseconds of building. */
+    private static final int MAX_KEYS_BUILT_BY_READER = 16 << 10;
+
+    private static final int BUILD_STEP_KEYS = 64;
+    /** How long a writer may have to wait for the walk over the index. */
+    private static final long BUILD_SLICE_NANOS = 200_000;
+
+    private final LiveRecords records;
+    private final StoreLock lock;
+    private final Runnable wakeTask;
+
+    /** A replica cannot put off an entry of its log, so it keeps the tree from the start, and its readers never wait. */
+    private final boolean readersWait;
+
+    private final Entry entry = new Entry();
+    private volatile boolean wanted;
+    private volatile boolean stopped;
+    private @Nullable CompletableFuture<Void> ready;
+
+    public KeyOrder(LiveRecords records, StoreLock lock, StoreOptions options, Runnable wakeTask) {
+        this.records = records;
+        this.lock = lock;
+        this.wakeTask = wakeTask;
+        readersWait = options.backgroundThreads() && !options.isReplica();
+        wanted = options.isReplica();
+    }
+
+    /**
+     * The tree, with every change in it; good while the caller holds the store's lock and does not write.
+     *
+     * @throws OrderNotReadyException if that would take long
+     */
+    public KeyTree tree() {
+        OrderedIndex ordered = records.index().ordered;
+        KeyTree tree = ordered != null && ordered.isBuilt() ? ordered.tree.ifCurrent() : null;
+        return tree != null ? tree : catchUp();
+    }
+
+    private synchronized KeyTree catchUp() {
+        OrderedIndex ordered = orderedIndex();
+        boolean isQuick = ordered.tree.isNearlyCurrent()
+                && (ordered.isBuilt() || records.index().size() <= MAX_KEYS_BUILT_BY_READER);
+        if (readersWait && !isQuick) {
+            wanted = true;
+            ready = ready != null ? ready : new CompletableFuture<>();
+            wakeTask.run();
+            throw new OrderNotReadyException(ready);
+        }
+        while (!ordered.isBuilt()) {
+            ordered.buildStep(records, BUILD_STEP_KEYS, entry);
+        }
+        ordered.tree.catchUp();
+        KeyTree tree = ordered.tree.ifCurrent();
+        if (tree == null) {
+            throw failureOf(ordered.tree);
+        }
+        return tree;
+    }
+
+    /** A tree that has failed is started afresh. */
+    private OrderedIndex orderedIndex() {
+        OrderedIndex ordered = records.index().ordered;
+        if (ordered == null || ordered.tree.failure() != null) {
+            ordered = new OrderedIndex(new TrailingTree(records.disk, wakeTask), false);
+            records.index().ordered = ordered;
+        }
+        return ordered;
+    }
+
+    private static TapeKvException failureOf(TrailingTree tree) {
+        return new TapeKvException("cannot keep the keys in order: " + tree.failure(), tree.failure());
+    }
+
+    /** How many keys the {@link #tree} may lack, because their records are too damaged to name them. */
+    public long unreadableKeys() {
+        OrderedIndex ordered = records.index().ordered;
+        return ordered == null ? 0 : ordered.unreadableKeys();
+    }
+
+    /** Needs no lock. */
+    public long treeBytes() {
+        OrderedIndex ordered = records.index().ordered;
+        return ordered == null ? 0 : ordered.tree.bytes();
+    }
+
+    /** Builds, merges and shrinks until nothing is due. Call it without the lock. */
+    public void round() {
+        if (!wanted && records.index().ordered == null) {
+            return;
+        }
+        for (boolean isFirst = true; !stopped; isFirst = false) {
+            OrderedIndex ordered = prepareMerge(isFirst);
+            if (ordered == null) {
+                return;
+            }
+            boolean merged = ordered.tree.mergeAll();
+            if (!merged && !shrink(ordered.tree) && ordered.isBuilt() && !isAwaited()) {
+                return;
+            }
+        }
+    }
+
+    private synchronized boolean isAwaited() {
+        return ready != null;
+    }
+
+    /** Walks some more of the index, hands changes over for merging, and tells the waiting readers when to go on. */
+    private @Nullable OrderedIndex prepareMerge(boolean takesPartBatch) {
+        Runnable tellReaders = () -> {};
+        int stripe = lock.lockRead();
+        try {
+            synchronized (this) {
+                OrderedIndex ordered = records.index().ordered;
+                CompletableFuture<Void> waiting = ready;
+                if (stopped || (ordered == null && !wanted)) {
+                    return null;
+                }
+                if (ordered != null && ordered.tree.failure() != null) {
+                    TapeKvException failure = failureOf(ordered.tree);
+                    tellReaders = waiting == null ? tellReaders : () -> waiting.completeExceptionally(failure);
+                    ready = null;
+                    return null;
+                }
+                ordered = orderedIndex();
+                buildSlice(ordered);
+                if (waiting != null && ordered.isBuilt()) {
+                    ordered.tree.keepBatchesSmall();
+                    if (ordered.tree.isNearlyCurrent()) {
+                        tellReaders = () -> waiting.complete(null);
+                        ready = null;
+                    }
+                }
+                boolean isDue = ordered.tree.isFull() || (ordered.isBuilt() && (takesPartBatch || waiting != null));
+                if (isDue && !ordered.tree.handOver()) {
+                    ordered.tree.trimBatches();
+                }
+                return ordered;
+            }
+        } finally {
+            lock.unlockRead(stripe);
+            tellReaders.run();
+        }
+    }
+
+    private void buildSlice(OrderedIndex ordered) {
+        long startNanos = System.nanoTime();
+        while (!ordered.isBuilt() && !ordered.tree.isFull() && System.nanoTime() - startNanos < BUILD_SLICE_NANOS) {
+            ordered.buildStep(records, BUILD_STEP_KEYS, entry);
+        }
+    }
+
+    /** Moving pages takes the write lock, since readers of the tree take no other. */
+    private boolean shrink(TrailingTree tree) {
+        if (!tree.mayShrink()) {
+            return false;
+        }
+        lock.lockWrite();
+        try {
+            return !stopped && tree.shrink();
+        } finally {
+            lock.unlockWrite();
+        }
+    }
+
+    /** Call it once no access can be opened. Waiting readers try again, and so learn of that. */
+    public void stop() {
+        CompletableFuture<Void> waiting;
+        synchronized (this) {
+            stopped = true;
+            waiting = ready;
+            ready = null;
+        }
+        if (waiting != null) {
+            waiting.complete(null);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.tapekv.internal.store.order;
+
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * An ordered read would have held the store's lock for too long, because the tree of keys is yet to be built or is far
+ * behind. Undo the request, close the access, wait until {@link #ready}, and run the request again.
+ */
+public final class OrderNotReadyException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final transient CompletableFuture<Void> ready;
+
+    public OrderNotReadyException(CompletableFuture<Void> ready) {
+        super("the keys are being put in order", null, false, false);
+        this.ready = ready;
+    }
+
+    /** Completes on a thread of the store, when another try is worthwhile; it fails if the tree cannot be built. */
+    public CompletableFuture<Void> ready() {
+        return ready;
+    }
+}
