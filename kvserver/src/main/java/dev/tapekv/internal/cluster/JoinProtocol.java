@@ -1,12 +1,13 @@
 package dev.tapekv.internal.cluster;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.locks.LockSupport.parkNanos;
+
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.cluster.config.Advice;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile;
 import dev.tapekv.internal.cluster.config.MemberStatus;
-import dev.tapekv.internal.cluster.config.Pause;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
 import dev.tapekv.internal.cluster.membership.BootstrapRules;
 import dev.tapekv.internal.cluster.peer.Peers;
@@ -22,8 +23,8 @@ import java.util.function.BooleanSupplier;
 
 /** Sees to it that this folder takes part only in its own cluster, and only with the data that it should have. */
 final class JoinProtocol {
-    private static final long RETRY_MILLIS = 100;
-    private static final long LISTENING_MILLIS = 1500;
+    private static final long RETRY_NANOS = MILLISECONDS.toNanos(100);
+    private static final long LISTENING_NANOS = MILLISECONDS.toNanos(1500);
 
     private final ClusterOptions options;
     private final MemberFile file;
@@ -69,7 +70,7 @@ final class JoinProtocol {
         while (neededIndex >= 0 && !replica.covers(neededIndex) && !stopped.getAsBoolean()) {
             monitor.noteWhileStarting("the store is older than this member's log, so another member's copy is needed");
             if (!fetcher.tryFetch(neededIndex, "")) {
-                Pause.millis(10 * RETRY_MILLIS);
+                parkNanos(10 * RETRY_NANOS);
             }
         }
     }
@@ -95,20 +96,20 @@ final class JoinProtocol {
             } else if (decision instanceof BootstrapRules.Wait wait) {
                 monitor.noteWhileStarting(wait.why());
             }
-            Pause.millis(file.isSettled() ? 0 : RETRY_MILLIS);
+            parkNanos(file.isSettled() ? 0 : RETRY_NANOS);
         }
         peers.speakFor(file.clusterId());
     }
 
     /** A first member that has lost its disk has nobody to ask, if its list is still that of its first day. */
     private void listenForAnOlderCluster() {
-        for (long waited = 0; waited < LISTENING_MILLIS; waited += RETRY_MILLIS) {
-            Pause.millis(RETRY_MILLIS);
+        for (long waited = 0; waited < LISTENING_NANOS; waited += RETRY_NANOS) {
+            parkNanos(RETRY_NANOS);
             if (raft.hasBeenCalled()) {
                 throw new TapeKvException(
                         "a cluster counts on a member at this address, but the folder is empty or new;"
                                 + " check --data, or list all members in --cluster, and "
-                                + Advice.replace(options.self().id()));
+                                + options.self().howToReplace());
             }
         }
     }

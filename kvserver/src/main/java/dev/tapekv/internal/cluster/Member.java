@@ -1,9 +1,12 @@
 package dev.tapekv.internal.cluster;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.DaemonThreads;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
@@ -34,6 +37,7 @@ import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.server.Replication;
 import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.support.PeriodicTask;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -44,7 +48,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadFactory;
 
 /**
  * A store as one member of a cluster: puts the parts together, starts them and stops them. Open the store with {@link
@@ -56,8 +59,8 @@ public final class Member implements Replication, AutoCloseable {
     private final ClusterOptions options;
     private final StoreActor actor;
     private final MemberFile file;
-    private final ExecutorService background = Executors.newCachedThreadPool(daemons("tapekv-cluster"));
-    private final ExecutorService sender = Executors.newSingleThreadExecutor(daemons("tapekv-propose"));
+    private final ExecutorService background = Executors.newCachedThreadPool(new DaemonThreads("tapekv-cluster"));
+    private final ExecutorService sender = Executors.newSingleThreadExecutor(new DaemonThreads("tapekv-propose"));
     private final CompletableFuture<String> failure = new CompletableFuture<>();
     private final Raft raft;
     private final Peers peers;
@@ -71,15 +74,16 @@ public final class Member implements Replication, AutoCloseable {
     private final ReplicatedBackend backend;
     private final AdminCommand command;
     private final JoinProtocol joinProtocol;
-    private final Chores chores;
+    private final List<PeriodicTask> tasks = new ArrayList<>();
+    private volatile boolean stopped;
 
     /** Throws a {@link TapeKvException} if the folder is another member's, or the Raft port is taken */
     public static Store openStore(ClusterOptions options, StoreOptions storeOptions) {
         RatisSettings.quietLogs();
-        MemberFile unused = new MemberFile(options.folder(), options.self());
+        MemberFile unused = new MemberFile(options.disk(), options.self());
         Raft.checkPort(options);
         try {
-            new SnapshotInstaller(options.folder()).recover();
+            new SnapshotInstaller(options.disk()).recover();
         } catch (IOException e) {
             throw new TapeKvException("cannot put the copied store in place: " + e.getMessage(), e);
         }
@@ -90,7 +94,7 @@ public final class Member implements Replication, AutoCloseable {
         this.options = options;
         this.actor = actor;
         Store store = actor.store();
-        file = new MemberFile(options.folder(), options.self());
+        file = new MemberFile(options.disk(), options.self());
         raft = new Raft(options.self().id());
         peers = new Peers(options.tls(), file.clusterId());
         proposer = new Proposer(options.self().id(), actor, new ProposersLog());
@@ -106,14 +110,23 @@ public final class Member implements Replication, AutoCloseable {
         backend = new ReplicatedBackend(actor, proposer, monitor::status, replica::level);
         command = new AdminCommand(monitor::status, membership, peers, background);
         joinProtocol = new JoinProtocol(options, file, replica, fetcher, peers, monitor, raft);
-        chores = new Chores(failure::complete, daemons("tapekv-chores"));
-        chores.every(50, this::watch);
-        chores.every(100, appender::measureRoom);
-        chores.every(250, () -> retention.trim(raft.slowestFollowerIndex()));
-        chores.every(250, this::standAsideInTrouble);
-        chores.every(500, membership::changeOverIfAllCan);
-        chores.every(2000, joinProtocol::checkWhileAlone);
-        chores.every(5000, snapshotSender::endAbandoned);
+
+        every(50, this::watch);
+        every(100, appender::measureRoom);
+        every(250, () -> retention.trim(raft.slowestFollowerIndex()));
+        every(250, this::standAsideInTrouble);
+        every(500, membership::changeOverIfAllCan);
+        every(2000, joinProtocol::checkWhileAlone);
+        every(5000, snapshotSender::endAbandoned);
+    }
+
+    /** Each task has its own thread, so that one that waits holds up no other. */
+    private void every(long millis, Runnable task) {
+        tasks.add(new PeriodicTask("tapekv-member", MILLISECONDS.toNanos(millis), task, thrown -> {
+            if (!(thrown instanceof StoreClosedException)) { // As it is while its files are being replaced.
+                failure.complete(thrown.getMessage() == null ? thrown.toString() : thrown.getMessage());
+            }
+        }));
     }
 
     @Override
@@ -147,18 +160,18 @@ public final class Member implements Replication, AutoCloseable {
 
     private void takePart() throws IOException {
         boolean wasSettled = file.isSettled();
-        joinProtocol.prepare(chores::isStopped);
+        joinProtocol.prepare(() -> stopped);
         appender.measureRoom();
         synchronized (this) {
-            if (chores.isStopped()) {
+            if (stopped) {
                 return;
             }
             raft.listen(options, file, stateMachine, new PeerService(file::clusterId, this::answer).definition());
         }
         if (!wasSettled) {
-            joinProtocol.settle(chores::isStopped);
+            joinProtocol.settle(() -> stopped);
             synchronized (this) {
-                if (chores.isStopped()) {
+                if (stopped) {
                     return;
                 }
                 raft.takePart(file);
@@ -166,7 +179,11 @@ public final class Member implements Replication, AutoCloseable {
         }
         file.noteLogExists();
         appender.measureRoom();
-        chores.start();
+        synchronized (this) {
+            if (!stopped) {
+                tasks.forEach(PeriodicTask::start);
+            }
+        }
     }
 
     private CompletableFuture<byte[]> answer(Rpc rpc, byte[] request) {
@@ -232,12 +249,13 @@ public final class Member implements Replication, AutoCloseable {
     /** Answers what is waiting, so call it before the server closes. */
     @Override
     public synchronized void close() {
-        if (chores.isStopped()) {
+        if (stopped) {
             return;
         }
         membership.resign();
-        chores.stop();
+        stopped = true;
         monitor.noteStopping();
+        tasks.forEach(PeriodicTask::stop);
         stateMachine.stopApplying();
         actor.executeAndWait(() -> proposer.failAll(monitor.status().refusal()));
         peers.close();
@@ -260,14 +278,6 @@ public final class Member implements Replication, AutoCloseable {
 
     private static Throwable rootCause(Throwable failure) {
         return failure.getCause() == null ? failure : rootCause(failure.getCause());
-    }
-
-    private static ThreadFactory daemons(String name) {
-        return task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        };
     }
 
     private final class ProposersLog implements Proposer.Log {

@@ -1,15 +1,16 @@
 package dev.tapekv.internal.cluster;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.locks.LockSupport.parkNanos;
 
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.cluster.config.MemberFile;
-import dev.tapekv.internal.cluster.config.Pause;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
 import dev.tapekv.internal.cluster.entry.ReplicaState;
 import dev.tapekv.internal.cluster.peer.Peers;
-import dev.tapekv.internal.cluster.peer.RefusedException;
 import dev.tapekv.internal.cluster.raft.RaftLogRetention;
 import dev.tapekv.internal.cluster.replica.Replica;
 import dev.tapekv.internal.cluster.snapshot.SnapshotFetcher;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * durable.
  */
 final class RaftStateMachine extends BaseStateMachine {
-    private static final long RETRY_MILLIS = 500;
+    private static final long RETRY_NANOS = MILLISECONDS.toNanos(500);
     private static final int MAX_HEAP_FAILURES = 2;
     private static final byte[] RATIS_OWN_ENTRY = {};
 
@@ -133,7 +134,7 @@ final class RaftStateMachine extends BaseStateMachine {
                 }
                 break;
             } catch (RuntimeException | OutOfMemoryError e) {
-                Throwable failure = RefusedException.unwrap(e);
+                Throwable failure = Futures.unwrap(e);
                 heapFailures +=
                         failure instanceof OutOfMemoryError || failure.getCause() instanceof OutOfMemoryError ? 1 : 0;
                 recover(position, failure);
@@ -164,7 +165,7 @@ final class RaftStateMachine extends BaseStateMachine {
             return true;
         }
         if (!fetcher.tryFetch(index, "")) {
-            Pause.millis(RETRY_MILLIS);
+            parkNanos(RETRY_NANOS);
         }
         return false;
     }
@@ -176,7 +177,7 @@ final class RaftStateMachine extends BaseStateMachine {
         }
         trouble = "this member cannot apply the cluster's log: " + cause;
         if (!(failure instanceof DamagedDataException && fetcher.tryFetch(position.index(), ""))) {
-            Pause.millis(RETRY_MILLIS);
+            parkNanos(RETRY_NANOS);
         }
     }
 
@@ -211,7 +212,7 @@ final class RaftStateMachine extends BaseStateMachine {
             long lastOwnIndex =
                     getServer().join().getDivision(getGroupId()).getRaftLog().getNextIndex() - 1;
             if (!fetcher.tryFetch(Math.max(0, Math.max(leaderDroppedIndex, lastOwnIndex)), leaderAddress)) {
-                Pause.millis(RETRY_MILLIS);
+                parkNanos(RETRY_NANOS);
                 throw new TapeKvException("no member has given a copy of the store yet");
             }
             installed = requireNonNull(replica.state()).resumeAfter();

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A real folder. Nothing is created until {@link #lock}. */
-public final class LocalDisk implements Disk {
+public final class LocalDisk implements FolderTree {
     public static final String LOCK_FILE = "lock";
     public static final String ZEROS_FILE = "zeros";
 
@@ -38,8 +38,28 @@ public final class LocalDisk implements Disk {
     }
 
     @Override
-    public void lock() throws IOException {
+    public FolderTree folder(String name) {
+        return new LocalDisk(folder.resolve(name));
+    }
+
+    @Override
+    public boolean isFolder(String name) {
+        return Files.isDirectory(folder.resolve(name));
+    }
+
+    @Override
+    public void createFolder() throws IOException {
         createDurably(folder.toAbsolutePath());
+    }
+
+    @Override
+    public long totalBytes() {
+        return folderAsFile.getTotalSpace();
+    }
+
+    @Override
+    public void lock() throws IOException {
+        createFolder();
         if (!Files.isWritable(folder)) {
             throw new TapeKvException(folder + " is not writable");
         }

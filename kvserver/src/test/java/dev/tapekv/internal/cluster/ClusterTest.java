@@ -10,7 +10,6 @@ import dev.tapekv.Procedure;
 import dev.tapekv.StoreMap;
 import dev.tapekv.client.RemoteStore;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
-import dev.tapekv.internal.cluster.config.Folders;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.server.PemFiles;
@@ -18,6 +17,7 @@ import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestCertificate;
+import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
@@ -288,7 +288,8 @@ class ClusterTest {
     void aMemberThatMeetsADamagedRecordTakesAnothersCopy() throws IOException {
         TestMember hurt = followerOf(all);
         hurt.call("SET", "counter", "1234567890123");
-        for (Path file : Folders.files(hurt.folder)) {
+        for (File each : hurt.folder.toFile().listFiles(File::isFile)) {
+            Path file = each.toPath();
             int offset = new String(Files.readAllBytes(file), StandardCharsets.ISO_8859_1).indexOf("1234567890123");
             if (offset >= 0) {
                 try (RandomAccessFile segment = new RandomAccessFile(file.toFile(), "rw")) {

@@ -2,6 +2,8 @@ package dev.tapekv.internal.cluster.config;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.disk.FolderTree;
+import dev.tapekv.internal.disk.LocalDisk;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -32,6 +34,10 @@ public record ClusterOptions(
     public ClusterOptions {
         checkExposure(bindHost, tls, insecure);
         listed.forEach(member -> checkExposure(member.host(), tls, insecure));
+    }
+
+    public FolderTree disk() {
+        return new LocalDisk(folder);
     }
 
     public void checkMayTalkTo(MemberAddress member) {

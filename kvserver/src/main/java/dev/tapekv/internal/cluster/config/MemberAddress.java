@@ -85,6 +85,11 @@ public record MemberAddress(String id, String host, int port, int httpPort, int 
         return host + ":" + raftPort;
     }
 
+    /** The end of a message that tells the operator to replace this member. */
+    public String howToReplace() {
+        return "run 'tapekv cluster remove " + id + "', start it with an empty folder, and run 'tapekv cluster add'";
+    }
+
     @Override
     public String toString() {
         return id + "=" + host + ":" + port + ":" + httpPort + ":" + raftPort;

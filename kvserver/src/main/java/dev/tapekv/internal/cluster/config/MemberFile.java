@@ -1,16 +1,15 @@
 package dev.tapekv.internal.cluster.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.stream.Collectors.joining;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
+import dev.tapekv.internal.disk.DiskFile;
+import dev.tapekv.internal.disk.FolderTree;
 import dev.tapekv.internal.store.Store;
 import java.io.IOException;
 import java.io.StringReader;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Properties;
@@ -19,6 +18,8 @@ import java.util.UUID;
 /** {@code raft/member}: whose folder this is, and how much of the Raft log it may do without. Any thread may call. */
 public final class MemberFile {
     private static final int FORMAT = 1;
+    private static final String NAME = "member";
+    private static final String UNFINISHED_NAME = "member.new";
 
     /** A member that the cluster began with, and the folder that it then had. */
     public record Founder(MemberAddress address, String folderId) {
@@ -37,7 +38,7 @@ public final class MemberFile {
         }
     }
 
-    private final Path path;
+    private final FolderTree raftFolder;
     private final MemberAddress self;
     private String folderId = UUID.randomUUID().toString();
     private boolean hasLog;
@@ -46,24 +47,25 @@ public final class MemberFile {
     private volatile RaftPosition snapshot = RaftPosition.START;
 
     /** @throws TapeKvException if the folder is another member's */
-    public MemberFile(Path folder, MemberAddress self) {
-        this.path = folder.resolve(Store.REPLICA_FOLDER).resolve("member");
+    public MemberFile(FolderTree folder, MemberAddress self) {
+        this.raftFolder = folder.folder(Store.REPLICA_FOLDER);
         this.self = self;
         try {
-            if (Files.exists(path)) {
-                load(folder);
+            if (raftFolder.list().contains(NAME)) {
+                load(folder.describe(""));
             }
         } catch (IOException | IllegalArgumentException e) {
             throw new TapeKvException(
-                    "cannot read " + path + " (" + e.getMessage() + "); " + Advice.replace(self.id()), e);
+                    "cannot read " + raftFolder.describe(NAME) + " (" + e.getMessage() + "); " + self.howToReplace(),
+                    e);
         }
     }
 
-    private void load(Path folder) throws IOException {
+    private void load(String folder) throws IOException {
         Properties fields = new Properties();
-        fields.load(new StringReader(Files.readString(path)));
+        fields.load(new StringReader(new String(raftFolder.readFile(NAME), UTF_8)));
         if (Integer.parseInt(field(fields, "format")) > FORMAT) {
-            throw new TapeKvException(path + " was written by a newer TapeKV; upgrade TapeKV");
+            throw new TapeKvException(raftFolder.describe(NAME) + " was written by a newer TapeKV; upgrade TapeKV");
         }
         MemberAddress owner = MemberAddress.parse(field(fields, "member"));
         folderId = field(fields, "folder");
@@ -80,16 +82,13 @@ public final class MemberFile {
             throw new TapeKvException(folder + " belongs to member " + owner.id() + ", not to " + self.id()
                     + "; check --data and --node");
         }
-        if (hasLog
-                && !Files.exists(
-                        path.resolveSibling(clusterId).resolve("current").resolve("raft-meta"))) {
-            throw new TapeKvException(path.resolveSibling(clusterId)
-                    + " has lost this member's log, and it must not vote" + " without; " + Advice.replace(self.id()));
+        if (hasLog && !logFolder().list().contains("raft-meta")) {
+            throw new TapeKvException(raftFolder.describe(clusterId)
+                    + " has lost this member's log, and it must not vote without; " + self.howToReplace());
         }
         if (!owner.raftAddress().equals(self.raftAddress())) {
-            throw new TapeKvException(
-                    "the cluster knows member " + self.id() + " at " + owner.raftAddress() + ", not at "
-                            + self.raftAddress() + "; check --cluster, or, to move it, " + Advice.replace(self.id()));
+            throw new TapeKvException("the cluster knows member " + self.id() + " at " + owner.raftAddress()
+                    + ", not at " + self.raftAddress() + "; check --cluster, or, to move it, " + self.howToReplace());
         }
     }
 
@@ -114,6 +113,11 @@ public final class MemberFile {
     /** Empty until settled. */
     public String clusterId() {
         return clusterId;
+    }
+
+    /** Where Ratis keeps the log, the term and the vote, once settled. */
+    public FolderTree logFolder() {
+        return raftFolder.folder(clusterId).folder("current");
     }
 
     /** Empty for a member that was added later. */
@@ -155,11 +159,12 @@ public final class MemberFile {
         String text = "format=" + FORMAT + "\nmember=" + self + "\nfolder=" + folderId + "\ncluster=" + cluster
                 + "\nfounders=" + Founder.format(first) + "\nsnapshotTerm=" + applied.term() + "\nsnapshotIndex="
                 + applied.index() + "\nhasLog=" + hasLog + "\n";
-        Path unfinished = path.resolveSibling("member.new");
-        Path folder = Folders.create(path.resolveSibling(""));
-        Files.write(unfinished, text.getBytes(UTF_8));
-        Folders.forceFile(unfinished);
-        Files.move(unfinished, path, ATOMIC_MOVE);
-        Folders.force(folder);
+        raftFolder.createFolder();
+        try (DiskFile file = raftFolder.create(UNFINISHED_NAME)) {
+            file.write(0, UTF_8.encode(text));
+            file.force();
+        }
+        raftFolder.rename(UNFINISHED_NAME, NAME);
+        raftFolder.forceFolder();
     }
 }

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.cluster.config.Advice;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile.Founder;
 import dev.tapekv.internal.cluster.config.MemberStatus;
@@ -71,7 +70,8 @@ public final class BootstrapRules {
                 .orElseGet(settled::stream)
                 .anyMatch(other -> other.members().containsKey(self.id()))) {
             throw new TapeKvException("member " + self.id() + " is part of the cluster, but its folder is empty or new,"
-                    + " and it must not vote without what it had; check --data, or " + Advice.replace(self.id()));
+                    + " and it must not vote without what it had; check --data, or "
+                    + self.address().howToReplace());
         }
         return leader.isPresent() ? new Join(leader.get().clusterId()) : new Wait("the cluster has no leader to ask");
     }

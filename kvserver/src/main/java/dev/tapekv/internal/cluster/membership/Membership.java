@@ -1,8 +1,10 @@
 package dev.tapekv.internal.cluster.membership;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.locks.LockSupport.parkNanos;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.batch.ByteWriter;
@@ -10,7 +12,6 @@ import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile;
 import dev.tapekv.internal.cluster.config.MemberStatus;
-import dev.tapekv.internal.cluster.config.Pause;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.RefusedException;
 import dev.tapekv.internal.cluster.peer.Rpc;
@@ -63,7 +64,7 @@ public final class Membership {
             } catch (RefusedException leaderHasChanged) {
                 // Ask the next one.
             }
-            Pause.millis(100);
+            parkNanos(MILLISECONDS.toNanos(100));
         } while (System.nanoTime() - startNanos < LEADER_PATIENCE_NANOS);
         throw new TapeKvException("the members cannot be changed without a leader, which takes a majority");
     }
@@ -183,7 +184,7 @@ public final class Membership {
     /** It may have been started only a moment ago. */
     private void awaitNewcomer(MemberAddress newcomer) {
         long startNanos = System.nanoTime();
-        for (String obstacle; (obstacle = obstacleTo(newcomer)) != null; Pause.millis(200)) {
+        for (String obstacle; (obstacle = obstacleTo(newcomer)) != null; parkNanos(MILLISECONDS.toNanos(200))) {
             if (System.nanoTime() - startNanos > NEWCOMER_PATIENCE_NANOS) {
                 throw new TapeKvException(
                         newcomer.id() + " at " + newcomer.raftAddress() + " cannot be added: " + obstacle

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cluster.peer;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -47,8 +48,7 @@ public final class PeerService {
                         replies.onNext(reply);
                         replies.onCompleted();
                     } else {
-                        replies.onError(
-                                statusOf(RefusedException.unwrap(failure)).asRuntimeException());
+                        replies.onError(statusOf(Futures.unwrap(failure)).asRuntimeException());
                     }
                 });
     }

@@ -3,6 +3,7 @@ package dev.tapekv.internal.cluster.peer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberStatus;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import javax.net.ssl.SSLException;
 import org.apache.ratis.thirdparty.io.grpc.CallOptions;
 import org.apache.ratis.thirdparty.io.grpc.ClientCall;
@@ -84,11 +84,7 @@ public final class Peers implements AutoCloseable {
     }
 
     public byte[] await(String address, Rpc rpc, ByteWriter request) {
-        try {
-            return call(address, rpc, request.toBytes()).join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof TapeKvException known ? known : e;
-        }
+        return Futures.join(call(address, rpc, request.toBytes()));
     }
 
     /** Asks them all at once, and waits a little. */
@@ -100,9 +96,7 @@ public final class Peers implements AutoCloseable {
                     call(address, Rpc.DESCRIBE, new byte[0])
                             .thenApply(reply -> new Answer(MemberStatus.decode(reply), ""))
                             .exceptionally(failure -> new Answer(
-                                    null,
-                                    String.valueOf(
-                                            RefusedException.unwrap(failure).getMessage()))));
+                                    null, String.valueOf(Futures.unwrap(failure).getMessage()))));
         }
         Map<String, Answer> answers = new LinkedHashMap<>();
         pending.forEach((address, answer) -> answers.put(address, answer.join()));

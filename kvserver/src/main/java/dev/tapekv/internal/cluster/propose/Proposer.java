@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tapekv.OutcomeUnknownException;
 import dev.tapekv.StoreUnavailableException;
+import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
 import dev.tapekv.internal.cluster.execute.PendingRequest;
 import dev.tapekv.internal.cluster.peer.RefusedException;
@@ -212,7 +213,8 @@ public final class Proposer {
             if (failure != null) {
                 actor.execute(() -> {
                     current.attemptFailed |= attempt == current.attempt;
-                    if (RefusedException.isCauseOf(failure) && fragment.sequence() == current.sequence) {
+                    if (Futures.unwrap(failure) instanceof RefusedException
+                            && fragment.sequence() == current.sequence) {
                         current.doubts -= doubt;
                     }
                 });

@@ -1,5 +1,6 @@
 package dev.tapekv.internal.cluster.raft;
 
+import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.cluster.config.MemberFile;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
 import dev.tapekv.internal.store.Store;
@@ -40,7 +41,7 @@ public final class RaftLogRetention {
     }
 
     /** Drops old entries, but waits, within a limit, for the slowest member that still answers. */
-    public void trim(long slowestIndex) throws IOException {
+    public void trim(long slowestIndex) {
         RaftPosition droppable = takeDroppable(slowestIndex);
         if (droppable != null) {
             saveSnapshot(droppable);
@@ -48,9 +49,13 @@ public final class RaftLogRetention {
     }
 
     /** Lets Ratis drop the log up to a position that the store has applied. */
-    public void saveSnapshot(RaftPosition position) throws IOException {
+    public void saveSnapshot(RaftPosition position) {
         store.force();
-        file.advanceSnapshot(position);
+        try {
+            file.advanceSnapshot(position);
+        } catch (IOException e) {
+            throw new TapeKvException("cannot write this member's file: " + e.getMessage(), e);
+        }
     }
 
     private synchronized @Nullable RaftPosition takeDroppable(long slowestIndex) {

@@ -2,9 +2,9 @@ package dev.tapekv.internal.cluster.raft;
 
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.locks.LockSupport.parkNanos;
 
 import dev.tapekv.internal.cluster.config.ClusterOptions;
-import dev.tapekv.internal.cluster.config.Pause;
 import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.store.Store;
 import java.util.List;
@@ -122,7 +122,7 @@ public final class RatisSettings {
             }
             // While a member copies the store, the leader asks whether it has finished as fast as it answers.
             if (call.getMethodDescriptor().getFullMethodName().endsWith("/installSnapshot")) {
-                Pause.millis(100);
+                parkNanos(MILLISECONDS.toNanos(100));
             }
             return next.startCall(call, headers);
         }

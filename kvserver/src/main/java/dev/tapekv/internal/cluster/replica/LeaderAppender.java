@@ -11,9 +11,9 @@ import dev.tapekv.internal.cluster.peer.RefusedException;
 import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.cluster.raft.Raft;
 import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.disk.FolderTree;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.Store;
-import java.io.File;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -28,7 +28,7 @@ public final class LeaderAppender {
     private final Raft raft;
     private final Peers peers;
     private final Store store;
-    private final File folder;
+    private final FolderTree disk;
     private final Replica replica;
     private final Executor sender;
     private volatile long maxPutBytes;
@@ -40,7 +40,7 @@ public final class LeaderAppender {
         this.raft = raft;
         this.peers = peers;
         this.store = store;
-        this.folder = options.folder().toFile();
+        this.disk = options.disk();
         this.replica = replica;
         this.sender = sender;
     }
@@ -104,8 +104,8 @@ public final class LeaderAppender {
         long storeRoom = store.putRoomBytes();
         long storeMargin =
                 Math.min(MAX_STORE_MARGIN_BYTES, (storeRoom + store.stats().diskBytes()) / 8);
-        long logMargin = Math.min(MAX_LOG_MARGIN_BYTES, folder.getTotalSpace() / 4);
-        long roomBytes = Math.min(storeRoom - storeMargin, folder.getUsableSpace() - logMargin);
+        long logMargin = Math.min(MAX_LOG_MARGIN_BYTES, disk.totalBytes() / 4);
+        long roomBytes = Math.min(storeRoom - storeMargin, disk.usableBytes() - logMargin);
         maxPutBytes = (state == null ? 0 : state.putBytes()) + Math.max(0, roomBytes);
     }
 }

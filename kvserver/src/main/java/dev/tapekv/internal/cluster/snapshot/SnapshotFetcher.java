@@ -1,21 +1,17 @@
 package dev.tapekv.internal.cluster.snapshot;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
-import dev.tapekv.internal.cluster.config.Folders;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.cluster.replica.Replica;
 import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.backup.StoreCopy;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -30,6 +26,7 @@ public final class SnapshotFetcher {
     private final Replica replica;
     private final Peers peers;
     private final SnapshotInstaller installer;
+    private final Path incoming;
     private final Supplier<List<String>> sources;
     private final Consumer<String> log;
     private final Consumer<String> stopMember;
@@ -46,7 +43,8 @@ public final class SnapshotFetcher {
             Consumer<String> stopMember) {
         this.replica = replica;
         this.peers = peers;
-        this.installer = new SnapshotInstaller(options.folder());
+        this.installer = new SnapshotInstaller(options.disk());
+        this.incoming = options.folder().resolve(Store.REPLICA_FOLDER).resolve(SnapshotInstaller.INCOMING);
         this.sources = sources;
         this.log = options.log();
         this.stopMember = stopMember;
@@ -95,16 +93,16 @@ public final class SnapshotFetcher {
         long startNanos = System.nanoTime();
         copying = true;
         try {
-            Path folder = installer.begin();
-            try {
+            try (StoreCopy copy = installer.begin()) {
                 for (int part = 0, count = offer.count(); part < count; part++) {
-                    download(address, transfer, part, fileIn(folder, offer.text()), offer.number());
+                    download(address, transfer, part, copy, offer.text(), offer.number());
                 }
+                copy.finish();
             } finally {
                 var unused = peers.call(
                         address, Rpc.END_COPY, new ByteWriter().number(transfer).toBytes());
             }
-            long keys = verify(folder);
+            long keys = verify(incoming);
             install();
             fetchedCount.incrementAndGet();
             if (keys > 0) {
@@ -117,28 +115,19 @@ public final class SnapshotFetcher {
         }
     }
 
-    private static Path fileIn(Path folder, String name) throws IOException {
-        if (!name.matches("\\w[\\w.-]*")) {
-            throw new IOException("it offers a file with a strange name");
-        }
-        return folder.resolve(name);
-    }
-
-    private void download(String address, long transfer, int part, Path file, long bytes) throws IOException {
-        try (OutputStream out = Files.newOutputStream(file, CREATE_NEW)) {
-            for (long offset = 0; offset < bytes; ) {
-                byte[] block = peers.await(
-                        address,
-                        Rpc.READ_COPY,
-                        new ByteWriter().number(transfer).number(part).number(offset));
-                if (block.length == 0) {
-                    throw new IOException("its " + file.getFileName() + " ends early");
-                }
-                out.write(block);
-                offset += block.length;
+    private void download(String address, long transfer, int part, StoreCopy copy, String name, long bytes)
+            throws IOException {
+        for (long offset = 0; offset < bytes; ) {
+            byte[] block = peers.await(
+                    address,
+                    Rpc.READ_COPY,
+                    new ByteWriter().number(transfer).number(part).number(offset));
+            if (block.length == 0) {
+                throw new IOException("one of its files ends early");
             }
+            copy.append(name, block, block.length);
+            offset += block.length;
         }
-        Folders.forceFile(file);
     }
 
     /** Opening checks every record, and closing saves the index, so that the swap itself is quick. */
@@ -151,7 +140,13 @@ public final class SnapshotFetcher {
     private void install() throws IOException {
         installer.commit();
         try {
-            replica.replaceFiles(installer::finish);
+            replica.replaceFiles(() -> {
+                try {
+                    installer.swap();
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
         } catch (IOException | UncheckedIOException | TapeKvException e) {
             stopMember.accept("cannot put the copied store in place: " + e.getMessage());
             throw new IOException(e.getMessage(), e);

@@ -1,101 +1,94 @@
 package dev.tapekv.internal.cluster.snapshot;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
-import dev.tapekv.internal.cluster.config.Folders;
+import dev.tapekv.internal.disk.FolderTree;
 import dev.tapekv.internal.disk.LocalDisk;
 import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.backup.StoreCopy;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Where a copy of another member's store waits. Its folder's name says how far the swap has come, so that a crash at any
  * point leaves the old store, or all that is needed to finish.
  */
 public final class SnapshotInstaller {
-    private final Path storeFolder;
-    private final Path replicaFolder;
     /** Being downloaded; worthless after a crash. */
-    private final Path incoming;
+    static final String INCOMING = "copy-incoming";
     /** Whole and checked. The old store's files are to be deleted. */
-    private final Path verified;
+    private static final String VERIFIED = "copy-verified";
     /** The old files are gone, and these are to be moved. */
-    private final Path moving;
+    private static final String MOVING = "copy-moving";
 
-    public SnapshotInstaller(Path storeFolder) {
+    private final FolderTree storeFolder;
+    private final FolderTree raftFolder;
+
+    public SnapshotInstaller(FolderTree storeFolder) {
         this.storeFolder = storeFolder;
-        replicaFolder = storeFolder.resolve(Store.REPLICA_FOLDER);
-        incoming = replicaFolder.resolve("copy-incoming");
-        verified = replicaFolder.resolve("copy-verified");
-        moving = replicaFolder.resolve("copy-moving");
+        raftFolder = storeFolder.folder(Store.REPLICA_FOLDER);
     }
 
     /** Before the store is opened. */
     public void recover() throws IOException {
-        if (Files.exists(incoming) || Files.exists(verified) || Files.exists(moving)) {
-            try (LocalDisk disk = new LocalDisk(storeFolder)) {
-                disk.lock();
+        if (Stream.of(INCOMING, VERIFIED, MOVING).anyMatch(raftFolder::isFolder)) {
+            try (storeFolder) {
+                storeFolder.lock();
                 discardUnfinished();
                 swap();
             }
         }
     }
 
-    /** Returns an empty folder to download into. */
-    Path begin() throws IOException {
+    StoreCopy begin() throws IOException {
         discardUnfinished();
-        return Folders.create(incoming);
+        return StoreCopy.into(raftFolder.folder(INCOMING));
     }
 
     void discardUnfinished() throws IOException {
-        Folders.delete(incoming);
+        deleteFolder(INCOMING);
     }
 
     void commit() throws IOException {
-        Folders.force(incoming);
-        rename(incoming, verified);
+        raftFolder.folder(INCOMING).forceFolder();
+        rename(INCOMING, VERIFIED);
     }
 
     /** While the store has its files closed. */
-    void finish() {
-        try {
-            swap();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private void swap() throws IOException {
-        if (Files.exists(verified)) {
-            for (Path file : Folders.files(storeFolder)) {
-                if (isContent(file)) {
-                    Files.delete(file);
-                }
+    void swap() throws IOException {
+        if (raftFolder.isFolder(VERIFIED)) {
+            for (String name : contentOf(storeFolder)) {
+                storeFolder.delete(name);
             }
-            Folders.force(storeFolder);
-            rename(verified, moving);
+            storeFolder.forceFolder();
+            rename(VERIFIED, MOVING);
         }
-        if (Files.exists(moving)) {
-            for (Path file : Folders.files(moving)) {
-                if (isContent(file)) {
-                    Files.move(file, storeFolder.resolve(file.getFileName()), ATOMIC_MOVE);
-                }
+        if (raftFolder.isFolder(MOVING)) {
+            for (String name : contentOf(raftFolder.folder(MOVING))) {
+                storeFolder.rename(String.join("/", Store.REPLICA_FOLDER, MOVING, name), name);
             }
-            Folders.force(storeFolder);
-            Folders.delete(moving);
-            Folders.force(replicaFolder);
+            storeFolder.forceFolder();
+            deleteFolder(MOVING);
+            raftFolder.forceFolder();
         }
     }
 
-    private static boolean isContent(Path file) {
-        String name = file.getFileName().toString();
-        return !name.equals(LocalDisk.LOCK_FILE) && !name.equals(LocalDisk.ZEROS_FILE) && !name.startsWith(".");
+    private static List<String> contentOf(FolderTree folder) throws IOException {
+        return folder.list().stream()
+                .filter(name -> !name.equals(LocalDisk.LOCK_FILE) && !name.equals(LocalDisk.ZEROS_FILE))
+                .filter(name -> !name.startsWith(".") && !folder.isFolder(name))
+                .toList();
     }
 
-    private void rename(Path from, Path to) throws IOException {
-        Files.move(from, to, ATOMIC_MOVE);
-        Folders.force(replicaFolder);
+    private void deleteFolder(String name) throws IOException {
+        FolderTree folder = raftFolder.folder(name);
+        for (String file : folder.list()) {
+            folder.delete(file);
+        }
+        raftFolder.delete(name);
+    }
+
+    private void rename(String from, String to) throws IOException {
+        raftFolder.rename(from, to);
+        raftFolder.forceFolder();
     }
 }

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.store.support;
 
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** A daemon thread that does one job at intervals, or sooner when woken. */
 public final class PeriodicTask {
@@ -8,18 +9,22 @@ public final class PeriodicTask {
     private volatile boolean stopping;
 
     public PeriodicTask(String name, long intervalNanos, Runnable job, FailureLatch failure) {
-        thread = new Thread(() -> run(intervalNanos, job, failure), name);
+        this(name, intervalNanos, job, failure::fail);
+    }
+
+    public PeriodicTask(String name, long intervalNanos, Runnable job, Consumer<Throwable> onFailure) {
+        thread = new Thread(() -> run(intervalNanos, job, onFailure), name);
         thread.setDaemon(true);
     }
 
-    private void run(long intervalNanos, Runnable job, FailureLatch failure) {
+    private void run(long intervalNanos, Runnable job, Consumer<Throwable> onFailure) {
         while (!stopping) {
             try {
                 job.run();
             } catch (OutOfMemoryError somebodyElses) {
                 // The heap is the application's. Forcing must go on once it has room again.
             } catch (RuntimeException | InternalError | LinkageError e) {
-                failure.fail(e);
+                onFailure.accept(e);
             }
             if (!Thread.interrupted() && !stopping) {
                 LockSupport.parkNanos(intervalNanos);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.ByteWriter;
-import dev.tapekv.internal.cluster.config.Folders;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.entry.BatchCodec;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
@@ -17,6 +16,7 @@ import dev.tapekv.internal.cluster.snapshot.SnapshotInstaller;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.disk.LocalDisk;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.server.Replication;
@@ -26,6 +26,7 @@ import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -99,8 +100,8 @@ class ReplicaTest {
         if (!moving) {
             Files.writeString(folder.resolve("old"), "old");
         }
-        new SnapshotInstaller(folder).recover();
-        assertThat(Folders.files(folder).stream().map(file -> file.getFileName().toString()))
+        new SnapshotInstaller(new LocalDisk(folder)).recover();
+        assertThat(Arrays.stream(folder.toFile().listFiles(File::isFile)).map(File::getName))
                 .containsExactlyInAnyOrderElementsOf(
                         stage.equals("copy-incoming") ? List.of("lock", "old") : List.of("lock", "first", "second"));
         assertThat(folder.resolve("raft")).isEmptyDirectory();
