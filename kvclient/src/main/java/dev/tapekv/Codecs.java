@@ -1,8 +1,11 @@
 package dev.tapekv;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tapekv.structs.Flyweight;
 import dev.tapekv.structs.StructType;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The usual codecs. Any thread may call these methods, and share what they return. Making an object codec takes
@@ -49,14 +52,33 @@ public final class Codecs {
 
     /**
      * JSON, by Jackson, which other languages and curl can read. It stores the fields of a record, or of a class with a
-     * constructor without arguments, and follows Jackson's annotations. It survives added fields.
+     * constructor without arguments, and follows Jackson's annotations. It survives added fields. A value that would
+     * read back as another, such as a {@code Long} in a {@code Map<String, Object>}, is refused when it is written.
      */
     public static <T> Codec<T> json(Class<T> type) {
         Libraries.require(
                 "Codecs.json",
                 "com.fasterxml.jackson.databind.ObjectMapper",
                 "com.fasterxml.jackson.core:jackson-databind");
-        return new JsonCodec<>(type);
+        return new JsonCodec<>(type, null);
+    }
+
+    /** As {@link #json(Class)}, for a generic type: {@code Codecs.json(new TypeReference<List<Long>>() {})}. */
+    public static <T> Codec<T> json(TypeReference<T> type) {
+        return new JsonCodec<>(type.getType(), null);
+    }
+
+    /**
+     * JSON as your own mapper writes and reads it. Finish setting the mapper up first. Each value is read back when it is
+     * written, and refused if it differs.
+     */
+    public static <T> Codec<T> json(Class<T> type, ObjectMapper mapper) {
+        return new JsonCodec<>(type, Objects.requireNonNull(mapper, "mapper"));
+    }
+
+    /** As {@link #json(Class, ObjectMapper)}, for a generic type. */
+    public static <T> Codec<T> json(TypeReference<T> type, ObjectMapper mapper) {
+        return new JsonCodec<>(type.getType(), Objects.requireNonNull(mapper, "mapper"));
     }
 
     /**

@@ -1,43 +1,49 @@
 package dev.tapekv;
 
-import java.util.ArrayList;
+import dev.tapekv.internal.keys.KeyEncoder;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.fory.Fory;
 import org.apache.fory.ThreadSafeFory;
-import org.apache.fory.context.ReadContext;
-import org.apache.fory.resolver.TypeResolver;
-import org.apache.fory.serializer.collection.CollectionSerializer;
 
 /** Fory in its compatible mode, which stores the names of classes, fields and enum constants with each value. */
-final class ForyCodec<T> implements Codec<T> {
+final class ForyCodec<T> implements Codec<T>, KeyEncoder<T> {
     /** Fory checks its limits only when reading, so low ones would let values be stored that never come back. */
     private static final int GENEROUS = 1 << 20;
     /** More than a thread's stack holds, and no more, because Fory allocates by it. */
     private static final int MAX_DEPTH = 8192;
 
     private final Class<T> type;
-    private final ThreadSafeFory fory;
+    private final boolean hasEnums;
+    // Two, because Fory describes an enum in other bytes once it has read one.
+    private final ThreadSafeFory writer;
+    private final ThreadSafeFory reader;
 
     ForyCodec(Class<T> type, List<Class<?>> alsoAllowed) {
         this.type = type;
         AllowedClasses allowed = new AllowedClasses(type, alsoAllowed);
-        fory = Fory.builder()
+        ClassLoader loader = Libraries.loaderFor(type, alsoAllowed);
+        hasEnums = type.isEnum() || allowed.ownClasses().anyMatch(Class::isEnum);
+        writer = build(allowed, loader);
+        reader = build(allowed, loader);
+    }
+
+    private static ThreadSafeFory build(AllowedClasses allowed, ClassLoader loader) {
+        return Fory.builder()
                 .withXlang(false)
                 .withCompatible(true)
                 .withRefTracking(true)
                 .serializeEnumByName(true)
                 .withDeserializeUnknownClass(false)
                 .withCodegen(false) // Its generated code fails to compile for a field of a package-private class.
-                .withModule(ForyCodec::keepNullsInLists)
+                .withModule(ForySerializers::install)
                 .withMaxDepth(MAX_DEPTH)
                 .withMaxTypeFields(GENEROUS)
                 .withMaxTypeMetaBytes(GENEROUS)
                 .withMaxUnbackedContainerItems(GENEROUS)
                 .withMaxGraphMemoryBytes(Runtime.getRuntime().maxMemory())
-                .withClassLoader(Libraries.loaderFor(type, alsoAllowed))
+                .withClassLoader(loader)
                 .requireClassRegistration(false)
                 .withTypeChecker((resolver, className) -> {
                     if (!allowed.allows(className) && !className.startsWith("org.apache.fory.")) {
@@ -52,38 +58,32 @@ final class ForyCodec<T> implements Codec<T> {
     public byte[] encode(T value) {
         T checked = type.cast(value);
         try {
-            return fory.serialize(checked);
+            return writer.serialize(checked);
         } catch (RuntimeException | StackOverflowError e) {
             throw Libraries.failure("Fory cannot encode this " + type.getName(), e);
         }
     }
 
     @Override
+    public byte[] encodeKey(T key, Predicate<byte[]> isStored) {
+        if (hasEnums) { // TapeKV 0.1.0 wrote with the Fory that it read with.
+            byte[] plain = encode(key);
+            decode(plain);
+            byte[] afterReading = reader.serialize(key);
+            if (!Arrays.equals(afterReading, plain) && isStored.test(afterReading)) {
+                return afterReading;
+            }
+        }
+        return CanonicalKeys.encode(this, type, key, isStored);
+    }
+
+    @Override
     public T decode(byte[] bytes, int offset, int length) {
         try {
             byte[] exact = length == bytes.length ? bytes : Arrays.copyOfRange(bytes, offset, offset + length);
-            return Libraries.expect(type, fory.deserialize(exact));
+            return Libraries.expect(type, reader.deserialize(exact));
         } catch (RuntimeException | StackOverflowError e) {
             throw Libraries.failure("Fory cannot decode the stored " + type.getName(), e);
         }
-    }
-
-    /** Fory rebuilds the list of {@code Stream.toList} with {@code List.of}, which fails if it holds a null. */
-    @SuppressWarnings({"rawtypes", "unchecked"}) // Fory's signatures.
-    private static void keepNullsInLists(Fory fory) {
-        Class listClass = Stream.empty().toList().getClass();
-        TypeResolver resolver = fory.getTypeResolver();
-        resolver.registerInternalSerializer(listClass, new CollectionSerializer(resolver, listClass, true) {
-            @Override
-            public Collection newCollection(ReadContext context, boolean readsAdvance) {
-                setNumElements(readCollectionSize(context, context.getBuffer(), readsAdvance));
-                return new ArrayList<>();
-            }
-
-            @Override
-            public Collection onCollectionRead(Collection elements) {
-                return elements.stream().toList();
-            }
-        });
     }
 }

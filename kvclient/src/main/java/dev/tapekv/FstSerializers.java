@@ -3,12 +3,15 @@ package dev.tapekv;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
+import java.sql.Timestamp;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,7 +23,10 @@ import org.nustaq.serialization.FSTObjectInput;
 import org.nustaq.serialization.FSTObjectOutput;
 import org.nustaq.serialization.FSTObjectSerializer;
 
-/** Teaches FST what came after it: records, and the collections of {@code List.of}, {@code Set.of} and {@code Map.of}. */
+/**
+ * Teaches FST what came after it (records, and the collections of {@code List.of}, {@code Set.of} and {@code Map.of}),
+ * and keeps it from changing a value.
+ */
 final class FstSerializers {
     private FstSerializers() {}
 
@@ -28,16 +34,88 @@ final class FstSerializers {
         if (type.isRecord()) {
             return new RecordParts(type);
         }
-        return isImmutableCollection(type) ? new CollectionParts(type) : null;
+        return ValueClasses.isImmutableCollection(type) ? new CollectionParts(type) : null;
     }
 
     /** Such an object exists only after its parts, so none of them can refer back to it. */
     static boolean isBuiltFromItsParts(Object object) {
-        return object instanceof Record || isImmutableCollection(object.getClass());
+        return object instanceof Record || ValueClasses.isImmutableCollection(object.getClass());
     }
 
-    private static boolean isImmutableCollection(Class<?> type) {
-        return type.getName().startsWith("java.util.ImmutableCollections$");
+    /**
+     * FST stores the subclasses of some of the JDK's classes as if they were those. Throws if that would lose a part of
+     * every instance of this class.
+     */
+    static void requireExact(FSTClazzInfo info) {
+        Class<?> type = info.getClazz();
+        FSTObjectSerializer serializer = info.getSer();
+        if (serializer == null || serializer instanceof Parts) {
+            return;
+        }
+        boolean throwable = Throwable.class.isAssignableFrom(type);
+        boolean rebuilt = (throwable || Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type))
+                && Modifier.isPublic(type.getModifiers())
+                && Stream.of(type.getConstructors())
+                        .anyMatch(constructor -> List.of(constructor.getParameterTypes())
+                                .equals(throwable ? List.of(String.class) : List.of()));
+        if (!rebuilt || ValueClasses.ownFields(type).findAny().isPresent()) {
+            throw new CodecException(type.getName() + " would not read back whole, since it extends "
+                    + type.getSuperclass().getName() + ": hold one in a field instead");
+        }
+    }
+
+    /** Throws for the few values of the JDK that FST would change. */
+    static void requireExact(Object value) {
+        if (value instanceof Properties properties
+                && !properties.keySet().containsAll(properties.stringPropertyNames())) {
+            throw new CodecException("the defaults of a Properties would be lost: copy them into it");
+        }
+        if (value instanceof Throwable thrown && thrown.getMessage() == null) {
+            throw new CodecException("an exception without a message would read back with the message \"null\"");
+        }
+    }
+
+    /** FST's own serializer writes the milliseconds alone, and so does this one unless it is told otherwise. */
+    @SuppressWarnings({"rawtypes", "JavaUtilDate"}) // FST's signatures.
+    static final class Timestamps extends FSTBasicObjectSerializer {
+        private boolean withNanos;
+        private boolean droppedNanos;
+
+        void start(boolean nanosAreStored) {
+            withNanos = nanosAreStored;
+            droppedNanos = false;
+        }
+
+        boolean droppedNanos() {
+            return droppedNanos;
+        }
+
+        @Override
+        public void writeObject(FSTObjectOutput out, Object value, FSTClazzInfo info, FSTFieldInfo field, int position)
+                throws IOException {
+            Timestamp timestamp = (Timestamp) value;
+            out.writeLong(timestamp.getTime());
+            if (withNanos) {
+                out.writeInt(timestamp.getNanos());
+            } else {
+                droppedNanos |= timestamp.getNanos() % 1_000_000 != 0;
+            }
+        }
+
+        @Override
+        public Object instantiate(Class type, FSTObjectInput in, FSTClazzInfo info, FSTFieldInfo field, int position)
+                throws IOException {
+            Timestamp timestamp = new Timestamp(in.readLong());
+            if (withNanos) {
+                timestamp.setNanos(in.readInt());
+            }
+            return timestamp;
+        }
+
+        @Override
+        public boolean alwaysCopy() {
+            return true;
+        }
     }
 
     @SuppressWarnings("rawtypes") // FST's signatures.
@@ -88,13 +166,7 @@ final class FstSerializers {
                     .sorted(Comparator.comparing(Field::getName))
                     .toArray(Field[]::new);
             Field.setAccessible(fields, true);
-            try {
-                constructor = type.getDeclaredConstructor(
-                        Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
-            } catch (NoSuchMethodException e) {
-                throw new LinkageError("a record without its canonical constructor", e);
-            }
-            constructor.setAccessible(true);
+            constructor = ValueClasses.constructorOf(type);
         }
 
         @Override

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -24,15 +25,25 @@ import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import dev.tapekv.JsonComparison.Difference;
+import dev.tapekv.internal.keys.KeyEncoder;
 import java.io.IOException;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Type;
+import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Jackson, set up for storage: it writes fields, not getters, and drops or rounds nothing when it reads. */
-final class JsonCodec<T> implements Codec<T> {
+/**
+ * Jackson, set up for storage: it writes fields, not getters, and drops or rounds nothing when it reads. A value is read
+ * back and compared when it is written, unless its types are {@linkplain JsonTypes known to be exact} and have passed once.
+ */
+final class JsonCodec<T> implements Codec<T>, KeyEncoder<T> {
     /** What could be written must be readable, so only the limit on a value's size bounds these. */
     private static final StreamReadConstraints ANY_LENGTH = StreamReadConstraints.builder()
             .maxStringLength(Integer.MAX_VALUE)
@@ -40,18 +51,39 @@ final class JsonCodec<T> implements Codec<T> {
             .maxNumberLength(Integer.MAX_VALUE)
             .build();
 
+    private final Type declared;
     private final Class<T> type;
+    private final String name;
+    private final ObjectMapper mapper;
     private final ObjectReader reader;
     private final ObjectWriter writer;
+    /** Null if every value must be read back. */
+    private final @Nullable JsonTypes exactTypes;
     /** What was in a value that read back. */
     private final Set<Sighting> readable = ConcurrentHashMap.newKeySet();
 
-    JsonCodec(Class<T> type) {
-        this.type = type;
-        ObjectMapper mapper = JsonMapper.builder(
+    /** @param own the application's mapper, of whose settings nothing is known; null for ours */
+    @SuppressWarnings("unchecked") // The caller's T is the declared type.
+    JsonCodec(Type declared, @Nullable ObjectMapper own) {
+        this.declared = declared;
+        mapper = own != null ? own : storageMapper();
+        JavaType root = mapper.constructType(declared);
+        type = (Class<T>) MethodType.methodType(root.getRawClass()).wrap().returnType();
+        name = declared.getTypeName();
+        reader = mapper.readerFor(root);
+        // A list's class does not tell that its elements need their type's name written.
+        writer = root.hasGenericTypes() ? mapper.writerFor(root) : mapper.writer();
+        JsonTypes types = new JsonTypes(mapper.getTypeFactory(), root);
+        exactTypes = own == null && types.isExact() ? types : null;
+    }
+
+    private static ObjectMapper storageMapper() {
+        return JsonMapper.builder(
                         JsonFactory.builder().streamReadConstraints(ANY_LENGTH).build())
                 .findAndAddModules()
-                .addModule(new SimpleModule().setDeserializerModifier(new AbsentPrimitives()))
+                .addModule(new SimpleModule()
+                        .setDeserializerModifier(new AbsentPrimitives())
+                        .addAbstractTypeMapping(Set.class, LinkedHashSet.class))
                 .visibility(PropertyAccessor.FIELD, Visibility.ANY)
                 .visibility(PropertyAccessor.GETTER, Visibility.NONE)
                 .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
@@ -68,33 +100,57 @@ final class JsonCodec<T> implements Codec<T> {
                         SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
                         SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
                 .build();
-        reader = mapper.readerFor(type);
-        writer = mapper.writer();
     }
 
     @Override
     public byte[] encode(T value) {
-        Set<Sighting> untried = new HashSet<>();
         ByteArrayBuilder out = new ByteArrayBuilder();
-        try (ClassSpotter generator = new ClassSpotter(writer.createGenerator(out), untried)) {
+        ClassSpotter spotter;
+        try (ClassSpotter generator = new ClassSpotter(writer.createGenerator(out))) {
+            spotter = generator;
             generator.spot(value);
             writer.writeValue(generator, type.cast(value));
         } catch (IOException e) {
-            throw new CodecException("cannot write this " + type.getName() + " as JSON: " + e.getMessage(), e);
+            throw new CodecException("cannot write this " + name + " as JSON: " + e.getMessage(), e);
         }
         byte[] json = out.toByteArray();
-        if (!untried.isEmpty()) {
-            try {
-                reader.readValue(json);
-            } catch (IOException e) {
-                throw new CodecException(
-                        "this " + value.getClass().getName() + " could not be read back from JSON as " + type.getName()
-                                + ": " + e.getMessage(),
-                        e);
-            }
-            readable.addAll(untried);
+        if (exactTypes == null || spotter.sawSurrogateInName || !spotter.untried.isEmpty()) {
+            requireReadsBack(value, json);
+            spotter.untried.stream().filter(seen -> isExact(seen.type())).forEach(readable::add);
         }
         return json;
+    }
+
+    private boolean isExact(Class<?> seen) {
+        return exactTypes != null
+                && (exactTypes.names(seen)
+                        || AllowedClasses.isJdk(seen)
+                        || Map.class.isAssignableFrom(seen)
+                        || Collection.class.isAssignableFrom(seen)
+                        || new JsonTypes(mapper.getTypeFactory(), mapper.constructType(seen)).isExact());
+    }
+
+    private void requireReadsBack(T value, byte[] json) {
+        Difference difference;
+        try {
+            Object read = Libraries.expect(type, reader.readValue(json));
+            difference = new JsonComparison(mapper.getSerializerProviderInstance())
+                    .compare(value, read, reader.getValueType());
+        } catch (IOException | ClassCastException e) {
+            throw new CodecException(
+                    "this " + value.getClass().getName() + " could not be read back from JSON as " + name + ": "
+                            + e.getMessage(),
+                    e);
+        }
+        if (difference != null) {
+            throw new CodecException("JSON would change this " + name + ": value" + difference.path() + " "
+                    + difference.what() + "; declare a type that holds it exactly, or use Codecs.fory");
+        }
+    }
+
+    @Override
+    public byte[] encodeKey(T key, Predicate<byte[]> isStored) {
+        return CanonicalKeys.encode(this, declared, key, isStored);
     }
 
     @Override
@@ -102,7 +158,7 @@ final class JsonCodec<T> implements Codec<T> {
         try {
             return Libraries.expect(type, reader.readValue(bytes, offset, length));
         } catch (IOException e) {
-            throw new CodecException("cannot read the stored JSON as " + type.getName() + ": " + e.getMessage(), e);
+            throw new CodecException("cannot read the stored JSON as " + name + ": " + e.getMessage(), e);
         }
     }
 
@@ -114,11 +170,20 @@ final class JsonCodec<T> implements Codec<T> {
 
     /** Collects the classes, at any depth of a value, that have not been read back where they stand. */
     private final class ClassSpotter extends JsonGeneratorDelegate {
-        private final Set<Sighting> untried;
+        final Set<Sighting> untried = new HashSet<>();
+        /** Jackson writes half a surrogate pair in a map's key, and then does not read it. */
+        boolean sawSurrogateInName;
 
-        ClassSpotter(JsonGenerator target, Set<Sighting> untried) {
+        ClassSpotter(JsonGenerator target) {
             super(target, false);
-            this.untried = untried;
+        }
+
+        @Override
+        public void writeFieldName(String key) throws IOException {
+            for (int i = 0; i < key.length(); i++) {
+                sawSurrogateInName |= Character.isSurrogate(key.charAt(i));
+            }
+            super.writeFieldName(key);
         }
 
         @Override
@@ -128,7 +193,7 @@ final class JsonCodec<T> implements Codec<T> {
         }
 
         void spot(@Nullable Object value) {
-            if (value != null) {
+            if (value != null && exactTypes != null) {
                 Sighting sighting = sight(value.getClass());
                 if (!readable.contains(sighting)) {
                     untried.add(sighting);

@@ -38,11 +38,9 @@ final class RecordKey<R> {
             components.add(component);
         }
         try {
-            constructor = type.getDeclaredConstructor(
-                    Stream.of(accessors).map(Method::getReturnType).toArray(Class<?>[]::new));
-            constructor.setAccessible(true);
+            constructor = ValueClasses.constructorOf(type);
             AccessibleObject.setAccessible(accessors, true);
-        } catch (NoSuchMethodException | InaccessibleObjectException e) {
+        } catch (InaccessibleObjectException e) {
             throw Libraries.failure("cannot use " + type.getName() + " as a key", e);
         }
     }

@@ -1,11 +1,13 @@
 package dev.tapekv;
 
+import dev.tapekv.internal.keys.KeyEncoder;
 import dev.tapekv.structs.Flyweight;
 import dev.tapekv.structs.LayoutMismatchException;
 import dev.tapekv.structs.StructType;
+import java.util.function.Predicate;
 
 /** Records as structs, behind their layout's fingerprint. Only this class needs the optional structs module. */
-final class StructCodec<R extends Record> implements Codec<R> {
+final class StructCodec<R extends Record> implements Codec<R>, KeyEncoder<R> {
     private final StructType<R, ?> type;
 
     StructCodec(StructType<R, ?> type) {
@@ -30,6 +32,11 @@ final class StructCodec<R extends Record> implements Codec<R> {
         } catch (IllegalArgumentException e) {
             throw new CodecException(String.valueOf(e.getMessage()), e);
         }
+    }
+
+    @Override
+    public byte[] encodeKey(R key, Predicate<byte[]> isStored) {
+        return CanonicalKeys.encode(this, Record.class, key, isStored);
     }
 
     @Override
