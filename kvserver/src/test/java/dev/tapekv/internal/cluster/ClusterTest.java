@@ -1,4 +1,6 @@
 package dev.tapekv.internal.cluster;
+import dev.tapekv.internal.Limits;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static dev.tapekv.internal.cluster.TestMember.followerOf;
 import static dev.tapekv.internal.cluster.TestMember.leaderOf;
@@ -71,7 +73,17 @@ class ClusterTest {
                     store.put(RespClient.bytes("half done"), new byte[1]);
                     return new byte[Integer.MAX_VALUE];
                 }))
-                .with("whoami", Procedure.atomic((store, arguments) -> {
+                .with("fail", Procedure.atomic((store, arguments) -> {
+    store.put(RespClient.bytes("half done"), new byte[1]);
+    return switch (new String(arguments.get(0), UTF_8)) {
+        case "exception" -> throw new IOException("as asked");
+        case "error" -> throw new AssertionError("as asked");
+        case "key" -> store.get(new byte[Limits.MAX_KEY_BYTES + 1]);
+        case "nothing" -> null;
+        default -> arguments.get(1);
+    };
+}))
+.with("whoami", Procedure.atomic((store, arguments) -> {
                     store.put(RespClient.bytes("who"), RespClient.bytes(member.address.id()));
                     return null;
                 }));
@@ -106,7 +118,30 @@ class ClusterTest {
     }
 
     @Test
-    void aPipelineKeepsItsOrder() {
+void aFailedProcedureCallLeavesTheMembersInStepWhicheverWayItCame() {
+    List<Long> copiesBefore = Arrays.stream(all).map(member -> member.metric("cluster_copies_total")).toList();
+    Map<String, Integer> statuses = Map.of("exception", 422, "error", 422, "key", 413, "no argument", 422);
+    for (TestMember member : List.of(leaderOf(all), followerOf(all))) {
+        try (RawHttp http = new RawHttp(member.address.httpPort());
+                RespClient client = member.connect()) {
+            statuses.forEach((how, status) -> {
+                RawHttp.Response response = http.call("POST", "/procedures/fail", RespClient.bytes(how));
+                assertThat(response.status()).as(how).isEqualTo(status);
+                assertThat(client.text("FCALL", "fail", "0", how)).endsWith(response.problem());
+                client.send("MULTI").send("FCALL", "fail", "0", how).send("EXEC").readRaw("+OK\r\n+QUEUED\r\n".length());
+                assertThat(String.valueOf(client.read())).contains(response.problem());
+                assertThat(client.call("EXISTS", "half done")).isEqualTo(0L);
+            });
+            assertThat(http.call("POST", "/procedures/fail", RespClient.bytes("nothing")).status()).isEqualTo(204);
+            assertThat(client.call("DEL", "half done")).isEqualTo(1L);
+        }
+    }
+    Arrays.stream(all).forEach(TestMember::awaitServing);
+    assertThat(Arrays.stream(all).map(member -> member.metric("cluster_copies_total"))).isEqualTo(copiesBefore);
+}
+
+@Test
+void aPipelineKeepsItsOrder() {
         try (RespClient client = followerOf(all).connect()) {
             for (int i = 0; i < 3000; i++) {
                 client.send("GET", "n").send("INCR", "n").send(i % 1000 == 0 ? "PING" : "DBSIZE");

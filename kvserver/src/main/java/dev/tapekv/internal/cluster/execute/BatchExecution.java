@@ -1,4 +1,5 @@
 package dev.tapekv.internal.cluster.execute;
+import dev.tapekv.internal.protocol.Output;
 
 import dev.tapekv.DiskFullException;
 import dev.tapekv.LimitExceededException;
@@ -51,19 +52,14 @@ public final class BatchExecution {
         return OperationExecutor.apply(writer, changes.operations());
     }
 
-    /** Runs {@code same} in place of the next change, a command, for a caller that wants no reply in RESP. */
-    <T> T insteadOfNextCommand(Function<WriteAccess, T> same) {
-        changes.next();
-        Request unused = changes.command();
-        try {
-            return same.apply(writer);
-        } catch (RuntimeException | Error e) {
-            writer.noteThrownByCommand(e);
-            throw e;
-        }
-    }
+    /** Runs the next change, a command, for a caller that is no connection. The reply, in RESP2, must be taken at once. */
+Output nextCommandsOutput() {
+    changes.next();
+    commands.run(writer, changes.command(), false, false);
+    return commands.output();
+}
 
-    /** Runs the changes that nobody here waits for. */
+/** Runs the changes that nobody here waits for. */
     public void finish() {
         while (changes.next()) {
             if (changes.isCommand()) {

@@ -56,7 +56,7 @@ public final class CommandRunner implements ClientChannel {
     /** Null if the memory budget has no room for it. */
     @Nullable
     HeldReply takeReply() {
-        Output output = session.reply().output();
+        Output output = output();
         HeldReply reply = HeldReply.of(output, replyLimit.usedBytes, environment.budget());
         if (output.unsentBytes() > 0) {
             replyLimit = new ReplyLimit();
@@ -65,8 +65,12 @@ public final class CommandRunner implements ClientChannel {
         return reply;
     }
 
-    public void dropReply() {
-        session.reply().output().discard();
+    Output output() {
+return session.reply().output();
+}
+
+public void dropReply() {
+output().discard();
     }
 
     private void onFailure(Throwable failure) {

@@ -77,7 +77,7 @@ final class HeldReply {
         reply.raw(output == null ? copy : take(output, (int) Math.min(PART_BYTES, output.unsentBytes())));
     }
 
-    private static byte[] take(Output output, int count) {
+    static byte[] take(Output output, int count) {
         ByteBuffer taken = ByteBuffer.allocate(count);
         while (taken.hasRemaining()) {
             int start = taken.position();

@@ -94,14 +94,10 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
 
     @Override
     public CompletableFuture<byte @Nullable []> call(String name, Procedure.Atomic procedure, List<byte[]> arguments) {
-        List<Slice> words = new ArrayList<>(List.of(Slice.of("fcall"), Slice.of(name), Slice.of("0")));
-        arguments.forEach(argument -> words.add(Slice.of(argument)));
-        byte[] change = BatchCodec.encode(Request.ofSlices(words), false);
-        return submit(
-                new PendingRequest.Command<>(change, access -> AtomicRun.run(name, procedure, access, arguments)));
-    }
+        return submit(new PendingRequest.ProcedureCall(name, arguments));
+}
 
-    @Override
+@Override
     public <T> CompletableFuture<T> read(Function<ReadAccess, T> query) {
         return submit(new PendingRequest.Query<>(query));
     }
@@ -113,7 +109,7 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
                 Map.of("node", now.id(), "role", now.role(), "leader", now.leader(), "lag", now.lagEntries()));
     }
 
-    private <T> CompletableFuture<T> submit(PendingRequest.ForFuture<T> request) {
+    private <T extends @Nullable Object> CompletableFuture<T> submit(PendingRequest.ForFuture<T> request) {
         if (!backlog.tryAcquire()) {
             return CompletableFuture.failedFuture(new BusyException(
                     "the limit of " + StoreActor.MAX_BACKLOG + " waiting calls is reached; try again"));
