@@ -7,31 +7,31 @@ public interface CommandForwarder {
     /** Leaves every command to its handler. */
     CommandForwarder LOCAL = new CommandForwarder() {
         @Override
-        public boolean takes(Session session, Command command) {
+        public boolean takes(Command command) {
             return false;
         }
 
         @Override
-        public void route(CommandContext call) {
-            throw new IllegalStateException("no command is taken");
+        public Verdict forward(CommandContext call) {
+            return Verdict.RUN_HERE;
         }
     };
 
-    boolean takes(Session session, Command command);
+    enum Verdict {
+        /** It has been answered, or its reply is parked. The connection's next command follows at once. */
+        TAKEN,
+        /** It is offered again once one of the connection's parked replies has been written. */
+        WAIT,
+        RUN_HERE
+    }
+
+    boolean takes(Command command);
+
+    /** For a command that it {@link #takes}. The store's lock is not held. */
+    Verdict forward(CommandContext call);
 
     /** What those who answer the commands all know. */
     default FeatureLevel featureLevel() {
         return FeatureLevel.LATEST;
     }
-
-    /** If so, a connection that awaits a reply gets no more commands routed until it has had one. */
-    default boolean isCongested() {
-        return false;
-    }
-
-    /**
-     * Must {@link CommandContext#park}, or throw before it does. A connection's next command is routed without waiting for this
-     * one's reply, and the replies are put in order. Any other command waits for them all.
-     */
-    void route(CommandContext call);
 }

@@ -1,4 +1,5 @@
 package dev.tapekv.internal.command;
+import dev.tapekv.internal.command.CommandForwarder.Verdict;
 
 import static java.util.Objects.requireNonNull;
 
@@ -26,7 +27,7 @@ public final class Dispatcher {
     /** A turn ends once its commands have gone through this many bytes: a millisecond or so. */
     private static final long TURN_WORK_BYTES = 1 << 20;
 
-    private static final int MAX_PARKED_REPLIES = 4096;
+    
 
     private final ServerContext server;
     private final CommandForwarder forwarder;
@@ -94,13 +95,15 @@ public final class Dispatcher {
             TransactionCommands.queue(session, command, request);
             return true;
         }
-        if (forwarder.takes(session, command)) {
-            if (command.has(Trait.NEEDS_CONNECTION) || TransactionCommands.isExec(command)) {
-                return runCaughtUp(session, requests, index, count);
-            }
-            return route(session, command, request);
-        }
-        if (session.parkedCount() > 0) {
+        if (forwarder.takes(command)) {
+    unlock();
+    call.select(command, request);
+    Verdict verdict = forwarder.forward(call);
+    if (verdict != Verdict.RUN_HERE) {
+        return verdict == Verdict.TAKEN;
+    }
+}
+if (session.parkedCount() > 0) {
             return false;
         }
         runHere(session, requests, index, count);
@@ -130,49 +133,6 @@ public final class Dispatcher {
         // Reading the clock would slow a GET, so it is for the commands whose keys do not tell their cost.
         turnOver = batchWorkBytes >= TURN_WORK_BYTES
                 || (!command.keys().areFixed() && System.nanoTime() - turnEndNanos > 0);
-    }
-
-    /**
-     * For the commands of a replica that depend on what it has seen. A transaction does if it watches an absent key: only
-     * this store's watch can tell that the key came and went.
-     */
-    private boolean runCaughtUp(Session session, Request[] requests, int index, int count) {
-        if (session.parkedCount() > 0) {
-            return false;
-        }
-        Command command = requireNonNull(commands[index]);
-        boolean local = command.has(Trait.NEEDS_CONNECTION);
-        CompletableFuture<?> catchUp = session.catchUp;
-        session.catchUp = null;
-        if (catchUp == null && (local || session.draft().watchesAbsentKey())) {
-            unlock();
-            CompletableFuture<?> started = server.backend().read(ReadAccess::size);
-            DeferredReply pause = session.park();
-            session.catchUp = started;
-            var unused = started.whenComplete((size, failure) -> pause.finish(nothing -> {}));
-            return false;
-        }
-        try {
-            if (catchUp != null) {
-                catchUp.join();
-            }
-            if (!local) {
-                return route(session, command, TransactionCommands.takePacked(session));
-            }
-        } catch (CommandException e) {
-            session.reply().error(ErrorReplies.lineFor(e));
-            return true;
-        } catch (RuntimeException | OutOfMemoryError e) {
-            if (!local && e.getCause() instanceof StoreUnavailableException) {
-                // Not EXECABORT: clients look for TRYAGAIN, which is also what a routed transaction gets.
-                session.dropDraft();
-                session.reply().error(ErrorReplies.lineFor(e));
-                return true;
-            }
-            return refuse(session, command, ErrorReplies.lineFor(e));
-        }
-        runHere(session, requests, index, count);
-        return true;
     }
 
     private static boolean refuse(Session session, @Nullable Command command, String errorLine) {
@@ -209,20 +169,6 @@ public final class Dispatcher {
         } catch (TapeKvException e) {
             return ErrorReplies.lineFor(e);
         }
-    }
-
-    private boolean route(Session session, Command command, Request request) {
-        if (session.parkedCount() >= (forwarder.isCongested() ? 1 : MAX_PARKED_REPLIES)) {
-            return false;
-        }
-        unlock();
-        call.select(command, request);
-        try {
-            forwarder.route(call);
-        } catch (RuntimeException e) {
-            call.park().fail(e);
-        }
-        return true;
     }
 
     /** Takes the lock for the commands from {@code first} up to the next one that runs without it. */

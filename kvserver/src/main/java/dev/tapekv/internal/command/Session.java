@@ -32,10 +32,6 @@ public final class Session {
     private String libraryName = "";
     private String libraryVersion = "";
 
-    /** The wait that the next request has been through, for the store to catch up with a cluster. */
-    @Nullable
-    CompletableFuture<?> catchUp;
-
     public Session(long id, ClientChannel channel, MemoryQuota quota, RespReply reply, boolean authenticated) {
         this.id = id;
         this.channel = channel;

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * What {@code EXEC} runs. Its effect depends on nothing but its contents and the store, so every replica can run it.
+ * What {@code EXEC} runs. Its effect depends on nothing but its contents and the store.
  *
  * @param requests commands that the table knows, with the right number of arguments
  */
@@ -29,7 +29,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
      * Runs it as one group of the store. A command's own error takes its place among the replies, as in Redis. Any other
      * failure, such as a full disk, undoes the whole transaction.
      */
-    void run(CommandContext call) {
+    public void run(CommandContext call) {
         try {
             if (watches.stream().allMatch(watch -> Watch.versionOf(watch.key(), call) == watch.version())) {
                 call.atomically(this::runRequests);
@@ -53,43 +53,4 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
         }
     }
 
-    /**
-     * The form that travels: an {@code EXEC} with arguments, which no client can send.
-     *
-     * <pre>EXEC watchCount (key version)... (argumentCount argument...)...</pre>
-     */
-    Request pack() {
-        List<Slice> arguments = new ArrayList<>(List.of(Slice.of("exec"), decimal(watches.size())));
-        for (Watch watch : watches) {
-            arguments.add(watch.key());
-            arguments.add(decimal(watch.version()));
-        }
-        for (Request request : requests) {
-            arguments.add(decimal(request.count()));
-            for (int i = 0; i < request.count(); i++) {
-                arguments.add(request.arg(i));
-            }
-        }
-        return Request.ofSlices(arguments);
     }
-
-    /** The result shares the request's buffer. */
-    public static Transaction unpack(Request packed) {
-        List<Watch> watches = new ArrayList<>();
-        int index = 2;
-        for (long left = packed.integer(1); left > 0; left--, index += 2) {
-            watches.add(new Watch(packed.arg(index), packed.integer(index + 1)));
-        }
-        List<Request> requests = new ArrayList<>();
-        while (index < packed.count()) {
-            int argumentCount = (int) packed.integer(index);
-            requests.add(packed.part(index + 1, argumentCount));
-            index += 1 + argumentCount;
-        }
-        return new Transaction(watches, requests);
-    }
-
-    private static Slice decimal(long number) {
-        return Slice.of(Long.toString(number));
-    }
-}

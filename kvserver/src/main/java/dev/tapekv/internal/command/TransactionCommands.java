@@ -26,7 +26,7 @@ public final class TransactionCommands {
         table.add("unwatch", 1, NONE, Keys.NONE, TransactionCommands::unwatch, QUEUEABLE);
     }
 
-    static boolean isExec(Command command) {
+    public static boolean isExec(Command command) {
         return command.name().equals("exec");
     }
 
@@ -49,7 +49,7 @@ public final class TransactionCommands {
     }
 
     /** Replies to a command that cannot run, and sees to it that no transaction goes ahead as if it had. */
-    static void refuse(Session session, @Nullable Command command, String errorLine) {
+    public static void refuse(Session session, @Nullable Command command, String errorLine) {
         if (command != null && isExec(command)) {
             session.dropDraft();
             session.reply().error(Transaction.discardedBecause(errorLine));
@@ -67,25 +67,21 @@ public final class TransactionCommands {
         return errorLine.startsWith("ERR wrong number") || errorLine.startsWith("NOAUTH");
     }
 
-    /** Ends the connection's transaction, and returns it as a request that can run anywhere. */
-    static Request takePacked(Session session) {
-        try {
-            return session.draft().finish().pack();
-        } finally {
-            endTransaction(session);
-        }
+    /** Ends the connection's transaction and returns it, or throws the error that {@code EXEC} gets in its place. */
+public static Transaction take(Session session) {
+    try {
+        return session.draft().finish();
+    } finally {
+        endTransaction(session);
     }
+}
 
-    private static void multi(CommandContext call) {
+private static void multi(CommandContext call) {
         call.reply().ok();
         call.session().draft().startQueuing();
     }
 
     private static void exec(CommandContext call) {
-        if (call.count() > 1) {
-            Transaction.unpack(call.request()).run(call);
-            return;
-        }
         try {
             call.session().draft().finish().run(call);
         } finally {

@@ -50,7 +50,8 @@ public final class TransactionDraft {
         return requests.size();
     }
 
-    boolean watchesAbsentKey() {
+    /** Only this store can tell whether such a key came and went. */
+public boolean watchesAbsentKey() {
         return !absentKeys.isEmpty();
     }
 

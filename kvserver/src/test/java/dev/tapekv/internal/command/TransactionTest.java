@@ -1,4 +1,5 @@
 package dev.tapekv.internal.command;
+import dev.tapekv.internal.cluster.entry.TransactionCodec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -177,8 +178,8 @@ class TransactionTest {
     @Test
     void aTransactionSurvivesPacking() {
         Request set = Request.of(List.of(RespClient.bytes("SET"), new byte[0], RespClient.bytes("\r\n")));
-        Request packed = new Transaction(List.of(new Transaction.Watch(Slice.of("k"), 7)), List.of(set, set)).pack();
-        Transaction copy = Transaction.unpack(packed);
+        Request packed = TransactionCodec.pack(new Transaction(List.of(new Transaction.Watch(Slice.of("k"), 7)), List.of(set, set)));
+        Transaction copy = TransactionCodec.unpack(packed);
         assertThat(copy.watches())
                 .extracting(watch -> watch.key() + "@" + watch.version())
                 .containsExactly("k@7");

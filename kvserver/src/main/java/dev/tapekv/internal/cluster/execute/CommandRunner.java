@@ -1,4 +1,7 @@
 package dev.tapekv.internal.cluster.execute;
+import dev.tapekv.internal.cluster.entry.TransactionCodec;
+import dev.tapekv.internal.command.TransactionCommands;
+import java.util.Set;
 
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.NotInstalledException;
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs commands away from their connections, so that they come out the same on every member. Only for the actor. */
 public final class CommandRunner implements ClientChannel {
+private static final Command PACKED_EXEC = new Command("exec", -2, Command.Access.WRITE, Command.Keys.NONE, packed -> TransactionCodec.unpack(packed.request()).run(packed), Set.of());
+
+
     private final ServerContext environment;
     private final ChunkPool chunks = new ChunkPool();
     private final CommandContext call;
@@ -49,7 +55,7 @@ public final class CommandRunner implements ClientChannel {
         session.reply().useResp3(resp3);
         call.setSession(session);
         call.setAccess(access);
-        call.run(command, request);
+        call.run(TransactionCommands.isExec(command) ? PACKED_EXEC : command, request);
         call.setAccess(null);
     }
 

@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicatedBackend implements CommandForwarder, Backend {
     private final Executor actor;
     private final Proposer proposer;
+private final ConnectionRequests connections;
     private final Supplier<MemberStatus> status;
     private final Supplier<FeatureLevel> level;
     private final Semaphore backlog = new Semaphore(StoreActor.MAX_BACKLOG);
@@ -44,12 +45,13 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
             Executor actor, Proposer proposer, Supplier<MemberStatus> status, Supplier<FeatureLevel> level) {
         this.actor = actor;
         this.proposer = proposer;
+connections = new ConnectionRequests(proposer);
         this.status = status;
         this.level = level;
     }
 
     @Override
-    public boolean takes(Session session, Command command) {
+    public boolean takes(Command command) {
         return command.usesStore() || command.has(Command.Trait.NEEDS_CONNECTION);
     }
 
@@ -64,22 +66,14 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
         return now;
     }
 
-    @Override
-    public boolean isCongested() {
-        return proposer.isCongested();
-    }
+    
 
     @Override
-    public void route(CommandContext call) {
-        boolean resp3 = call.reply().isResp3();
-        PendingRequest.ForConnection request = call.command().access() == Command.Access.WRITE
-                ? new PendingRequest.ForConnection(BatchCodec.encode(call.request(), resp3), call.park())
-                : new PendingRequest.ForConnection(call.request().copy(), resp3, call.park());
-        request.chargeTo(call.server().budget());
-        proposer.add(request);
-    }
+    public Verdict forward(CommandContext call) {
+return connections.forward(call);
+}
 
-    @Override
+@Override
     public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
         if (!OperationExecutor.writes(operations)) {
             return read(access -> OperationExecutor.apply(access, operations));

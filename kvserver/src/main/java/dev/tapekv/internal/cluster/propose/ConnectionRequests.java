@@ -1,0 +1,95 @@
+package dev.tapekv.internal.cluster.propose;
+
+import dev.tapekv.StoreUnavailableException;
+import dev.tapekv.internal.Futures;
+import dev.tapekv.internal.cluster.entry.BatchCodec;
+import dev.tapekv.internal.cluster.entry.TransactionCodec;
+import dev.tapekv.internal.cluster.execute.PendingRequest;
+import dev.tapekv.internal.command.Command;
+import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.CommandForwarder.Verdict;
+import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.command.TransactionCommands;
+import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.ErrorReplies;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.access.ReadAccess;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Proposes the commands of RESP connections. One that needs its connection runs here instead, once this member has caught
+ * up. Only the actor may use it.
+ */
+final class ConnectionRequests {
+    private static final int MAX_PARKED_REPLIES = 4096;
+
+    private final Proposer proposer;
+
+    /** The wait that a connection's next request has been through. Weak, since the connection may close first. */
+    private final Map<Session, CompletableFuture<?>> catchUps = new WeakHashMap<>();
+
+    ConnectionRequests(Proposer proposer) {
+        this.proposer = proposer;
+    }
+
+    Verdict forward(CommandContext call) {
+        if (call.command().has(Command.Trait.NEEDS_CONNECTION) || TransactionCommands.isExec(call.command())) {
+            return call.session().parkedCount() > 0 ? Verdict.WAIT : forwardCaughtUp(call);
+        }
+        if (call.session().parkedCount() >= (proposer.isCongested() ? 1 : MAX_PARKED_REPLIES)) {
+            return Verdict.WAIT;
+        }
+        propose(call, call.request());
+        return Verdict.TAKEN;
+    }
+
+    /** For the commands that depend on what this store has seen. A transaction does if it watches an absent key. */
+    private Verdict forwardCaughtUp(CommandContext call) {
+        Session session = call.session();
+        boolean isExec = TransactionCommands.isExec(call.command());
+        CompletableFuture<?> catchUp = catchUps.remove(session);
+        if (catchUp == null && (!isExec || session.draft().watchesAbsentKey())) {
+            CompletableFuture<?> started = call.server().backend().read(ReadAccess::size);
+            DeferredReply pause = call.park();
+            catchUps.put(session, started);
+            var unused = started.whenComplete((size, failure) -> pause.finish(nothing -> {}));
+            return Verdict.WAIT;
+        }
+        try {
+            if (catchUp != null) {
+                Futures.join(catchUp);
+            }
+            if (!isExec) {
+                return Verdict.RUN_HERE;
+            }
+            propose(call, TransactionCodec.pack(TransactionCommands.take(session)));
+        } catch (CommandException e) {
+            call.reply().error(ErrorReplies.lineFor(e));
+        } catch (RuntimeException | OutOfMemoryError e) {
+            if (isExec && e instanceof StoreUnavailableException) {
+                // Not EXECABORT: clients look for TRYAGAIN, which is also what a proposed transaction gets.
+                session.dropDraft();
+                call.reply().error(ErrorReplies.lineFor(e));
+            } else {
+                TransactionCommands.refuse(session, call.command(), ErrorReplies.lineFor(e));
+            }
+        }
+        return Verdict.TAKEN;
+    }
+
+    private void propose(CommandContext call, Request command) {
+        try {
+            boolean resp3 = call.reply().isResp3();
+            PendingRequest.ForConnection request = call.command().access() == Command.Access.WRITE
+                    ? new PendingRequest.ForConnection(BatchCodec.encode(command, resp3), call.park())
+                    : new PendingRequest.ForConnection(command.copy(), resp3, call.park());
+            request.chargeTo(call.server().budget());
+            proposer.add(request);
+        } catch (RuntimeException e) {
+            call.park().fail(e);
+        }
+    }
+}
