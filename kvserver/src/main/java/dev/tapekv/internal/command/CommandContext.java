@@ -128,7 +128,13 @@ public final class CommandContext {
 
     /** About how many bytes the command that has just run went through. */
     long takeWorkBytes() {
-        return keys.work().spentBytes() + queryWorkBytes;
+        long bytes = keys.work().spentBytes() + queryWorkBytes;
+        Entry entry = keys.entry();
+        if (entry.isLarge()) { // It was read even if it proved expired or damaged, and so was not counted.
+            bytes = Math.max(bytes, entry.valueLength());
+            entry.clear();
+        }
+        return bytes;
     }
 
     /** Runs {@code body} as a group: if it throws, none of its writes remain. */

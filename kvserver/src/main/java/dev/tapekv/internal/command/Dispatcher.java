@@ -1,20 +1,18 @@
 package dev.tapekv.internal.command;
-import dev.tapekv.internal.command.CommandForwarder.Verdict;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Trait;
+import dev.tapekv.internal.command.CommandForwarder.Verdict;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.index.PrefetchKeys;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +24,6 @@ public final class Dispatcher {
 
     /** A turn ends once its commands have gone through this many bytes: a millisecond or so. */
     private static final long TURN_WORK_BYTES = 1 << 20;
-
-    
 
     private final ServerContext server;
     private final CommandForwarder forwarder;
@@ -96,14 +92,14 @@ public final class Dispatcher {
             return true;
         }
         if (forwarder.takes(command)) {
-    unlock();
-    call.select(command, request);
-    Verdict verdict = forwarder.forward(call);
-    if (verdict != Verdict.RUN_HERE) {
-        return verdict == Verdict.TAKEN;
-    }
-}
-if (session.parkedCount() > 0) {
+            unlock();
+            call.select(command, request);
+            Verdict verdict = forwarder.forward(call);
+            if (verdict != Verdict.RUN_HERE) {
+                return verdict == Verdict.TAKEN;
+            }
+        }
+        if (session.parkedCount() > 0) {
             return false;
         }
         runHere(session, requests, index, count);

@@ -3,7 +3,6 @@ package dev.tapekv.internal.command;
 import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.protocol.RespReply;
 import java.util.ArrayDeque;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 

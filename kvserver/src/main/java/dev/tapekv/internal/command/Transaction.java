@@ -3,7 +3,6 @@ package dev.tapekv.internal.command;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
@@ -52,5 +51,4 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
             call.runNested(Objects.requireNonNull(command, "a queued command is unknown here"), request, call.reply());
         }
     }
-
-    }
+}

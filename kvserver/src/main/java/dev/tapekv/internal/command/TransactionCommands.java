@@ -68,15 +68,15 @@ public final class TransactionCommands {
     }
 
     /** Ends the connection's transaction and returns it, or throws the error that {@code EXEC} gets in its place. */
-public static Transaction take(Session session) {
-    try {
-        return session.draft().finish();
-    } finally {
-        endTransaction(session);
+    public static Transaction take(Session session) {
+        try {
+            return session.draft().finish();
+        } finally {
+            endTransaction(session);
+        }
     }
-}
 
-private static void multi(CommandContext call) {
+    private static void multi(CommandContext call) {
         call.reply().ok();
         call.session().draft().startQueuing();
     }

@@ -51,7 +51,7 @@ public final class TransactionDraft {
     }
 
     /** Only this store can tell whether such a key came and went. */
-public boolean watchesAbsentKey() {
+    public boolean watchesAbsentKey() {
         return !absentKeys.isEmpty();
     }
 

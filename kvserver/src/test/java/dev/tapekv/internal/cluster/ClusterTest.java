@@ -1,9 +1,8 @@
 package dev.tapekv.internal.cluster;
-import dev.tapekv.internal.Limits;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static dev.tapekv.internal.cluster.TestMember.followerOf;
 import static dev.tapekv.internal.cluster.TestMember.leaderOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.Codecs;
@@ -11,6 +10,7 @@ import dev.tapekv.KeyValueStore;
 import dev.tapekv.Procedure;
 import dev.tapekv.StoreMap;
 import dev.tapekv.client.RemoteStore;
+import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.procedure.Procedures;
@@ -74,16 +74,16 @@ class ClusterTest {
                     return new byte[Integer.MAX_VALUE];
                 }))
                 .with("fail", Procedure.atomic((store, arguments) -> {
-    store.put(RespClient.bytes("half done"), new byte[1]);
-    return switch (new String(arguments.get(0), UTF_8)) {
-        case "exception" -> throw new IOException("as asked");
-        case "error" -> throw new AssertionError("as asked");
-        case "key" -> store.get(new byte[Limits.MAX_KEY_BYTES + 1]);
-        case "nothing" -> null;
-        default -> arguments.get(1);
-    };
-}))
-.with("whoami", Procedure.atomic((store, arguments) -> {
+                    store.put(RespClient.bytes("half done"), new byte[1]);
+                    return switch (new String(arguments.get(0), UTF_8)) {
+                        case "exception" -> throw new IOException("as asked");
+                        case "error" -> throw new AssertionError("as asked");
+                        case "key" -> store.get(new byte[Limits.MAX_KEY_BYTES + 1]);
+                        case "nothing" -> null;
+                        default -> arguments.get(1);
+                    };
+                }))
+                .with("whoami", Procedure.atomic((store, arguments) -> {
                     store.put(RespClient.bytes("who"), RespClient.bytes(member.address.id()));
                     return null;
                 }));
@@ -118,30 +118,39 @@ class ClusterTest {
     }
 
     @Test
-void aFailedProcedureCallLeavesTheMembersInStepWhicheverWayItCame() {
-    List<Long> copiesBefore = Arrays.stream(all).map(member -> member.metric("cluster_copies_total")).toList();
-    Map<String, Integer> statuses = Map.of("exception", 422, "error", 422, "key", 413, "no argument", 422);
-    for (TestMember member : List.of(leaderOf(all), followerOf(all))) {
-        try (RawHttp http = new RawHttp(member.address.httpPort());
-                RespClient client = member.connect()) {
-            statuses.forEach((how, status) -> {
-                RawHttp.Response response = http.call("POST", "/procedures/fail", RespClient.bytes(how));
-                assertThat(response.status()).as(how).isEqualTo(status);
-                assertThat(client.text("FCALL", "fail", "0", how)).endsWith(response.problem());
-                client.send("MULTI").send("FCALL", "fail", "0", how).send("EXEC").readRaw("+OK\r\n+QUEUED\r\n".length());
-                assertThat(String.valueOf(client.read())).contains(response.problem());
-                assertThat(client.call("EXISTS", "half done")).isEqualTo(0L);
-            });
-            assertThat(http.call("POST", "/procedures/fail", RespClient.bytes("nothing")).status()).isEqualTo(204);
-            assertThat(client.call("DEL", "half done")).isEqualTo(1L);
+    void aFailedProcedureCallLeavesTheMembersInStepWhicheverWayItCame() {
+        List<Long> copiesBefore = Arrays.stream(all)
+                .map(member -> member.metric("cluster_copies_total"))
+                .toList();
+        Map<String, Integer> statuses = Map.of("exception", 422, "error", 422, "key", 413, "no argument", 422);
+        for (TestMember member : List.of(leaderOf(all), followerOf(all))) {
+            try (RawHttp http = new RawHttp(member.address.httpPort());
+                    RespClient client = member.connect()) {
+                statuses.forEach((how, status) -> {
+                    RawHttp.Response response = http.call("POST", "/procedures/fail", RespClient.bytes(how));
+                    assertThat(response.status()).as(how).isEqualTo(status);
+                    String detail = response.json().path("detail").asText();
+                    assertThat(client.text("FCALL", "fail", "0", how)).endsWith(detail);
+                    client.send("MULTI")
+                            .send("FCALL", "fail", "0", how)
+                            .send("EXEC")
+                            .readRaw("+OK\r\n+QUEUED\r\n".length());
+                    assertThat(String.valueOf(client.read())).contains(detail);
+                    assertThat(client.call("EXISTS", "half done")).isEqualTo(0L);
+                });
+                assertThat(http.call("POST", "/procedures/fail", RespClient.bytes("nothing"))
+                                .status())
+                        .isEqualTo(204);
+                assertThat(client.call("DEL", "half done")).isEqualTo(1L);
+            }
         }
+        Arrays.stream(all).forEach(TestMember::awaitServing);
+        assertThat(Arrays.stream(all).map(member -> member.metric("cluster_copies_total")))
+                .isEqualTo(copiesBefore);
     }
-    Arrays.stream(all).forEach(TestMember::awaitServing);
-    assertThat(Arrays.stream(all).map(member -> member.metric("cluster_copies_total"))).isEqualTo(copiesBefore);
-}
 
-@Test
-void aPipelineKeepsItsOrder() {
+    @Test
+    void aPipelineKeepsItsOrder() {
         try (RespClient client = followerOf(all).connect()) {
             for (int i = 0; i < 3000; i++) {
                 client.send("GET", "n").send("INCR", "n").send(i % 1000 == 0 ? "PING" : "DBSIZE");

@@ -29,7 +29,7 @@ class FairTurnsTest {
                 "STRLEN big",
                 "EXPIRE big 1000",
                 "COPY big copy REPLACE",
-                "EXISTS big",
+                "EXISTS expired",
                 "FCALL slow 0"
             })
     void aHeavyCommandEndsItsConnectionsTurn(String heavy, @TempDir Path data) {

@@ -16,7 +16,8 @@ public final class TransactionCodec {
     private TransactionCodec() {}
 
     public static Request pack(Transaction transaction) {
-        List<Slice> arguments = new ArrayList<>(List.of(Slice.of("exec"), decimal(transaction.watches().size())));
+        List<Slice> arguments = new ArrayList<>(
+                List.of(Slice.of("exec"), decimal(transaction.watches().size())));
         for (Watch watch : transaction.watches()) {
             arguments.add(watch.key());
             arguments.add(decimal(watch.version()));

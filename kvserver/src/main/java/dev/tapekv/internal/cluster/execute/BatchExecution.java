@@ -1,15 +1,13 @@
 package dev.tapekv.internal.cluster.execute;
-import dev.tapekv.internal.protocol.Output;
 
 import dev.tapekv.DiskFullException;
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.cluster.entry.BatchCodec;
 import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
-import dev.tapekv.internal.store.access.WriteAccess;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,13 +51,13 @@ public final class BatchExecution {
     }
 
     /** Runs the next change, a command, for a caller that is no connection. The reply, in RESP2, must be taken at once. */
-Output nextCommandsOutput() {
-    changes.next();
-    commands.run(writer, changes.command(), false, false);
-    return commands.output();
-}
+    Output nextCommandsOutput() {
+        changes.next();
+        commands.run(writer, changes.command(), false, false);
+        return commands.output();
+    }
 
-/** Runs the changes that nobody here waits for. */
+    /** Runs the changes that nobody here waits for. */
     public void finish() {
         while (changes.next()) {
             if (changes.isCommand()) {

@@ -1,15 +1,14 @@
 package dev.tapekv.internal.cluster.execute;
-import dev.tapekv.internal.cluster.entry.TransactionCodec;
-import dev.tapekv.internal.command.TransactionCommands;
-import java.util.Set;
 
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.NotInstalledException;
+import dev.tapekv.internal.cluster.entry.TransactionCodec;
 import dev.tapekv.internal.command.ClientChannel;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.command.TransactionCommands;
 import dev.tapekv.internal.memory.ChunkPool;
 import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.operation.OperationExecutor;
@@ -17,12 +16,18 @@ import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.protocol.RespReply;
 import dev.tapekv.internal.store.access.ReadAccess;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs commands away from their connections, so that they come out the same on every member. Only for the actor. */
 public final class CommandRunner implements ClientChannel {
-private static final Command PACKED_EXEC = new Command("exec", -2, Command.Access.WRITE, Command.Keys.NONE, packed -> TransactionCodec.unpack(packed.request()).run(packed), Set.of());
-
+    private static final Command PACKED_EXEC = new Command(
+            "exec",
+            -2,
+            Command.Access.WRITE,
+            Command.Keys.NONE,
+            packed -> TransactionCodec.unpack(packed.request()).run(packed),
+            Set.of());
 
     private final ServerContext environment;
     private final ChunkPool chunks = new ChunkPool();
@@ -72,11 +77,11 @@ private static final Command PACKED_EXEC = new Command("exec", -2, Command.Acces
     }
 
     Output output() {
-return session.reply().output();
-}
+        return session.reply().output();
+    }
 
-public void dropReply() {
-output().discard();
+    public void dropReply() {
+        output().discard();
     }
 
     private void onFailure(Throwable failure) {

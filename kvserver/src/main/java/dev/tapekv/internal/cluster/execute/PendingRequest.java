@@ -1,22 +1,22 @@
 package dev.tapekv.internal.cluster.execute;
-import dev.tapekv.internal.cluster.entry.BatchCodec;
-import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.protocol.Output;
-import dev.tapekv.internal.FailureKind;
-import java.util.ArrayList;
-import java.util.List;
-import java.io.ByteArrayOutputStream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.DiskFullException;
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.OutcomeUnknownException;
+import dev.tapekv.internal.FailureKind;
 import dev.tapekv.internal.batch.BatchOutcome;
+import dev.tapekv.internal.cluster.entry.BatchCodec;
 import dev.tapekv.internal.command.DeferredReply;
 import dev.tapekv.internal.memory.MemoryBudget;
+import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
-import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -163,47 +163,47 @@ public abstract class PendingRequest {
     }
 
     /**
- * A call of an atomic procedure. It runs as the very {@code FCALL} that the other members run, and its result is read from
- * the reply: any other way would have to fail, and roll back, exactly as that does.
- */
-public static final class ProcedureCall extends ForFuture<byte @Nullable []> {
-    public ProcedureCall(String name, List<byte[]> arguments) {
-        super(encode(name, arguments));
-    }
+     * A call of an atomic procedure. It runs as the very {@code FCALL} that the other members run, and its result is read from
+     * the reply: any other way would have to fail, and roll back, exactly as that does.
+     */
+    public static final class ProcedureCall extends ForFuture<byte @Nullable []> {
+        public ProcedureCall(String name, List<byte[]> arguments) {
+            super(encode(name, arguments));
+        }
 
-    private static byte[] encode(String name, List<byte[]> arguments) {
-        List<Slice> words = new ArrayList<>(List.of(Slice.of("fcall"), Slice.of(name), Slice.of("0")));
-        arguments.forEach(argument -> words.add(Slice.of(argument)));
-        return BatchCodec.encode(Request.ofSlices(words), false);
-    }
+        private static byte[] encode(String name, List<byte[]> arguments) {
+            List<Slice> words = new ArrayList<>(List.of(Slice.of("fcall"), Slice.of(name), Slice.of("0")));
+            arguments.forEach(argument -> words.add(Slice.of(argument)));
+            return BatchCodec.encode(Request.ofSlices(words), false);
+        }
 
-    @Override
-    public void run(BatchExecution execution) {
-        Output reply = execution.nextCommandsOutput();
-        try {
-            String line = firstLine(reply);
-            if (line.startsWith("-")) {
-                failure = FailureKind.exceptionFor(line.substring(1));
-            } else if (!line.equals("$-1")) {
-                result = HeldReply.take(reply, Integer.parseInt(line.substring(1)));
+        @Override
+        public void run(BatchExecution execution) {
+            Output reply = execution.nextCommandsOutput();
+            try {
+                String line = firstLine(reply);
+                if (line.startsWith("-")) {
+                    failure = FailureKind.exceptionFor(line.substring(1));
+                } else if (!line.equals("$-1")) {
+                    result = HeldReply.take(reply, Integer.parseInt(line.substring(1)));
+                }
+            } catch (OutOfMemoryError e) {
+                failure = new OutcomeUnknownException("the procedure ran, but the heap had no room for its result", e);
+            } finally {
+                reply.discard();
             }
-        } catch (OutOfMemoryError e) {
-            failure = new OutcomeUnknownException("the procedure ran, but the heap had no room for its result", e);
-        } finally {
-            reply.discard();
+        }
+
+        private static String firstLine(Output reply) {
+            ByteArrayOutputStream line = new ByteArrayOutputStream();
+            for (byte next; (next = HeldReply.take(reply, 1)[0]) != '\n'; ) {
+                line.write(next);
+            }
+            return new String(line.toByteArray(), 0, line.size() - 1, UTF_8);
         }
     }
 
-    private static String firstLine(Output reply) {
-        ByteArrayOutputStream line = new ByteArrayOutputStream();
-        for (byte next; (next = HeldReply.take(reply, 1)[0]) != '\n'; ) {
-            line.write(next);
-        }
-        return new String(line.toByteArray(), 0, line.size() - 1, UTF_8);
-    }
-}
-
-public static final class Query<T> extends ForFuture<T> {
+    public static final class Query<T> extends ForFuture<T> {
         private final Function<ReadAccess, T> query;
 
         public Query(Function<ReadAccess, T> query) {

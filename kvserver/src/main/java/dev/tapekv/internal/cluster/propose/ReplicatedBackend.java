@@ -13,15 +13,10 @@ import dev.tapekv.internal.cluster.execute.PendingRequest;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandForwarder;
-import dev.tapekv.internal.command.Session;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.operation.OperationExecutor;
-import dev.tapekv.internal.procedure.AtomicRun;
-import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
-import dev.tapekv.internal.store.format.Slice;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -36,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicatedBackend implements CommandForwarder, Backend {
     private final Executor actor;
     private final Proposer proposer;
-private final ConnectionRequests connections;
+    private final ConnectionRequests connections;
     private final Supplier<MemberStatus> status;
     private final Supplier<FeatureLevel> level;
     private final Semaphore backlog = new Semaphore(StoreActor.MAX_BACKLOG);
@@ -45,7 +40,7 @@ private final ConnectionRequests connections;
             Executor actor, Proposer proposer, Supplier<MemberStatus> status, Supplier<FeatureLevel> level) {
         this.actor = actor;
         this.proposer = proposer;
-connections = new ConnectionRequests(proposer);
+        connections = new ConnectionRequests(proposer);
         this.status = status;
         this.level = level;
     }
@@ -66,14 +61,12 @@ connections = new ConnectionRequests(proposer);
         return now;
     }
 
-    
-
     @Override
     public Verdict forward(CommandContext call) {
-return connections.forward(call);
-}
+        return connections.forward(call);
+    }
 
-@Override
+    @Override
     public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
         if (!OperationExecutor.writes(operations)) {
             return read(access -> OperationExecutor.apply(access, operations));
@@ -89,9 +82,9 @@ return connections.forward(call);
     @Override
     public CompletableFuture<byte @Nullable []> call(String name, Procedure.Atomic procedure, List<byte[]> arguments) {
         return submit(new PendingRequest.ProcedureCall(name, arguments));
-}
+    }
 
-@Override
+    @Override
     public <T> CompletableFuture<T> read(Function<ReadAccess, T> query) {
         return submit(new PendingRequest.Query<>(query));
     }

@@ -126,6 +126,12 @@ public final class Entry {
         return deferred;
     }
 
+    /** Forgets the record. */
+    public void clear() {
+        shape = 0;
+        largeSource = null;
+    }
+
     public void skipDamaged(long records) {
         damagedSkipped += records;
     }
