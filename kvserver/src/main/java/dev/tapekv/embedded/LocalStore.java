@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockProcedures.Visits {
     private final Store store;
     private final Procedures procedures;
-    private final AsyncRuntime actorSide;
+    private final AsyncRuntime asyncRuntime;
 
     @SuppressWarnings("ThreadLocalUsage") // Not static: it refers to this store's files, and should go when they do.
     private final ThreadLocal<Scratch> scratches = ThreadLocal.withInitial(Scratch::new);
@@ -46,7 +46,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
     LocalStore(Store store, Procedures procedures) {
         this.procedures = procedures;
         this.store = store;
-        actorSide = new AsyncRuntime(store, procedures);
+        asyncRuntime = new AsyncRuntime(store, procedures);
     }
 
     @Override
@@ -144,7 +144,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> applyAsync(
             List<Operation> operations, Function<BatchOutcome, T> answer) {
-        return actorSide.apply(operations, answer);
+        return asyncRuntime.apply(operations, answer);
     }
 
     @Override
@@ -168,7 +168,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
 
     @Override
     public CompletableFuture<byte @Nullable []> callProcedureAsync(String name, List<byte[]> arguments) {
-        return actorSide.call(name, arguments);
+        return asyncRuntime.call(name, arguments);
     }
 
     @Override
@@ -184,7 +184,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
 
     @Override
     public Publication publish(int port, int httpPort) {
-        return actorSide.publish(new ServerOptions(), port, httpPort);
+        return asyncRuntime.publish(new ServerOptions(), port, httpPort);
     }
 
     @Override
@@ -192,14 +192,14 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
         if (password.isEmpty()) {
             throw new IllegalArgumentException("the password must not be empty");
         }
-        return actorSide.publish(
+        return asyncRuntime.publish(
                 new ServerOptions().bind(bind).password(new Password(password.getBytes(UTF_8))), port, httpPort);
     }
 
     @Override
     public void close() {
         try (store) {
-            actorSide.close();
+            asyncRuntime.close();
         }
     }
 

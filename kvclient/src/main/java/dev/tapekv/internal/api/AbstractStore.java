@@ -43,12 +43,12 @@ public abstract class AbstractStore implements KeyValueStore {
 
     @Override
     public <K, V> StoreMap<K, V> map(Codec<K> keyCodec, Codec<V> valueCodec) {
-        return new MapView<>(this, KeySpace.whole(keyCodec), valueCodec);
+        return new MapView<>(this, MapKeyPrefix.whole(keyCodec), valueCodec);
     }
 
     @Override
     public <K, V> StoreMap<K, V> map(String name, Codec<K> keyCodec, Codec<V> valueCodec) {
-        return new MapView<>(this, KeySpace.named(name, keyCodec), valueCodec);
+        return new MapView<>(this, MapKeyPrefix.named(name, keyCodec), valueCodec);
     }
 
     @Override

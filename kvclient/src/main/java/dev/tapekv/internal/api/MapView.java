@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K, V> {
     private final AbstractStore store;
-    private final KeySpace<K> keys;
+    private final MapKeyPrefix<K> keys;
     private final Codec<V> values;
 
-    MapView(AbstractStore store, KeySpace<K> keys, Codec<V> values) {
+    MapView(AbstractStore store, MapKeyPrefix<K> keys, Codec<V> values) {
         this.store = store;
         this.keys = keys;
         this.values = requireNonNull(values, "valueCodec");

@@ -7,20 +7,20 @@ import java.util.Objects;
 
 /** The part of a store's keys that one map owns: its prefix, then the key as its codec writes it. */
 @SuppressWarnings("ArrayRecordComponent") // Carried, never compared.
-record KeySpace<K>(byte[] prefix, Codec<K> codec) {
-    KeySpace {
+record MapKeyPrefix<K>(byte[] prefix, Codec<K> codec) {
+    MapKeyPrefix {
         Objects.requireNonNull(codec, "keyCodec");
     }
 
-    static <K> KeySpace<K> whole(Codec<K> codec) {
-        return new KeySpace<>(new byte[0], codec);
+    static <K> MapKeyPrefix<K> whole(Codec<K> codec) {
+        return new MapKeyPrefix<>(new byte[0], codec);
     }
 
-    static <K> KeySpace<K> named(String name, Codec<K> codec) {
+    static <K> MapKeyPrefix<K> named(String name, Codec<K> codec) {
         if (name.isEmpty() || name.contains(":")) {
             throw new IllegalArgumentException("a map's name must not be empty or contain a colon: \"" + name + "\"");
         }
-        return new KeySpace<>(Codecs.string().encode(name + ":"), codec);
+        return new MapKeyPrefix<>(Codecs.string().encode(name + ":"), codec);
     }
 
     boolean isWhole() {
