@@ -8,7 +8,7 @@ import dev.tapekv.Procedure;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.api.AbstractStore;
 import dev.tapekv.internal.api.Matches;
-import dev.tapekv.internal.api.Operations;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;

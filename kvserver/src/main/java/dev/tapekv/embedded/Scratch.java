@@ -1,6 +1,6 @@
 package dev.tapekv.embedded;
 
-import dev.tapekv.internal.api.Operations;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.PrefetchKeys;

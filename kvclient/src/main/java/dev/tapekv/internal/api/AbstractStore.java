@@ -1,5 +1,9 @@
 package dev.tapekv.internal.api;
 
+import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.map.MapKeyPrefix;
+import dev.tapekv.internal.map.MapView;
+
 import dev.tapekv.AsyncStore;
 import dev.tapekv.Batch;
 import dev.tapekv.Codec;
@@ -152,7 +156,7 @@ public abstract class AbstractStore implements KeyValueStore {
         return value == null ? null : decoder.decode(value, 0, value.length);
     }
 
-    BatchOutcome applyOne(Operation operation) {
+    public BatchOutcome applyOne(Operation operation) {
         return apply(List.of(operation));
     }
 }

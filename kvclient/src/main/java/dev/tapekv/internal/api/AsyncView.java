@@ -1,5 +1,7 @@
 package dev.tapekv.internal.api;
 
+import dev.tapekv.internal.bytes.Operations;
+
 import dev.tapekv.AsyncStore;
 import dev.tapekv.Decoder;
 import dev.tapekv.Item;

@@ -1,5 +1,7 @@
 package dev.tapekv.internal.api;
 
+import dev.tapekv.internal.bytes.Operations;
+
 import dev.tapekv.Batch;
 import dev.tapekv.Item;
 import dev.tapekv.internal.batch.BatchOutcome;

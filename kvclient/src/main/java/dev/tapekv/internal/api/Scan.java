@@ -1,5 +1,7 @@
 package dev.tapekv.internal.api;
 
+import dev.tapekv.internal.bytes.Operations;
+
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.batch.Outcome;
 import dev.tapekv.internal.batch.ScanPage;

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.remote;
 
-import static dev.tapekv.internal.api.Operations.checkedKey;
-import static dev.tapekv.internal.api.Operations.checkedValue;
+import static dev.tapekv.internal.bytes.Operations.checkedKey;
+import static dev.tapekv.internal.bytes.Operations.checkedValue;
 import static dev.tapekv.internal.remote.Effect.READS;
 import static dev.tapekv.internal.remote.Effect.WRITES;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -13,7 +13,7 @@ import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.api.AbstractStore;
 import dev.tapekv.internal.api.AsyncView;
 import dev.tapekv.internal.api.Matches;
-import dev.tapekv.internal.api.Operations;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.batch.BatchEncoding;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.ByteReader;

@@ -1,4 +1,4 @@
-package dev.tapekv.internal.api;
+package dev.tapekv.internal.map;
 
 import dev.tapekv.Codec;
 import dev.tapekv.Codecs;
@@ -7,16 +7,16 @@ import java.util.Objects;
 
 /** The part of a store's keys that one map owns: its prefix, then the key as its codec writes it. */
 @SuppressWarnings("ArrayRecordComponent") // Carried, never compared.
-record MapKeyPrefix<K>(byte[] prefix, Codec<K> codec) {
-    MapKeyPrefix {
+public record MapKeyPrefix<K>(byte[] prefix, Codec<K> codec) {
+    public MapKeyPrefix {
         Objects.requireNonNull(codec, "keyCodec");
     }
 
-    static <K> MapKeyPrefix<K> whole(Codec<K> codec) {
+    public static <K> MapKeyPrefix<K> whole(Codec<K> codec) {
         return new MapKeyPrefix<>(new byte[0], codec);
     }
 
-    static <K> MapKeyPrefix<K> named(String name, Codec<K> codec) {
+    public static <K> MapKeyPrefix<K> named(String name, Codec<K> codec) {
         if (name.isEmpty() || name.contains(":")) {
             throw new IllegalArgumentException("a map's name must not be empty or contain a colon: \"" + name + "\"");
         }

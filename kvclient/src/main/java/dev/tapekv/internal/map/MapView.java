@@ -1,4 +1,8 @@
-package dev.tapekv.internal.api;
+package dev.tapekv.internal.map;
+
+import dev.tapekv.internal.api.AbstractStore;
+import dev.tapekv.internal.bytes.BulkWriter;
+import dev.tapekv.internal.bytes.Operations;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,12 +33,12 @@ import org.jspecify.annotations.Nullable;
  * A store as a map. Whatever depends on the present value reads it with its version, decides outside the store, and
  * writes on condition that the version still stands; if it does not, someone else made progress, and it starts again.
  */
-final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K, V> {
+public final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K, V> {
     private final AbstractStore store;
     private final MapKeyPrefix<K> keys;
     private final Codec<V> values;
 
-    MapView(AbstractStore store, MapKeyPrefix<K> keys, Codec<V> values) {
+    public MapView(AbstractStore store, MapKeyPrefix<K> keys, Codec<V> values) {
         this.store = store;
         this.keys = keys;
         this.values = requireNonNull(values, "valueCodec");

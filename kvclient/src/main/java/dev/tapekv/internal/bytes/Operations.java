@@ -1,4 +1,4 @@
-package dev.tapekv.internal.api;
+package dev.tapekv.internal.bytes;
 
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.Limits;
@@ -46,57 +46,57 @@ public final class Operations {
         return false;
     }
 
-    static Operation get(byte[] key) {
+    public static Operation get(byte[] key) {
         return Operation.of(Kind.GET, checkedKey(key));
     }
 
-    static List<Operation> getAll(List<byte[]> keys) {
+    public static List<Operation> getAll(List<byte[]> keys) {
         checkCount(keys.size());
         return keys.stream().map(Operations::get).toList();
     }
 
-    static Operation head(byte[] key) {
+    public static Operation head(byte[] key) {
         return Operation.of(Kind.HEAD, checkedKey(key));
     }
 
-    static Operation put(byte[] key, byte[] value) {
+    public static Operation put(byte[] key, byte[] value) {
         return Operation.put(checkedKey(key), checkedValue(value));
     }
 
-    static Operation put(byte[] key, byte[] value, Duration ttl) {
+    public static Operation put(byte[] key, byte[] value, Duration ttl) {
         return put(key, value).withTtl(millis(ttl));
     }
 
-    static Operation delete(byte[] key) {
+    public static Operation delete(byte[] key) {
         return Operation.of(Kind.DELETE, checkedKey(key));
     }
 
-    static Operation expire(byte[] key, Duration ttl) {
+    public static Operation expire(byte[] key, Duration ttl) {
         return persist(key).withTtl(millis(ttl));
     }
 
-    static Operation persist(byte[] key) {
+    public static Operation persist(byte[] key) {
         return Operation.of(Kind.EXPIRE, checkedKey(key));
     }
 
-    static Operation compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] update) {
+    public static Operation compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] update) {
         return (update == null ? delete(key) : put(key, update))
                 .onlyIf(expected == null ? Condition.ABSENT : new Condition.ValueIs(checkedValue(expected)));
     }
 
-    static Condition atVersion(long version) {
+    public static Condition atVersion(long version) {
         return new Condition.VersionIn(List.of(version));
     }
 
-    static Outcome first(BatchOutcome result) {
+    public static Outcome first(BatchOutcome result) {
         return result.outcomes().get(0);
     }
 
-    static boolean existed(BatchOutcome result) {
+    public static boolean existed(BatchOutcome result) {
         return first(result).existed();
     }
 
-    static List<byte @Nullable []> values(BatchOutcome result) {
+    public static List<byte @Nullable []> values(BatchOutcome result) {
         return result.outcomes().stream().map(Outcome::value).toList();
     }
 

@@ -1,4 +1,6 @@
-package dev.tapekv.internal.api;
+package dev.tapekv.internal.bytes;
+
+import dev.tapekv.internal.api.AbstractStore;
 
 import dev.tapekv.OutcomeUnknownException;
 import dev.tapekv.StoreUnavailableException;
@@ -8,7 +10,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Applies any number of writes in batches of a modest size, to save round trips and forces. */
-final class BulkWriter implements AutoCloseable {
+public final class BulkWriter implements AutoCloseable {
     private static final int BATCH_OPERATIONS = 512;
     private static final int BATCH_BYTES = 1 << 20;
 
@@ -22,7 +24,7 @@ final class BulkWriter implements AutoCloseable {
     }
 
     /** Applies all that {@code writes} adds. */
-    static void run(AbstractStore store, Consumer<BulkWriter> writes) {
+    public static void run(AbstractStore store, Consumer<BulkWriter> writes) {
         BulkWriter writer = new BulkWriter(store);
         try (writer) {
             writes.accept(writer);
@@ -32,12 +34,12 @@ final class BulkWriter implements AutoCloseable {
     }
 
     /** The cause promises that nothing was changed, which holds only for the last request. */
-    static OutcomeUnknownException stoppedPartWay(StoreUnavailableException cause) {
+    public static OutcomeUnknownException stoppedPartWay(StoreUnavailableException cause) {
         return new OutcomeUnknownException(
                 "the store became unavailable part of the way through; some keys may have been changed", cause);
     }
 
-    void add(Operation write) {
+    public void add(Operation write) {
         batch.add(write);
         batchBytes += write.key().length + write.value().length;
         if (batch.size() >= BATCH_OPERATIONS || batchBytes >= BATCH_BYTES) {

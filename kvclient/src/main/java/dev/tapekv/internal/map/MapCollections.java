@@ -1,4 +1,4 @@
-package dev.tapekv.internal.api;
+package dev.tapekv.internal.map;
 
 import java.util.AbstractCollection;
 import java.util.AbstractMap;
