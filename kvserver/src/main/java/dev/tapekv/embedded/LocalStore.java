@@ -14,7 +14,7 @@ import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
 import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.operation.OperationExecutor;
-import dev.tapekv.internal.operation.ScanPager;
+import dev.tapekv.internal.operation.UnorderedPager;
 import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.procedure.OffLockProcedures;
 import dev.tapekv.internal.procedure.ProcedureRunner;
@@ -148,8 +148,8 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
     }
 
     @Override
-    public ScanPage scanPage(long cursor, byte[] prefix, boolean withValues) {
-        return query(access -> ScanPager.page(access, cursor, Slice.of(prefix), withValues));
+    public ScanPage unorderedPage(long cursor, byte[] prefix, boolean withValues) {
+        return query(access -> UnorderedPager.page(access, cursor, Slice.of(prefix), withValues));
     }
 
     @Override

@@ -36,7 +36,7 @@ public abstract class AbstractStore implements KeyValueStore {
             List<Operation> operations, Function<BatchOutcome, T> answer);
 
     /** Takes one step of a scan, which starts and ends at cursor 0. */
-    public abstract ScanPage scanPage(long cursor, byte[] prefix, boolean withValues);
+    public abstract ScanPage unorderedPage(long cursor, byte[] prefix, boolean withValues);
 
     public abstract byte @Nullable [] callProcedure(String name, List<byte[]> arguments);
 

@@ -40,7 +40,7 @@ final class Scan implements Spliterator<Scan.Row> {
                 reportDamage();
                 return false;
             }
-            page = store.scanPage(page == null ? 0 : page.cursor(), prefix, withValues);
+            page = store.unorderedPage(page == null ? 0 : page.cursor(), prefix, withValues);
             damagedSkipped += page.damagedSkipped();
             nextIndex = 0;
         }

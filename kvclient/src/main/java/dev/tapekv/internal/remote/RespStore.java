@@ -60,7 +60,7 @@ public class RespStore extends AbstractStore {
     }
 
     @Override
-    public ScanPage scanPage(long cursor, byte[] prefix, boolean withValues) {
+    public ScanPage unorderedPage(long cursor, byte[] prefix, boolean withValues) {
         Object reply = connection.call(
                 READS, SCAN, ascii(Long.toString(cursor)), prefix, ascii(withValues ? "VALUES" : "KEYS"));
         return BatchEncoding.readPage(new ByteReader(expect(byte[].class, reply)));

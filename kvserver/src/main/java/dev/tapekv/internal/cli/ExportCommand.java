@@ -97,7 +97,7 @@ final class ExportCommand extends ToolCommand {
             long total = store.size();
             long cursor = 0;
             do {
-                ScanPage page = store.scanPage(cursor, new byte[0], true);
+                ScanPage page = store.unorderedPage(cursor, new byte[0], true);
                 for (int i = 0; i < page.keys().size(); i++) {
                     writeEntry(json, store, page.keys().get(i), page.outcomes().get(i));
                 }

@@ -59,7 +59,7 @@ public final class OffLockProcedures {
         long deadline = System.nanoTime() + SLICE_NANOS;
         long next = cursor;
         do {
-            ScanPage page = store.scanPage(next, prefix == null ? new byte[0] : prefix, true);
+            ScanPage page = store.unorderedPage(next, prefix == null ? new byte[0] : prefix, true);
             if (page.damagedSkipped() > 0) {
                 throw new DamagedDataException(name + " met a damaged record; 'tapekv verify' finds it");
             }

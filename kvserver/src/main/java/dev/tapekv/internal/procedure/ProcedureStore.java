@@ -6,7 +6,7 @@ import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
 import dev.tapekv.internal.operation.OperationExecutor;
-import dev.tapekv.internal.operation.ScanPager;
+import dev.tapekv.internal.operation.UnorderedPager;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import java.util.List;
@@ -35,9 +35,9 @@ abstract class ProcedureStore extends AbstractStore {
     }
 
     @Override
-    public ScanPage scanPage(long cursor, byte[] prefix, boolean withValues) {
+    public ScanPage unorderedPage(long cursor, byte[] prefix, boolean withValues) {
         checkLent();
-        return read(access -> ScanPager.page(access, cursor, Slice.of(prefix), withValues));
+        return read(access -> UnorderedPager.page(access, cursor, Slice.of(prefix), withValues));
     }
 
     @Override

@@ -13,7 +13,7 @@ import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.operation.OperationExecutor;
-import dev.tapekv.internal.operation.ScanPager;
+import dev.tapekv.internal.operation.UnorderedPager;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
@@ -54,7 +54,7 @@ public final class TapeCommands {
         if (!withValues && !request.is(3, "keys")) {
             throw CommandException.syntax();
         }
-        ScanPage page = ScanPager.page(call.reader(), request.integer(1), call.arg(2), withValues);
+        ScanPage page = UnorderedPager.page(call.reader(), request.integer(1), call.arg(2), withValues);
         call.reply().bulk(BatchEncoding.writePage(new ByteWriter(), page).toBytes());
     }
 

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What a page of the Java API's scan holds. Its bounds keep the store's lock short, and the heap small. */
-public final class ScanPager {
+public final class UnorderedPager {
     private static final int ENTRIES_PER_STEP = 32;
     private static final int MAX_STEPS = 16;
     private static final int MAX_VISITED_BYTES = 1 << 20;
@@ -20,13 +20,13 @@ public final class ScanPager {
     private final List<Outcome> outcomes = new ArrayList<>();
     private long visitedBytes;
 
-    private ScanPager(Slice prefix, boolean withValues) {
+    private UnorderedPager(Slice prefix, boolean withValues) {
         this.prefix = prefix;
         this.withValues = withValues;
     }
 
     public static ScanPage page(ReadAccess access, long cursor, Slice prefix, boolean withValues) {
-        ScanPager scan = new ScanPager(prefix, withValues);
+        UnorderedPager scan = new UnorderedPager(prefix, withValues);
         Entry entry = new Entry();
         long next = cursor;
         int steps = 0;
