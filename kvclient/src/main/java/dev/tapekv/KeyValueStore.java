@@ -2,6 +2,7 @@ package dev.tapekv;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * A persistent map from bytes to bytes, in this process ({@code EmbeddedStore}) or on a server ({@code RemoteStore}).
  * For your own types, take a {@link #map(Codec, Codec) map}.
  *
- * <p>Any number of threads may call a store at once. Each call but a scan is atomic and linearizable. A key has at most
+ * <p>Any number of threads may call a store at once. Each call is atomic and linearizable, unless it
+ * goes through a range page by page. A key has at most
  * 64 KiB and a value at most 64 MiB; either may be empty, neither null. A missing key is an ordinary result; failures
  * are {@link TapeKvException}s. Applications call this interface but do not implement it: it may gain methods.
  */
@@ -23,6 +25,26 @@ public interface KeyValueStore extends AutoCloseable {
      * @param name not empty and without a colon, so that no two maps overlap
      */
     <K, V> StoreMap<K, V> map(String name, Codec<K> keyCodec, Codec<V> valueCodec);
+
+    /** As {@link #map(String, Codec, Codec)}, in the order of the keys; {@link OrderedCodecs} has codecs for them. */
+    <K, V> SortedStoreMap<K, V> sortedMap(String name, OrderedCodec<K> keyCodec, Codec<V> valueCodec);
+
+    /**
+     * Returns the names of the maps that have entries, sorted: each text that a key has before its first colon. It leaps
+     * over the keys of each map, and passes through those without a colon.
+     */
+    List<String> mapNames();
+
+    /**
+     * Runs {@code work} as if it had the store to itself, commits all its writes or none, and returns its result. It
+     * holds up nobody's reads or plain writes: if they have changed a key or a range that it read, it runs again, up to 100
+     * times in all, so it should have no other effects. An attempt that will be repeated may see a mix of moments. If
+     * {@code work} throws, nothing is changed, and the exception is passed on unless such a mix may have caused it.
+     *
+     * @throws TransactionConflictException if every attempt met a conflict
+     * @throws OutcomeUnknownException if the commit may or may not have been applied; it is not repeated
+     */
+    <T extends @Nullable Object> T transaction(Function<? super Transaction, ? extends T> work);
 
     /** Returns the key's value, or null if it is absent. */
     byte @Nullable [] get(byte[] key);
@@ -70,15 +92,40 @@ public interface KeyValueStore extends AutoCloseable {
     Batch batch();
 
     /**
-     * Streams the items whose keys start with {@code prefix}, in no order, a page at a time. Every key that is present
-     * throughout is shown; one that comes or goes meanwhile may be. Whatever the prefix, this is a pass over all keys. The
-     * stream holds nothing that needs closing. If it passed over damaged records, it ends with a {@link
-     * DamagedDataException}.
+     * Streams the items whose keys start with {@code prefix}, in key order, a page at a time. Every key that is present
+     * throughout is shown; one that comes or goes meanwhile may be. The stream holds nothing that needs closing. If it
+     * passed over damaged records, it ends with a {@link DamagedDataException}.
      */
     Stream<Item> scan(byte[] prefix);
 
-    /** As {@link #scan}, without fetching the values. */
+    /** As {@link #scan(byte[])}, for a range and in its direction. */
+    Stream<Item> scan(KeyRange range);
+
+    /** As {@link #scan(byte[])}, without fetching the values. */
     Stream<byte[]> keys(byte[] prefix);
+
+    /** As {@link #scan(KeyRange)}, without fetching the values. */
+    Stream<byte[]> keys(KeyRange range);
+
+    /**
+     * Returns the first {@code limit} items of a range, or all if it has fewer, and fetches no more than those. Up to
+     * 1 MiB of them are as they were at one moment; more are read as by a scan.
+     *
+     * @throws DamagedDataException if it met a damaged record
+     */
+    List<Item> range(KeyRange range, int limit);
+
+    /** As {@link #range}, for the keys alone. It reads no record, so it is faster, and lists damaged ones too. */
+    List<byte[]> rangeKeys(KeyRange range, int limit);
+
+    /** Returns the number of keys in a range, in logarithmic time. */
+    long count(KeyRange range);
+
+    /**
+     * Deletes the keys of a range, and returns how many. It goes a batch at a time while others are served, so it is not
+     * atomic: a key that is added meanwhile may stay, and if it fails, some keys may be gone.
+     */
+    long deleteRange(KeyRange range);
 
     /** Returns the number of keys. One that has just expired may count until the store has swept it away. */
     long size();

@@ -15,9 +15,11 @@ import org.jspecify.annotations.Nullable;
  * {@code merge} are atomic and take no lock, so their function runs again if someone else wrote the key meanwhile. They
  * keep the key's expiry; {@code put} and {@code replace} take it away.
  *
- * <p>Iteration, {@code clear}, {@code containsValue} and a named map's {@code size} are passes over the whole store, as
- * in {@link KeyValueStore#scan}. They are not atomic, and neither are {@code putAll} and {@code replaceAll}: a call
- * that changes many keys and fails may have changed some of them.
+ * <p>Iteration goes in the order of the keys' bytes, a page at a time, as {@link KeyValueStore#scan} does. It is not
+ * atomic, and neither are {@code clear}, {@code putAll} and {@code replaceAll}: a call that changes many keys and fails
+ * may have changed some of them. In a {@link Transaction} they all are.
+ *
+ * <p>A store's maps support every method; the defaults that throw are for other implementations.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -28,6 +30,21 @@ public interface StoreMap<K, V> extends ConcurrentMap<K, V> {
 
     /** Stores a value that expires after {@code ttl}, which must be positive. */
     void set(K key, V value, Duration ttl);
+
+    /** As {@code putIfAbsent}, for a value that expires after {@code ttl}, which must be positive. */
+    default @Nullable V putIfAbsent(K key, V value, Duration ttl) {
+        throw new UnsupportedOperationException("putIfAbsent with an expiry");
+    }
+
+    /** Lets the key expire after {@code ttl}, which must be positive. Returns whether it was present. */
+    default boolean expire(K key, Duration ttl) {
+        throw new UnsupportedOperationException("expire");
+    }
+
+    /** Returns the key's value with its version and expiry, or null if it is absent. */
+    default @Nullable Versioned<V> getVersioned(K key) {
+        throw new UnsupportedOperationException("getVersioned");
+    }
 
     /** As {@code remove}, without fetching or decoding the old value. Returns whether there was one. */
     boolean delete(K key);

@@ -3,27 +3,36 @@ package dev.tapekv.embedded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.Decoder;
-import dev.tapekv.OutcomeUnknownException;
+import dev.tapekv.KeyRange;
 import dev.tapekv.Procedure;
-import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.api.AbstractStore;
 import dev.tapekv.internal.api.Matches;
-import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.operation.ForceWait;
 import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.operation.RangeExecutor;
+import dev.tapekv.internal.operation.RangePager;
 import dev.tapekv.internal.operation.UnorderedPager;
 import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.procedure.OffLockProcedures;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import dev.tapekv.internal.procedure.Procedures;
+import dev.tapekv.internal.range.RangeBatch;
+import dev.tapekv.internal.range.RangePage;
+import dev.tapekv.internal.range.RangeQuery;
+import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.types.Keys;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -56,7 +65,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
         try (ReadAccess access = store.read()) {
             value = scratch.lookUp(access, key) ? scratch.entry.copyValue() : null;
         }
-        settleRead();
+        ForceWait.await(store, false);
         return value;
     }
 
@@ -69,7 +78,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
                 value = scratch.entry.isLarge() ? Slice.of(scratch.entry.copyValue()) : scratch.entry.value();
             }
         }
-        settleRead();
+        ForceWait.await(store, false);
         scratch.lent = true;
         try {
             return value == null ? null : decoder.decode(value.array(), value.offset(), value.length());
@@ -85,7 +94,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
         try (ReadAccess access = store.read()) {
             length = scratch.lookUp(access, key) ? scratch.copyValueTo(buffer) : ABSENT;
         }
-        settleRead();
+        ForceWait.await(store, false);
         return length;
     }
 
@@ -100,7 +109,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
                 lengths[i] = scratch.lookUp(access, keys, i) ? scratch.copyValueTo(buffers[i]) : ABSENT;
             }
         }
-        settleRead();
+        ForceWait.await(store, false);
     }
 
     @Override
@@ -116,7 +125,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
                 }
             }
         }
-        settleRead();
+        ForceWait.await(store, false);
         return Collections.unmodifiableList(Arrays.asList(values));
     }
 
@@ -125,7 +134,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
         Slice keySlice = Slice.of(Operations.checkedKey(key));
         Slice valueSlice = Slice.of(Operations.checkedValue(value));
         store.put(keySlice, valueSlice);
-        settleWrite();
+        ForceWait.await(store, true);
     }
 
     @Override
@@ -133,12 +142,30 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
         if (!OperationExecutor.writes(operations)) {
             return query(access -> OperationExecutor.apply(access, operations));
         }
-        BatchOutcome result;
-        try (WriteAccess access = store.write()) {
-            result = OperationExecutor.apply(access, operations);
-        }
-        settleWrite();
-        return result;
+        return change(access -> OperationExecutor.apply(access, operations));
+    }
+
+    @Override
+    public RangeBatch.Result applyRanges(RangeBatch batch) {
+        return OperationExecutor.writes(batch.operations())
+                ? change(access -> RangeExecutor.apply(new Keys().use(access), batch))
+                : query(access -> RangeExecutor.apply(new Keys().use(access), batch));
+    }
+
+    @Override
+    public RangePage page(RangeQuery query) {
+        Scratch scratch = scratch();
+        return query(access -> RangePager.page(access, query, scratch.entry));
+    }
+
+    @Override
+    public long count(KeyRange range) {
+        return query(access -> RangePager.count(access, range));
+    }
+
+    @Override
+    public @Nullable Row poll(KeyRange range) {
+        return this.<@Nullable Row>change(access -> RangeExecutor.poll(new Keys().use(access), range));
     }
 
     @Override
@@ -158,12 +185,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
         if (!(procedure instanceof Procedure.Atomic atomic)) {
             return OffLockProcedures.runBlocking(name, ProcedureRunner.asBlocking(name, procedure), this, arguments);
         }
-        byte[] result;
-        try (WriteAccess access = store.write()) {
-            result = AtomicRun.run(name, atomic, access, arguments);
-        }
-        settleWrite();
-        return result;
+        return this.<byte @Nullable []>change(access -> AtomicRun.run(name, atomic, access, arguments));
     }
 
     @Override
@@ -172,7 +194,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
     }
 
     @Override
-    public Matches matchSlice(String name, long cursor, List<byte[]> arguments) {
+    public Matches matchSlice(String name, ScanCursor cursor, List<byte[]> arguments) {
         return OffLockProcedures.matchSlice(
                 name, ProcedureRunner.asScanning(name, procedures.get(name)), this, cursor, arguments);
     }
@@ -210,23 +232,30 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
 
     @Override
     public <T> T query(Function<ReadAccess, T> query) {
-        T result;
-        try (ReadAccess access = store.read()) {
-            result = query.apply(access);
+        while (true) {
+            T result;
+            try (ReadAccess access = store.read()) {
+                result = query.apply(access);
+            } catch (OrderNotReadyException e) {
+                e.ready().join();
+                continue;
+            }
+            ForceWait.await(store, false);
+            return result;
         }
-        settleRead();
-        return result;
     }
 
-    private void settleRead() {
-        store.awaitDurable(store.ticket());
-    }
-
-    private void settleWrite() {
-        try {
-            store.awaitDurable(store.ticket());
-        } catch (TapeKvException e) {
-            throw new OutcomeUnknownException("the write may not survive a restart: " + e.getMessage(), e);
+    private <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
+        while (true) {
+            T result;
+            try (WriteAccess access = store.write()) {
+                result = change.apply(access);
+            } catch (OrderNotReadyException e) {
+                e.ready().join();
+                continue;
+            }
+            ForceWait.await(store, true);
+            return result;
         }
     }
 }

@@ -46,7 +46,8 @@ class ManualTest {
 
     @Test
     void theSnippetsRun(@TempDir Path folder) throws IOException, InterruptedException {
-        String page = Files.readString(Path.of("..", "docs", "java.md"));
+        String page = Files.readString(Path.of("..", "docs", "java.md"))
+                + Files.readString(Path.of("..", "docs", "ordered-keys.md"));
         StringBuilder statements = new StringBuilder();
         StringBuilder types = new StringBuilder();
         for (String snippet : blocks(page, "java")) {

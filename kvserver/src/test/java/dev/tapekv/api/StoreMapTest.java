@@ -13,20 +13,20 @@ import com.google.common.collect.testing.features.CollectionSize;
 import com.google.common.collect.testing.features.MapFeature;
 import dev.tapekv.CodecException;
 import dev.tapekv.Codecs;
+import dev.tapekv.Item;
 import dev.tapekv.KeyValueStore;
 import dev.tapekv.StoreMap;
+import dev.tapekv.Versioned;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import junit.framework.TestFailure;
-import junit.framework.TestResult;
+import junit.framework.TestSuite;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -118,6 +118,20 @@ class StoreMapTest {
     }
 
     @Test
+    void aKeyHasAVersionAndAnExpiry() {
+        assertThat(counts.getVersioned("n")).isNull();
+        assertThat(counts.expire("n", Duration.ofHours(1))).isFalse();
+        assertThat(counts.putIfAbsent("n", 1L, Duration.ofHours(1))).isNull();
+        assertThat(counts.putIfAbsent("n", 2L, Duration.ofHours(2))).isEqualTo(1);
+
+        Item item = store.getItem(bytes("counts:n"));
+        assertThat(counts.getVersioned("n")).isEqualTo(new Versioned<>(1L, item.version(), item.expiresAt()));
+        assertThat(counts.expire("n", Duration.ofHours(2))).isTrue();
+        assertThat(counts.getVersioned("n").expiresAt().orElseThrow())
+                .isAfter(item.expiresAt().orElseThrow());
+    }
+
+    @Test
     void replaceRecognizesValuesWithoutEquals() {
         StoreMap<String, Tally> tallies = store.map("tallies", Codecs.string(), Codecs.json(Tally.class));
         Tally next = new Tally();
@@ -163,25 +177,16 @@ class StoreMapTest {
     }
 
     private static void assertPassesGuavasSuite(Map<String, String> map) {
-        TestResult result = new TestResult();
-        ConcurrentMapTestSuiteBuilder.using(new TestStringMapGenerator() {
+        TestSuite suite = ConcurrentMapTestSuiteBuilder.using(new TestStringMapGenerator() {
                     @Override
                     protected Map<String, String> create(Map.Entry<String, String>[] entries) {
-                        map.clear();
-                        for (Map.Entry<String, String> entry : entries) {
-                            map.put(entry.getKey(), entry.getValue());
-                        }
-                        return map;
+                        return GuavaSuites.refill(map, entries);
                     }
                 })
                 .named("StoreMap")
                 .withFeatures(
                         MapFeature.GENERAL_PURPOSE, CollectionFeature.SUPPORTS_ITERATOR_REMOVE, CollectionSize.ANY)
-                .createTestSuite()
-                .run(result);
-        List<TestFailure> failures = Collections.list(result.failures());
-        failures.addAll(Collections.list(result.errors()));
-        assertThat(failures).isEmpty();
-        assertThat(result.runCount()).isGreaterThan(900);
+                .createTestSuite();
+        assertThat(GuavaSuites.assertPasses(suite, 1)).isGreaterThan(900);
     }
 }

@@ -1,49 +1,55 @@
 package dev.tapekv.internal.api;
 
-import dev.tapekv.internal.bytes.Operations;
-import dev.tapekv.internal.map.MapKeyPrefix;
-import dev.tapekv.internal.map.MapView;
-
 import dev.tapekv.AsyncStore;
 import dev.tapekv.Batch;
 import dev.tapekv.Codec;
-import dev.tapekv.Decoder;
 import dev.tapekv.Item;
+import dev.tapekv.KeyRange;
 import dev.tapekv.KeyValueStore;
+import dev.tapekv.OrderedCodec;
+import dev.tapekv.SortedStoreMap;
 import dev.tapekv.StoreMap;
+import dev.tapekv.Transaction;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
-import dev.tapekv.internal.batch.Outcome;
-import dev.tapekv.internal.batch.ScanPage;
-import java.time.Duration;
+import dev.tapekv.internal.bytes.ByteStore;
+import dev.tapekv.internal.bytes.Iterators;
+import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.map.MapKeyPrefix;
+import dev.tapekv.internal.map.MapView;
+import dev.tapekv.internal.map.SortedMapView;
+import dev.tapekv.internal.range.RangeBatch;
+import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.range.Row;
+import dev.tapekv.internal.transaction.TransactionRunner;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The whole API, written once on atomic lists of operations and pages of a scan. The embedded and the remote store
+ * The whole API, written once on atomic lists of operations and pages of a range. The embedded and the remote store
  * supply those, and override the commonest calls with shorter paths to the same result.
  */
-public abstract class AbstractStore implements KeyValueStore {
-    /** Applies all of the operations or none, and waits until that may be acknowledged. */
-    public abstract BatchOutcome apply(List<Operation> operations);
+public abstract class AbstractStore extends ByteStore implements KeyValueStore {
+    private final TransactionRunner transactions = new TransactionRunner();
+
+    /** Applies a batch that {@link RangeBatch#hasRanges}, as {@link #apply} does one that has none. */
+    public abstract RangeBatch.Result applyRanges(RangeBatch batch);
 
     /** Starts to apply the operations. {@code answer} runs, and the future completes, on a callback thread. */
     public abstract <T extends @Nullable Object> CompletableFuture<T> applyAsync(
             List<Operation> operations, Function<BatchOutcome, T> answer);
 
-    /** Takes one step of a scan, which starts and ends at cursor 0. */
-    public abstract ScanPage unorderedPage(long cursor, byte[] prefix, boolean withValues);
-
     public abstract byte @Nullable [] callProcedure(String name, List<byte[]> arguments);
 
     public abstract CompletableFuture<byte @Nullable []> callProcedureAsync(String name, List<byte[]> arguments);
 
-    /** Takes one step of a scanning procedure, which starts and ends at cursor 0. */
-    public abstract Matches matchSlice(String name, long cursor, List<byte[]> arguments);
+    /** Takes one step of a scanning procedure. */
+    public abstract Matches matchSlice(String name, ScanCursor cursor, List<byte[]> arguments);
 
     @Override
     public <K, V> StoreMap<K, V> map(Codec<K> keyCodec, Codec<V> valueCodec) {
@@ -56,48 +62,22 @@ public abstract class AbstractStore implements KeyValueStore {
     }
 
     @Override
-    public byte @Nullable [] get(byte[] key) {
-        return Operations.first(applyOne(Operations.get(key))).value();
+    public <K, V> SortedStoreMap<K, V> sortedMap(String name, OrderedCodec<K> keyCodec, Codec<V> valueCodec) {
+        return SortedMapView.named(this, name, keyCodec, valueCodec);
     }
 
     @Override
-    public <T> @Nullable T get(byte[] key, Decoder<T> decoder) {
-        return decode(get(key), decoder);
+    public List<String> mapNames() {
+        return MapNames.of(this);
     }
 
     @Override
-    public List<byte @Nullable []> getAll(List<byte[]> keys) {
-        return Operations.values(apply(Operations.getAll(keys)));
+    public <T extends @Nullable Object> T transaction(Function<? super Transaction, ? extends T> work) {
+        return transactions.run(this, this::applyRanges, transactionAttempts(), work);
     }
 
-    @Override
-    public @Nullable Item getItem(byte[] key) {
-        return FoundItem.of(key, Operations.first(applyOne(Operations.get(key))));
-    }
-
-    @Override
-    public boolean contains(byte[] key) {
-        return Operations.existed(applyOne(Operations.head(key)));
-    }
-
-    @Override
-    public void put(byte[] key, byte[] value) {
-        applyOne(Operations.put(key, value));
-    }
-
-    @Override
-    public void put(byte[] key, byte[] value, Duration ttl) {
-        applyOne(Operations.put(key, value, ttl));
-    }
-
-    @Override
-    public boolean delete(byte[] key) {
-        return Operations.existed(applyOne(Operations.delete(key)));
-    }
-
-    @Override
-    public boolean expire(byte[] key, Duration ttl) {
-        return Operations.existed(applyOne(Operations.expire(key, ttl)));
+    protected int transactionAttempts() {
+        return TransactionRunner.MAX_ATTEMPTS;
     }
 
     @Override
@@ -117,14 +97,37 @@ public abstract class AbstractStore implements KeyValueStore {
 
     @Override
     public Stream<Item> scan(byte[] prefix) {
-        return Scan.stream(this, prefix, true)
-                .map(row -> itemOf(row.key(), row.outcome()))
-                .filter(Objects::nonNull);
+        return Iterators.stream(rowsStartingWith(prefix, Content.VALUES));
     }
 
-    /** A value that did not fit its page is fetched by itself, and may be gone by then. */
-    public @Nullable Item itemOf(byte[] key, Outcome scanned) {
-        return scanned.value() == null ? getItem(key) : FoundItem.of(key, scanned);
+    @Override
+    public Stream<Item> scan(KeyRange range) {
+        return Iterators.stream(rows(range, Content.VALUES));
+    }
+
+    @Override
+    public Stream<byte[]> keys(byte[] prefix) {
+        return Iterators.stream(rowsStartingWith(prefix, Content.METADATA)).map(Row::key);
+    }
+
+    @Override
+    public Stream<byte[]> keys(KeyRange range) {
+        return Iterators.stream(rows(range, Content.METADATA)).map(Row::key);
+    }
+
+    @Override
+    public List<Item> range(KeyRange range, int limit) {
+        return Collections.unmodifiableList(firstRows(range, limit, Content.VALUES));
+    }
+
+    @Override
+    public List<byte[]> rangeKeys(KeyRange range, int limit) {
+        List<Row> rows = firstRows(range, limit, Content.KEYS);
+        List<byte[]> keys = new ArrayList<>(rows.size());
+        for (Row row : rows) {
+            keys.add(row.key());
+        }
+        return Collections.unmodifiableList(keys);
     }
 
     @Override
@@ -143,20 +146,7 @@ public abstract class AbstractStore implements KeyValueStore {
     }
 
     @Override
-    public Stream<byte[]> keys(byte[] prefix) {
-        return Scan.stream(this, prefix, false).map(Scan.Row::key);
-    }
-
-    @Override
     public AsyncStore async() {
         return new AsyncView(this);
-    }
-
-    protected static <T> @Nullable T decode(byte @Nullable [] value, Decoder<T> decoder) {
-        return value == null ? null : decoder.decode(value, 0, value.length);
-    }
-
-    public BatchOutcome applyOne(Operation operation) {
-        return apply(List.of(operation));
     }
 }

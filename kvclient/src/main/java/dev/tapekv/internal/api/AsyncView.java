@@ -1,12 +1,13 @@
 package dev.tapekv.internal.api;
 
-import dev.tapekv.internal.bytes.Operations;
-
 import dev.tapekv.AsyncStore;
 import dev.tapekv.Decoder;
 import dev.tapekv.Item;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.bytes.ByteStore;
+import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.range.Row;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,7 +32,7 @@ public class AsyncView implements AsyncStore {
     public <T> CompletableFuture<@Nullable T> get(byte[] key, Decoder<T> decoder) {
         return this.<@Nullable T>apply(
                 Operations.get(key),
-                result -> AbstractStore.decode(Operations.first(result).value(), decoder));
+                result -> ByteStore.decode(Operations.first(result).value(), decoder));
     }
 
     @Override
@@ -41,7 +42,7 @@ public class AsyncView implements AsyncStore {
 
     @Override
     public CompletableFuture<@Nullable Item> getItem(byte[] key) {
-        return this.<@Nullable Item>apply(Operations.get(key), result -> FoundItem.of(key, Operations.first(result)));
+        return this.<@Nullable Item>apply(Operations.get(key), result -> Row.of(key, Operations.first(result)));
     }
 
     @Override
@@ -79,12 +80,12 @@ public class AsyncView implements AsyncStore {
         return apply(Operations.compareAndSet(key, expected, update), BatchOutcome::isApplied);
     }
 
-    /** The answer of a call that has none. */
     @Override
     public CompletableFuture<byte @Nullable []> call(String procedure, byte[]... arguments) {
         return store.callProcedureAsync(procedure, AbstractStore.checkedArguments(arguments));
     }
 
+    /** The answer of a call that has none. */
     @SuppressWarnings("NullAway") // Null is the one value of Void.
     protected static Void nothing(@Nullable Object ignored) {
         return null;

@@ -1,13 +1,13 @@
 package dev.tapekv.internal.api;
 
-import dev.tapekv.internal.bytes.Operations;
-
 import dev.tapekv.Batch;
 import dev.tapekv.Item;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.Outcome;
+import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.range.Row;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,7 +111,7 @@ final class BatchBuilder implements Batch {
             if (steps.get(step).kind() != Operation.Kind.GET) {
                 throw new IllegalArgumentException("step " + step + " is not a get");
             }
-            return FoundItem.of(steps.get(step).key(), outcome(step));
+            return Row.of(steps.get(step).key(), outcome(step));
         }
 
         @Override

@@ -165,7 +165,7 @@ public final class BatchEncoding {
         return versions;
     }
 
-    private static void writeOutcome(ByteWriter out, Outcome outcome) {
+    public static void writeOutcome(ByteWriter out, Outcome outcome) {
         byte[] value = outcome.value();
         int flags = flag(EXISTED, outcome.existed())
                 | flag(HAS_VALUE, value != null)
@@ -178,7 +178,7 @@ public final class BatchEncoding {
         writeMetadata(out, flags, outcome.expiresAtMillis(), outcome.mediaType());
     }
 
-    private static Outcome readOutcome(ByteReader in) {
+    public static Outcome readOutcome(ByteReader in) {
         int flags = (int) in.numberUpTo(OUTCOME_FLAGS, "the flags of an outcome");
         return new Outcome(
                 has(flags, EXISTED),

@@ -88,12 +88,21 @@ public final class Operations {
         return new Condition.VersionIn(List.of(version));
     }
 
+    /** Holds for as long as the key is as it was found. */
+    public static Condition unchanged(Outcome found) {
+        return found.existed() ? atVersion(found.version()) : Condition.ABSENT;
+    }
+
     public static Outcome first(BatchOutcome result) {
         return result.outcomes().get(0);
     }
 
     public static boolean existed(BatchOutcome result) {
         return first(result).existed();
+    }
+
+    public static long countExisted(BatchOutcome result) {
+        return result.outcomes().stream().filter(Outcome::existed).count();
     }
 
     public static List<byte @Nullable []> values(BatchOutcome result) {

@@ -1,5 +1,9 @@
 package dev.tapekv.internal.map;
 
+import dev.tapekv.internal.bytes.ByteStore;
+import dev.tapekv.internal.bytes.Iterators;
+import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.range.Row;
 import java.util.AbstractCollection;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
@@ -7,10 +11,8 @@ import java.util.Iterator;
 import java.util.Map.Entry;
 import java.util.Objects;
 import java.util.Spliterator;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A map's live views. Their spliterators promise no size, since other threads change it during a pass. */
@@ -23,6 +25,11 @@ final class MapCollections {
 
         MapSet(MapView<K, V> map) {
             this.map = map;
+        }
+
+        @Override
+        public Spliterator<E> spliterator() {
+            return Iterators.spliterator(iterator());
         }
 
         @Override
@@ -41,19 +48,14 @@ final class MapCollections {
         }
     }
 
-    static final class Keys<K, V> extends MapSet<K, V, K> {
+    static class Keys<K, V> extends MapSet<K, V, K> {
         Keys(MapView<K, V> map) {
             super(map);
         }
 
         @Override
         public Iterator<K> iterator() {
-            return new RemovingIterator<>(map.keyStream(), Function.identity(), map::delete);
-        }
-
-        @Override
-        public Spliterator<K> spliterator() {
-            return map.keyStream().spliterator();
+            return new RemovingIterator<>(map, Content.KEYS, map::keyOf);
         }
 
         @Override
@@ -77,12 +79,12 @@ final class MapCollections {
 
         @Override
         public Iterator<V> iterator() {
-            return new RemovingIterator<>(map.entries(), Entry::getValue, entry -> map.delete(entry.getKey()));
+            return new RemovingIterator<>(map, Content.VALUES, map::valueOf);
         }
 
         @Override
         public Spliterator<V> spliterator() {
-            return map.entries().map(Entry::getValue).spliterator();
+            return Iterators.spliterator(iterator());
         }
 
         @Override
@@ -119,12 +121,8 @@ final class MapCollections {
 
         @Override
         public Iterator<Entry<K, V>> iterator() {
-            return new RemovingIterator<>(map.entries(), Function.identity(), entry -> map.delete(entry.getKey()));
-        }
-
-        @Override
-        public Spliterator<Entry<K, V>> spliterator() {
-            return map.entries().spliterator();
+            return new RemovingIterator<>(
+                    map, Content.VALUES, row -> new WritingEntry<>(map, map.keyOf(row), map.valueOf(row)));
         }
 
         @Override
@@ -145,7 +143,7 @@ final class MapCollections {
         /** Spares an entry that someone replaced after the filter saw it. */
         @Override
         public boolean removeIf(Predicate<? super Entry<K, V>> filter) {
-            return map.entries().filter(filter).filter(this::remove).count() > 0;
+            return stream().filter(filter).filter(this::remove).count() > 0;
         }
     }
 
@@ -166,16 +164,16 @@ final class MapCollections {
         }
     }
 
-    private static final class RemovingIterator<S, T> implements Iterator<T> {
-        private final Iterator<S> source;
-        private final Function<S, T> shown;
-        private final Consumer<S> remover;
-        private @Nullable S last;
+    private static final class RemovingIterator<T> implements Iterator<T> {
+        private final ByteStore store;
+        private final Iterator<Row> source;
+        private final Function<Row, T> shown;
+        private @Nullable Row last;
 
-        RemovingIterator(Stream<S> source, Function<S, T> shown, Consumer<S> remover) {
-            this.source = source.iterator();
+        RemovingIterator(MapView<?, ?> map, Content content, Function<Row, T> shown) {
+            this.store = map.store;
+            this.source = map.rows(content);
             this.shown = shown;
-            this.remover = remover;
         }
 
         @Override
@@ -185,7 +183,7 @@ final class MapCollections {
 
         @Override
         public T next() {
-            S next = source.next();
+            Row next = source.next();
             last = next;
             return shown.apply(next);
         }
@@ -195,7 +193,7 @@ final class MapCollections {
             if (last == null) {
                 throw new IllegalStateException("remove must follow next");
             }
-            remover.accept(last);
+            store.delete(last.key());
             last = null;
         }
     }

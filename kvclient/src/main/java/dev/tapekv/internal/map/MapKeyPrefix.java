@@ -8,6 +8,8 @@ import java.util.Objects;
 /** The part of a store's keys that one map owns: its prefix, then the key as its codec writes it. */
 @SuppressWarnings("ArrayRecordComponent") // Carried, never compared.
 public record MapKeyPrefix<K>(byte[] prefix, Codec<K> codec) {
+    public static final char SEPARATOR = ':';
+
     public MapKeyPrefix {
         Objects.requireNonNull(codec, "keyCodec");
     }
@@ -17,10 +19,10 @@ public record MapKeyPrefix<K>(byte[] prefix, Codec<K> codec) {
     }
 
     public static <K> MapKeyPrefix<K> named(String name, Codec<K> codec) {
-        if (name.isEmpty() || name.contains(":")) {
+        if (name.isEmpty() || name.indexOf(SEPARATOR) >= 0) {
             throw new IllegalArgumentException("a map's name must not be empty or contain a colon: \"" + name + "\"");
         }
-        return new MapKeyPrefix<>(Codecs.string().encode(name + ":"), codec);
+        return new MapKeyPrefix<>(Codecs.string().encode(name + SEPARATOR), codec);
     }
 
     boolean isWhole() {
@@ -29,7 +31,10 @@ public record MapKeyPrefix<K>(byte[] prefix, Codec<K> codec) {
 
     @SuppressWarnings("unchecked") // Map's queries take any object; the codec throws ClassCastException, as Map allows.
     byte[] encode(Object key) {
-        byte[] own = codec.encode((K) Objects.requireNonNull(key, "key"));
+        return prefixed(codec.encode((K) Objects.requireNonNull(key, "key")));
+    }
+
+    byte[] prefixed(byte[] own) {
         if (isWhole()) {
             return own;
         }

@@ -1,23 +1,30 @@
 package dev.tapekv.internal.map;
 
-import dev.tapekv.internal.api.AbstractStore;
-import dev.tapekv.internal.bytes.BulkWriter;
-import dev.tapekv.internal.bytes.Operations;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tapekv.Codec;
+import dev.tapekv.Item;
+import dev.tapekv.KeyRange;
 import dev.tapekv.StoreMap;
 import dev.tapekv.StoreUnavailableException;
+import dev.tapekv.Versioned;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.Outcome;
+import dev.tapekv.internal.bytes.BulkWriter;
+import dev.tapekv.internal.bytes.ByteStore;
+import dev.tapekv.internal.bytes.Iterators;
+import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.bytes.OrderUnsupportedException;
+import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.range.Row;
 import java.time.Duration;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,43 +33,79 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A store as a map. Whatever depends on the present value reads it with its version, decides outside the store, and
  * writes on condition that the version still stands; if it does not, someone else made progress, and it starts again.
  */
-public final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K, V> {
-    private final AbstractStore store;
-    private final MapKeyPrefix<K> keys;
-    private final Codec<V> values;
+public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K, V> permits SortedMapView {
+    final ByteStore store;
+    final MapKeyPrefix<K> keys;
+    final Codec<V> values;
 
-    public MapView(AbstractStore store, MapKeyPrefix<K> keys, Codec<V> values) {
+    public MapView(ByteStore store, MapKeyPrefix<K> keys, Codec<V> values) {
         this.store = store;
         this.keys = keys;
         this.values = requireNonNull(values, "valueCodec");
     }
 
+    public boolean isOn(ByteStore other) {
+        return store == other;
+    }
+
+    /** The same keys and codecs, over another store. */
+    public MapView<K, V> on(ByteStore other) {
+        return new MapView<>(other, keys, values);
+    }
+
+    /** Whether a key that this map has encoded is within its range. */
+    boolean shows(byte[] storedKey) {
+        return true;
+    }
+
+    Iterator<Row> rows(Content content) {
+        return store.rowsStartingWith(keys.prefix(), content);
+    }
+
+    long count() {
+        try {
+            return keys.isWhole() ? store.size() : store.count(KeyRange.startingWith(keys.prefix()));
+        } catch (OrderUnsupportedException e) {
+            return Iterators.stream(rows(Content.KEYS)).count();
+        }
+    }
+
     @Override
     public @Nullable V get(Object key) {
-        return store.get(keys.encode(key), values);
+        byte[] storedKey = keys.encode(key);
+        return shows(storedKey) ? store.get(storedKey, values) : null;
+    }
+
+    @Override
+    public @Nullable Versioned<V> getVersioned(K key) {
+        byte[] storedKey = keys.encode(key);
+        Item item = shows(storedKey) ? store.getItem(storedKey) : null;
+        return item == null ? null : new Versioned<>(values.decode(item.value()), item.version(), item.expiresAt());
     }
 
     @Override
     public CompletableFuture<@Nullable V> getAsync(K key) {
-        return store.async().get(keys.encode(key), values);
+        byte[] storedKey = keys.encode(key);
+        return shows(storedKey)
+                ? store.async().get(storedKey, values)
+                : CompletableFuture.<@Nullable V>completedFuture(null);
     }
 
     @Override
     public Map<K, V> getAll(Collection<? extends K> wanted) {
         List<K> inOrder = new ArrayList<>(wanted);
-        List<byte @Nullable []> found =
-                store.getAll(inOrder.stream().map(keys::encode).toList());
+        List<byte[]> storedKeys = inOrder.stream().map(keys::encode).toList();
+        List<byte @Nullable []> found = store.getAll(storedKeys);
         Map<K, V> present = new LinkedHashMap<>();
         for (int i = 0; i < inOrder.size(); i++) {
             byte[] value = found.get(i);
-            if (value != null) {
+            if (value != null && shows(storedKeys.get(i))) {
                 present.put(inOrder.get(i), values.decode(value));
             }
         }
@@ -71,72 +114,89 @@ public final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K
 
     @Override
     public boolean containsKey(Object key) {
-        return store.contains(keys.encode(key));
+        byte[] storedKey = keys.encode(key);
+        return shows(storedKey) && store.contains(storedKey);
     }
 
     @Override
     public boolean containsValue(Object value) {
         requireNonNull(value, "value");
-        return entries().anyMatch(entry -> Objects.deepEquals(entry.getValue(), value));
+        return values().stream().anyMatch(present -> Objects.deepEquals(present, value));
     }
 
     @Override
     public void set(K key, V value) {
-        store.put(keys.encode(key), encode(value));
+        store.put(keyToStore(key), encode(value));
     }
 
     @Override
     public void set(K key, V value, Duration ttl) {
-        store.put(keys.encode(key), encode(value), ttl);
+        store.put(keyToStore(key), encode(value), ttl);
     }
 
     @Override
     public CompletableFuture<Void> setAsync(K key, V value) {
-        return store.async().put(keys.encode(key), encode(value));
+        return store.async().put(keyToStore(key), encode(value));
     }
 
     @Override
     public boolean delete(K key) {
-        return store.delete(keys.encode(key));
+        byte[] storedKey = keys.encode(key);
+        return shows(storedKey) && store.delete(storedKey);
+    }
+
+    @Override
+    public boolean expire(K key, Duration ttl) {
+        Operation expire = Operations.expire(keys.encode(key), ttl);
+        return shows(expire.key()) && Operations.existed(store.applyOne(expire));
     }
 
     @Override
     public @Nullable V put(K key, V value) {
-        return getAndApply(Operations.put(keys.encode(key), encode(value)));
+        return getAndApply(Operations.put(keyToStore(key), encode(value)));
     }
 
     @Override
     public void putAll(Map<? extends K, ? extends V> entries) {
         BulkWriter.run(
                 store,
-                writer -> entries.forEach((key, value) -> writer.add(Operations.put(keys.encode(key), encode(value)))));
+                writer -> entries.forEach((key, value) -> writer.add(Operations.put(keyToStore(key), encode(value)))));
     }
 
     @Override
     public @Nullable V remove(Object key) {
-        return getAndApply(Operations.delete(keys.encode(key)));
+        byte[] storedKey = keys.encode(key);
+        return shows(storedKey) ? getAndApply(Operations.delete(storedKey)) : null;
     }
 
     @Override
     public boolean remove(Object key, @Nullable Object expected) {
         Operation delete = Operations.delete(keys.encode(key));
-        return expected != null && applyIfHolding(expected, delete);
+        return expected != null && shows(delete.key()) && applyIfHolding(expected, delete);
     }
 
     @Override
     public @Nullable V replace(K key, V value) {
-        return getAndApply(Operations.put(keys.encode(key), encode(value)).onlyIf(Condition.PRESENT));
+        return getAndApply(Operations.put(keyToStore(key), encode(value)).onlyIf(Condition.PRESENT));
     }
 
     @Override
     public boolean replace(K key, V expected, V value) {
-        return applyIfHolding(requireNonNull(expected, "oldValue"), Operations.put(keys.encode(key), encode(value)));
+        return applyIfHolding(requireNonNull(expected, "oldValue"), Operations.put(keyToStore(key), encode(value)));
     }
 
     @Override
     public @Nullable V putIfAbsent(K key, V value) {
-        Operation put = Operations.put(keys.encode(key), encode(value)).onlyIf(Condition.ABSENT);
-        while (!store.applyOne(put).isApplied()) {
+        return putIfAbsent(Operations.put(keyToStore(key), encode(value)));
+    }
+
+    @Override
+    public @Nullable V putIfAbsent(K key, V value, Duration ttl) {
+        return putIfAbsent(Operations.put(keyToStore(key), encode(value), ttl));
+    }
+
+    private @Nullable V putIfAbsent(Operation put) {
+        while (!store.applyOne(put.onlyIf(Condition.ABSENT)).isApplied()) {
             V present = store.get(put.key(), values);
             if (present != null) {
                 return present;
@@ -150,14 +210,14 @@ public final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K
         requireNonNull(function, "function");
         byte[] storedKey = keys.encode(key);
         while (true) {
-            Outcome before = read(storedKey);
+            Outcome before = shows(storedKey) ? read(storedKey) : Outcome.ABSENT;
             V value = function.apply(key, decode(before));
             if (value == null && !before.existed()) {
                 return null;
             }
             Operation write = value == null
                     ? Operations.delete(storedKey)
-                    : Operations.put(storedKey, encode(value))
+                    : Operations.put(requireShown(storedKey, key), encode(value))
                             .withExpiryAt(before.expiresAtMillis())
                             .withMediaType(before.mediaType());
             if (applyIfUnchanged(before, write)) {
@@ -184,7 +244,7 @@ public final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K
         requireNonNull(function, "function");
         AtomicBoolean changed = new AtomicBoolean();
         try {
-            keyStream().forEach(key -> {
+            keySet().forEach(key -> {
                 if (computeIfPresent(key, function.andThen(Objects::requireNonNull)) != null) {
                     changed.set(true);
                 }
@@ -196,18 +256,17 @@ public final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K
 
     @Override
     public void clear() {
-        BulkWriter.run(store, writer -> store.keys(keys.prefix()).forEach(key -> writer.add(Operations.delete(key))));
+        store.deleteAll(rows(Content.KEYS));
     }
 
     @Override
     public int size() {
-        long count = keys.isWhole() ? store.size() : store.keys(keys.prefix()).count();
-        return (int) Math.min(count, Integer.MAX_VALUE);
+        return (int) Math.min(count(), Integer.MAX_VALUE);
     }
 
     @Override
     public boolean isEmpty() {
-        return store.keys(keys.prefix()).findAny().isEmpty();
+        return !rows(Content.KEYS).hasNext();
     }
 
     @Override
@@ -225,14 +284,27 @@ public final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K
         return new MapCollections.Entries<>(this);
     }
 
-    Stream<K> keyStream() {
-        return store.keys(keys.prefix()).map(keys::decode);
+    K keyOf(Row row) {
+        return keys.decode(row.key());
     }
 
-    Stream<Entry<K, V>> entries() {
-        return store.scan(keys.prefix())
-                .map(item ->
-                        new MapCollections.WritingEntry<>(this, keys.decode(item.key()), values.decode(item.value())));
+    V valueOf(Row row) {
+        return values.decode(row.value());
+    }
+
+    static IllegalArgumentException outOfRange(Object key) {
+        return new IllegalArgumentException("the key " + key + " is outside the range of this view");
+    }
+
+    private byte[] keyToStore(K key) {
+        return requireShown(keys.encode(key), key);
+    }
+
+    private byte[] requireShown(byte[] storedKey, K key) {
+        if (!shows(storedKey)) {
+            throw outOfRange(key);
+        }
+        return storedKey;
     }
 
     private @Nullable V getAndApply(Operation write) {
@@ -262,8 +334,7 @@ public final class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<K
     }
 
     private boolean applyIfUnchanged(Outcome before, Operation write) {
-        Condition unchanged = before.existed() ? Operations.atVersion(before.version()) : Condition.ABSENT;
-        return store.applyOne(write.onlyIf(unchanged)).isApplied();
+        return store.applyOne(write.onlyIf(Operations.unchanged(before))).isApplied();
     }
 
     private Outcome read(byte[] storedKey) {

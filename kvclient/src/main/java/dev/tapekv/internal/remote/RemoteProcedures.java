@@ -10,6 +10,8 @@ import dev.tapekv.StoreClosedException;
 import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.api.Matches;
+import dev.tapekv.internal.api.ScanCursor;
+import dev.tapekv.internal.bytes.OrderUnsupportedException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -29,6 +31,7 @@ final class RemoteProcedures implements AutoCloseable {
     private static final byte[] FCALL = ascii("FCALL");
     private static final byte[] KIND = ascii("TAPE.KIND");
     private static final byte[] MATCH = ascii("TAPE.MATCH");
+    private static final byte[] MATCH_FROM = ascii("TAPE.MATCHFROM");
     private static final byte[] NO_KEYS = ascii("0");
 
     private final ServerConnection shared;
@@ -64,13 +67,37 @@ final class RemoteProcedures implements AutoCloseable {
         }
     }
 
-    Matches match(String name, long cursor, List<byte[]> arguments) {
-        byte[][] command = command(MATCH, name, ascii(Long.toString(cursor)), arguments);
+    Matches match(String name, ScanCursor cursor, List<byte[]> arguments) {
+        byte[] fromKey = cursor.fromKey();
+        if (fromKey == null) {
+            return match(command(MATCH, name, ascii(Long.toString(cursor.unordered())), arguments));
+        }
+        try {
+            return match(command(MATCH_FROM, name, fromKey, arguments));
+        } catch (TapeKvException e) {
+            if (!RespStore.isUnknownCommand(e)) {
+                throw e;
+            }
+            if (fromKey.length > 0) {
+                throw new OrderUnsupportedException(e); // Starting again would repeat matches.
+            }
+            return match(name, ScanCursor.unorderedAt(0), arguments);
+        }
+    }
+
+    private Matches match(byte[][] command) {
         List<?> reply = expect(List.class, aside(side -> side.call(READS, command)));
         List<?> values = expect(List.class, reply.get(1));
         return new Matches(
-                expect(Long.class, reply.get(0)),
+                toCursor(reply.get(0)),
                 values.stream().map(value -> expect(byte[].class, value)).toList());
+    }
+
+    private static @Nullable ScanCursor toCursor(@Nullable Object reply) {
+        if (reply instanceof Long cursor) {
+            return cursor == 0 ? null : ScanCursor.unorderedAt(cursor);
+        }
+        return reply == null ? null : ScanCursor.at(expect(byte[].class, reply));
     }
 
     private boolean isAtomic(String name) {

@@ -8,18 +8,26 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tapekv.AsyncStore;
 import dev.tapekv.Decoder;
+import dev.tapekv.KeyRange;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.api.AbstractStore;
 import dev.tapekv.internal.api.AsyncView;
 import dev.tapekv.internal.api.Matches;
-import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.batch.BatchEncoding;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.bytes.OrderUnsupportedException;
+import dev.tapekv.internal.range.RangeBatch;
+import dev.tapekv.internal.range.RangeEncoding;
+import dev.tapekv.internal.range.RangePage;
+import dev.tapekv.internal.range.RangeQuery;
+import dev.tapekv.internal.range.Row;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,6 +43,9 @@ public class RespStore extends AbstractStore {
     private static final byte[] APPLY = ascii("TAPE.APPLY");
     private static final byte[] READ = ascii("TAPE.READ");
     private static final byte[] SCAN = ascii("TAPE.SCAN");
+    private static final byte[] RANGES = ascii("TAPE.RANGES");
+    private static final byte[] COMMIT = ascii("TAPE.COMMIT");
+    private static final byte[] POLL = ascii("TAPE.POLL");
 
     private final ServerConnection connection;
     private final RemoteProcedures procedures;
@@ -57,6 +68,30 @@ public class RespStore extends AbstractStore {
             List<Operation> operations, Function<BatchOutcome, T> answer) {
         Effect effect = effectOf(operations);
         return connection.callAsync(effect, reply -> answer.apply(toResult(reply)), batchCommand(effect, operations));
+    }
+
+    @Override
+    public RangeBatch.Result applyRanges(RangeBatch batch) {
+        Effect effect = effectOf(batch.operations());
+        byte[][] command =
+                chunked(effect == WRITES ? COMMIT : RANGES, RangeEncoding.writeBatch(new ByteWriter(), batch));
+        return RangeEncoding.readResult(new ByteReader(expect(byte[].class, callOrdered(effect, command))));
+    }
+
+    @Override
+    public RangePage page(RangeQuery query) {
+        return applyRanges(RangeBatch.of(query)).pages().get(0);
+    }
+
+    @Override
+    public long count(KeyRange range) {
+        return applyRanges(RangeBatch.counting(range)).counts().get(0);
+    }
+
+    @Override
+    public @Nullable Row poll(KeyRange range) {
+        byte[] row = toValue(callOrdered(WRITES, chunked(POLL, RangeEncoding.writeRange(new ByteWriter(), range))));
+        return row == null ? null : RangeEncoding.readRow(new ByteReader(row));
     }
 
     @Override
@@ -102,7 +137,7 @@ public class RespStore extends AbstractStore {
     }
 
     @Override
-    public Matches matchSlice(String name, long cursor, List<byte[]> arguments) {
+    public Matches matchSlice(String name, ScanCursor cursor, List<byte[]> arguments) {
         return procedures.match(name, cursor, arguments);
     }
 
@@ -126,11 +161,25 @@ public class RespStore extends AbstractStore {
         return Operations.anyWrites(operations) ? WRITES : READS;
     }
 
-    /** An argument is at most as long as a value, and a batch can be longer, so it goes in as many as it needs. */
+    private @Nullable Object callOrdered(Effect effect, byte[][] command) {
+        try {
+            return connection.call(effect, command);
+        } catch (TapeKvException e) {
+            throw isUnknownCommand(e) ? new OrderUnsupportedException(e) : e;
+        }
+    }
+
+    static boolean isUnknownCommand(TapeKvException failure) {
+        return String.valueOf(failure.getMessage()).startsWith("unknown command");
+    }
+
     private static byte[][] batchCommand(Effect effect, List<Operation> operations) {
-        byte[] name = effect == WRITES ? APPLY : READ;
-        byte[] encoded =
-                BatchEncoding.writeOperations(new ByteWriter(), operations).toBytes();
+        return chunked(effect == WRITES ? APPLY : READ, BatchEncoding.writeOperations(new ByteWriter(), operations));
+    }
+
+    /** An argument is at most as long as a value, and a batch can be longer, so it goes in as many as it needs. */
+    private static byte[][] chunked(byte[] name, ByteWriter batch) {
+        byte[] encoded = batch.toBytes();
         if (encoded.length <= Limits.MAX_VALUE_BYTES) {
             return new byte[][] {name, encoded};
         }

@@ -1,23 +1,31 @@
 package dev.tapekv.internal.operation;
 
-import dev.tapekv.internal.batch.Outcome;
+import dev.tapekv.KeyRange;
 import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.range.RangePage;
+import dev.tapekv.internal.range.RangeQuery;
+import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a page of the Java API's scan holds. Its bounds keep the store's lock short, and the heap small. */
+/**
+ * Pages through all keys in the order of their hashes, for clients of the first release, whose cursors are integers, and
+ * for procedures in a cluster that still has such members. Those must see these very pages, so the bounds are fixed.
+ */
 public final class UnorderedPager {
     private static final int ENTRIES_PER_STEP = 32;
     private static final int MAX_STEPS = 16;
     private static final int MAX_VISITED_BYTES = 1 << 20;
+    private static final int MAX_ORDERED_ROWS = 1024;
 
     private final Slice prefix;
     private final boolean withValues;
-    private final List<byte[]> keys = new ArrayList<>();
-    private final List<Outcome> outcomes = new ArrayList<>();
+    private final List<Row> rows = new ArrayList<>();
     private long visitedBytes;
 
     private UnorderedPager(Slice prefix, boolean withValues) {
@@ -26,6 +34,15 @@ public final class UnorderedPager {
     }
 
     public static ScanPage page(ReadAccess access, long cursor, Slice prefix, boolean withValues) {
+        boolean mayBeFew = cursor == 0 && (prefix.length() > 0 || access.size() < MAX_ORDERED_ROWS);
+        if (mayBeFew && FeatureLevel.ORDERED_KEYS.appliesTo(access)) {
+            Content content = withValues ? Content.VALUES : Content.METADATA;
+            KeyRange range = KeyRange.startingWith(prefix.toBytes());
+            RangePage all = RangePager.page(access, new RangeQuery(range, MAX_ORDERED_ROWS, content));
+            if (!all.more()) { // It needs no cursor, so it can come from the key tree.
+                return toPage(0, all.rows(), all.damagedSkipped());
+            }
+        }
         UnorderedPager scan = new UnorderedPager(prefix, withValues);
         Entry entry = new Entry();
         long next = cursor;
@@ -33,17 +50,21 @@ public final class UnorderedPager {
         do {
             next = access.scan(next, ENTRIES_PER_STEP, entry, scan::visit);
         } while (next != 0 && ++steps < MAX_STEPS && scan.visitedBytes < MAX_VISITED_BYTES);
-        return new ScanPage(next, scan.keys, scan.outcomes, entry.damagedSkipped());
+        return toPage(next, scan.rows, entry.damagedSkipped());
+    }
+
+    private static ScanPage toPage(long cursor, List<Row> rows, long damagedSkipped) {
+        return new ScanPage(
+                cursor,
+                rows.stream().map(Row::key).toList(),
+                rows.stream().map(Row::toOutcome).toList(),
+                damagedSkipped);
     }
 
     private void visit(Entry entry) {
         visitedBytes += entry.key().length() + entry.valueLength();
         if (entry.key().startsWith(prefix)) {
-            byte[] value = withValues && !entry.isLarge() ? entry.copyValue() : null;
-            String mediaType =
-                    entry.mediaType().length() == 0 ? "" : entry.mediaType().toString();
-            keys.add(entry.key().toBytes());
-            outcomes.add(new Outcome(true, entry.version(), value, entry.expiresAtMillis(), mediaType));
+            rows.add(RangePager.rowOf(entry, withValues && !entry.isLarge()));
         }
     }
 }

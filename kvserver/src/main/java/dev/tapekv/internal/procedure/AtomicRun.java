@@ -3,12 +3,12 @@ package dev.tapekv.internal.procedure;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.DiskFullException;
 import dev.tapekv.Procedure;
-import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +40,11 @@ public final class AtomicRun {
 
         private final WriteAccess access;
         private final Thread owner = Thread.currentThread();
-        /** A procedure must not outlive a fault of this one disk by catching it: replicas would part ways. */
-        private @Nullable TapeKvException localFault;
+        /**
+         * A procedure must not outlive a fault of this one disk by catching it: replicas would part ways. Nor the news
+         * that keys are not yet in order, on which it is undone and run again.
+         */
+        private @Nullable RuntimeException localFault;
 
         Locked(WriteAccess access) {
             this.access = access;
@@ -54,7 +57,7 @@ public final class AtomicRun {
             }
             try {
                 return query.apply(access);
-            } catch (DiskFullException | DamagedDataException e) {
+            } catch (DiskFullException | DamagedDataException | OrderNotReadyException e) {
                 localFault = e;
                 throw e;
             }
@@ -62,8 +65,19 @@ public final class AtomicRun {
 
         @Override
         BatchOutcome write(List<Operation> operations) {
+            return change(locked -> OperationExecutor.apply(locked, operations));
+        }
+
+        @Override
+        <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
             descend(SPARE_FRAMES);
-            return read(locked -> OperationExecutor.apply(locked, operations));
+            return read(locked -> change.apply(access));
+        }
+
+        /** Only the procedure itself can be in conflict with it, and everyone would wait while it backed off. */
+        @Override
+        protected int transactionAttempts() {
+            return 1;
         }
 
         /** Makes a runaway recursion overflow the stack here, and not halfway through a change to the index. */

@@ -3,13 +3,21 @@ package dev.tapekv.internal.procedure;
 import dev.tapekv.Batch;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.Item;
+import dev.tapekv.KeyRange;
 import dev.tapekv.Procedure;
 import dev.tapekv.ProcedureException;
 import dev.tapekv.internal.api.Matches;
+import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.bytes.ByteStore;
+import dev.tapekv.internal.range.RangePage;
+import dev.tapekv.internal.range.RangeQuery;
+import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -17,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the kinds of procedure that hold no lock, on the calling thread. */
 public final class OffLockProcedures {
+    private static final int PAGE_ROWS = 512;
     private static final int SLICE_MATCHES = 1000;
     private static final int SLICE_BYTES = 1 << 20;
     private static final long SLICE_NANOS = 50_000_000;
@@ -51,32 +60,47 @@ public final class OffLockProcedures {
 
     /** Goes on from {@code cursor} until it has a fair number of matches, or has taken a while. */
     public static Matches matchSlice(
-            String name, Procedure.Scanning procedure, Visits visits, long cursor, List<byte[]> arguments) {
+            String name, Procedure.Scanning procedure, Visits visits, ScanCursor cursor, List<byte[]> arguments) {
         Reading store = new Reading(visits);
         byte[] prefix = UserCode.run(name, procedure::prefix);
         List<byte[]> matches = new ArrayList<>();
         long matchedBytes = 0;
         long deadline = System.nanoTime() + SLICE_NANOS;
-        long next = cursor;
+        ScanCursor next = cursor;
         do {
-            ScanPage page = store.unorderedPage(next, prefix == null ? new byte[0] : prefix, true);
-            if (page.damagedSkipped() > 0) {
+            Step step = Step.take(store, prefix == null ? new byte[0] : prefix, next);
+            if (step.damagedSkipped > 0) {
                 throw new DamagedDataException(name + " met a damaged record; 'tapekv verify' finds it");
             }
-            for (int i = 0; i < page.keys().size(); i++) {
-                Item item = store.itemOf(page.keys().get(i), page.outcomes().get(i));
+            for (Row row : step.rows) {
+                Item item = store.withValue(row);
                 byte[] match = item == null ? null : UserCode.run(name, () -> procedure.match(item, arguments));
                 if (match != null) {
                     matches.add(match);
                     matchedBytes += match.length;
                 }
             }
-            next = page.cursor();
-        } while (next != 0
+            next = step.next;
+        } while (next != null
                 && matches.size() < SLICE_MATCHES
                 && matchedBytes < SLICE_BYTES
                 && System.nanoTime() - deadline < 0);
         return new Matches(next, matches);
+    }
+
+    private record Step(List<Row> rows, @Nullable ScanCursor next, long damagedSkipped) {
+        static Step take(ByteStore store, byte[] prefix, ScanCursor cursor) {
+            byte[] fromKey = cursor.fromKey();
+            if (fromKey == null) {
+                ScanPage page = store.unorderedPage(cursor.unordered(), prefix, true);
+                ScanCursor next = page.cursor() == 0 ? null : ScanCursor.unorderedAt(page.cursor());
+                return new Step(Row.allOf(page), next, page.damagedSkipped());
+            }
+            KeyRange range = KeyRange.startingWith(prefix).intersect(KeyRange.atLeast(fromKey));
+            RangePage page = store.page(new RangeQuery(range, PAGE_ROWS, Content.VALUES));
+            KeyRange rest = page.rest(range);
+            return new Step(page.rows(), rest == null ? null : ScanCursor.at(rest.from()), page.damagedSkipped());
+        }
     }
 
     private static final class Reading extends ProcedureStore {
@@ -101,10 +125,19 @@ public final class OffLockProcedures {
         @Override
         BatchOutcome write(List<Operation> operations) {
             if (committer != Thread.currentThread()) {
-                throw new UnsupportedOperationException(
-                        "a blocking procedure adds its writes to the batch that it is given, and does not commit it");
+                throw notForWriting();
             }
             return visits.apply(operations);
+        }
+
+        @Override
+        <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
+            throw notForWriting();
+        }
+
+        private static UnsupportedOperationException notForWriting() {
+            return new UnsupportedOperationException(
+                    "a blocking procedure adds its writes to the batch that it is given, and does not commit it");
         }
     }
 }

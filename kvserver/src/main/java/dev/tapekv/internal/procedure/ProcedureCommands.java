@@ -5,12 +5,14 @@ import dev.tapekv.OutcomeUnknownException;
 import dev.tapekv.Procedure;
 import dev.tapekv.ProcedureException;
 import dev.tapekv.internal.api.Matches;
+import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,7 @@ public final class ProcedureCommands {
                 new Command("fcall", -3, Access.WRITE, keys, commands::callAtomic, Set.of()),
                 request -> request.count() > 1 && commands.procedures.isAtomic(nameOf(request)));
         table.add("tape.match", -3, Access.NONE, Keys.NONE, commands::match);
+        table.add(FeatureLevel.ORDERED_KEYS, "tape.matchfrom", -3, Access.NONE, Keys.NONE, commands::matchFrom);
         table.add("tape.kind", 2, Access.NONE, Keys.NONE, commands::kind);
     }
 
@@ -75,7 +79,7 @@ public final class ProcedureCommands {
             park(
                     call,
                     MAX_GATHERED_BYTES,
-                    () -> gather(name, 0, arguments, new ArrayList<>(), 0),
+                    () -> gather(name, ScanCursor.START, arguments, new ArrayList<>(), 0),
                     ProcedureCommands::writeAll);
         } else {
             this.<byte @Nullable []>park(
@@ -84,7 +88,7 @@ public final class ProcedureCommands {
     }
 
     private CompletableFuture<List<byte[]>> gather(
-            String name, long cursor, List<byte[]> arguments, List<byte[]> gathered, long gatheredBytes) {
+            String name, ScanCursor cursor, List<byte[]> arguments, List<byte[]> gathered, long gatheredBytes) {
         return runner.matchSlice(name, cursor, arguments).thenCompose(slice -> {
             gathered.addAll(slice.values());
             long bytes = gatheredBytes
@@ -95,19 +99,37 @@ public final class ProcedureCommands {
                 throw new LimitExceededException(
                         "FCALL gathers at most 4 MiB of matches; stream them with TAPE.MATCH " + name + " 0");
             }
-            return slice.cursor() == 0
+            ScanCursor next = slice.next();
+            return next == null
                     ? CompletableFuture.completedFuture(gathered)
-                    : gather(name, slice.cursor(), arguments, gathered, bytes);
+                    : gather(name, next, arguments, gathered, bytes);
         });
     }
 
     private void match(CommandContext call) {
+        match(
+                call,
+                request -> ScanCursor.unorderedAt(request.integer(2)),
+                (reply, next) -> reply.integer(next == null ? 0 : next.unordered()));
+    }
+
+    private void matchFrom(CommandContext call) {
+        match(
+                call,
+                request -> ScanCursor.at(request.arg(2).toBytes()),
+                (reply, next) -> writeResult(reply, next == null ? null : next.fromKey()));
+    }
+
+    private void match(
+            CommandContext call,
+            Function<Request, ScanCursor> cursorReader,
+            BiConsumer<Reply, @Nullable ScanCursor> cursorWriter) {
         String name = nameOf(call.request());
         ProcedureRunner.asScanning(name, procedures.get(name));
-        long cursor = call.request().integer(2);
+        ScanCursor cursor = cursorReader.apply(call.request());
         park(call, 0, () -> runner.matchSlice(name, cursor, argumentsOf(call)), (Reply reply, Matches slice) -> {
             reply.array(2);
-            reply.integer(slice.cursor());
+            cursorWriter.accept(reply, slice.next());
             writeAll(reply, slice.values());
         });
     }

@@ -9,6 +9,7 @@ import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.DaemonThreads;
 import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.api.Matches;
+import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.operation.Backend;
@@ -67,7 +68,7 @@ public final class ProcedureRunner implements AutoCloseable {
     }
 
     /** Throws at once if there is no such scanning procedure. */
-    public CompletableFuture<Matches> matchSlice(String name, long cursor, List<byte[]> arguments) {
+    public CompletableFuture<Matches> matchSlice(String name, ScanCursor cursor, List<byte[]> arguments) {
         Procedure.Scanning body = asScanning(name, procedures.get(name));
         return submit(scanning, () -> OffLockProcedures.matchSlice(name, body, visits, cursor, arguments));
     }

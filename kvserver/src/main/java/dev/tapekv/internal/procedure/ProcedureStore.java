@@ -1,14 +1,26 @@
 package dev.tapekv.internal.procedure;
 
+import dev.tapekv.KeyRange;
 import dev.tapekv.internal.api.AbstractStore;
 import dev.tapekv.internal.api.Matches;
+import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.bytes.OrderUnsupportedException;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.operation.RangeExecutor;
+import dev.tapekv.internal.operation.RangePager;
 import dev.tapekv.internal.operation.UnorderedPager;
+import dev.tapekv.internal.range.RangeBatch;
+import dev.tapekv.internal.range.RangePage;
+import dev.tapekv.internal.range.RangeQuery;
+import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.types.Keys;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -22,6 +34,8 @@ abstract class ProcedureStore extends AbstractStore {
 
     abstract BatchOutcome write(List<Operation> operations);
 
+    abstract <T extends @Nullable Object> T change(Function<WriteAccess, T> change);
+
     void end() {
         ended = true;
     }
@@ -32,6 +46,40 @@ abstract class ProcedureStore extends AbstractStore {
         return OperationExecutor.writes(operations)
                 ? write(operations)
                 : read(access -> OperationExecutor.apply(access, operations));
+    }
+
+    @Override
+    public RangeBatch.Result applyRanges(RangeBatch batch) {
+        checkLent();
+        Function<ReadAccess, RangeBatch.Result> apply =
+                access -> RangeExecutor.apply(new Keys().use(ordered(access)), batch);
+        return OperationExecutor.writes(batch.operations()) ? change(apply::apply) : read(apply);
+    }
+
+    @Override
+    public RangePage page(RangeQuery query) {
+        checkLent();
+        return read(access -> RangePager.page(ordered(access), query));
+    }
+
+    @Override
+    public long count(KeyRange range) {
+        checkLent();
+        return read(access -> RangePager.count(ordered(access), range));
+    }
+
+    @Override
+    public @Nullable Row poll(KeyRange range) {
+        checkLent();
+        return this.<@Nullable Row>change(access -> RangeExecutor.poll(new Keys().use(ordered(access)), range));
+    }
+
+    /** While a cluster has members without order, all must do without, or they would part ways. */
+    private static ReadAccess ordered(ReadAccess access) {
+        if (!FeatureLevel.ORDERED_KEYS.appliesTo(access)) {
+            throw new OrderUnsupportedException(null);
+        }
+        return access;
     }
 
     @Override
@@ -69,7 +117,7 @@ abstract class ProcedureStore extends AbstractStore {
     }
 
     @Override
-    public Matches matchSlice(String name, long cursor, List<byte[]> arguments) {
+    public Matches matchSlice(String name, ScanCursor cursor, List<byte[]> arguments) {
         throw noProcedures();
     }
 

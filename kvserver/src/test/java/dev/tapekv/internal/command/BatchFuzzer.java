@@ -4,6 +4,7 @@ import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.batch.BatchEncoding;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.range.RangeEncoding;
 import java.util.Arrays;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -16,6 +17,8 @@ public final class BatchFuzzer {
         check(input, BatchEncoding::readOperations, BatchEncoding::writeOperations);
         check(input, BatchEncoding::readResult, BatchEncoding::writeResult);
         check(input, BatchEncoding::readPage, BatchEncoding::writePage);
+        check(input, RangeEncoding::readBatch, RangeEncoding::writeBatch);
+        check(input, RangeEncoding::readResult, RangeEncoding::writeResult);
     }
 
     private static <T> void check(

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tapekv.Codecs;
 import dev.tapekv.KeyValueStore;
+import dev.tapekv.OrderedCodecs;
 import dev.tapekv.Procedure;
 import dev.tapekv.ProcedureException;
 import dev.tapekv.TapeKvException;
@@ -18,7 +21,9 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -86,6 +91,14 @@ class ProceduresTest {
                     }
                     return null;
                 }))
+                .procedure("next", Procedure.atomic((store, arguments) -> {
+                    var jobs = store.sortedMap("jobs", OrderedCodecs.longs(), Codecs.string());
+                    String first = jobs.pollFirstEntry().getValue();
+                    return bytes(first
+                            + store.transaction(
+                                    tx -> tx.of(jobs).pollLastEntry().getValue())
+                            + jobs.size());
+                }))
                 .procedure("wait", Procedure.blocking((store, writes, arguments) -> {
                     waiting.countDown();
                     released.await();
@@ -139,8 +152,34 @@ class ProceduresTest {
         assertThat(store(isRemote).matches("ending", bytes("7")).map(ProceduresTest::text))
                 .hasSize(2_001)
                 .contains("n17", "n-large")
+                .isSorted()
                 .doesNotHaveDuplicates();
         assertThatThrownBy(() -> store(isRemote).matches("ending").findFirst()).isInstanceOf(ProcedureException.class);
+    }
+
+    @Test
+    void anAtomicProcedureHasSortedMapsAndTransactions() {
+        var jobs = remote.sortedMap("jobs", OrderedCodecs.longs(), Codecs.string());
+        jobs.putAll(Map.of(1L, "a", 2L, "b", 3L, "c"));
+        assertThat(text(remote.call("next"))).isEqualTo("ac1");
+        assertThatThrownBy(() -> remote.call("next")).isInstanceOf(ProcedureException.class);
+        assertThat(jobs).containsOnlyKeys(2L);
+    }
+
+    @ParameterizedTest(name = "first cursor: {0}")
+    @ValueSource(strings = {"", "0"})
+    void httpPagesThroughMatchesWithEitherKindOfCursor(String first) throws Exception {
+        fillNumbers();
+        List<String> matches = new ArrayList<>();
+        for (String cursor = first; cursor != null; ) {
+            JsonNode page = new ObjectMapper()
+                    .readTree(post("ending?arg=7&cursor=" + cursor, "").substring(4));
+            matches.addAll(page.findValuesAsText("value"));
+            cursor = page.path("cursor").textValue();
+        }
+        assertThat(matches).hasSize(2_000).doesNotHaveDuplicates();
+        assertThat(matches.equals(matches.stream().sorted().toList())).isEqualTo(first.isEmpty());
+        assertThat(post("ending?arg=7&cursor=k6", "")).startsWith("400");
     }
 
     private void fillNumbers() {

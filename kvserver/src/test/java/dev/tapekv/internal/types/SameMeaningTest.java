@@ -1,5 +1,6 @@
 package dev.tapekv.internal.types;
 
+import static dev.tapekv.internal.testing.Accesses.atInitialLevel;
 import static dev.tapekv.internal.testing.RespClient.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,8 +10,6 @@ import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.Operation.Kind;
 import dev.tapekv.internal.batch.Outcome;
-import dev.tapekv.internal.compat.FeatureLevel;
-import dev.tapekv.internal.compat.ReplicatedAccess;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
@@ -18,7 +17,6 @@ import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -162,16 +160,5 @@ class SameMeaningTest {
                             .outcomes())
                     .allSatisfy(outcome -> assertThat(outcome.version()).isGreaterThan(version));
         }
-    }
-
-    private static WriteAccess atInitialLevel(WriteAccess access) {
-        return (WriteAccess) Proxy.newProxyInstance(
-                WriteAccess.class.getClassLoader(),
-                new Class<?>[] {WriteAccess.class, ReplicatedAccess.class},
-                (proxy, method, arguments) -> switch (method.getName()) {
-                    case "featureLevel" -> FeatureLevel.INITIAL;
-                    case "heapBytes" -> OperationExecutor.OWN_HEAP_BYTES;
-                    default -> method.invoke(access, arguments);
-                });
     }
 }

@@ -2,6 +2,7 @@ package dev.tapekv.internal.command.tape;
 
 import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
+import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
 
 import dev.tapekv.internal.batch.BatchEncoding;
 import dev.tapekv.internal.batch.BatchOutcome;
@@ -13,17 +14,22 @@ import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.operation.OperationExecutor;
+import dev.tapekv.internal.operation.RangeExecutor;
 import dev.tapekv.internal.operation.UnorderedPager;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.range.RangeBatch;
+import dev.tapekv.internal.range.RangeEncoding;
+import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.format.Slice;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * What the Java client needs beyond Redis's commands: versions, conditions and media types. Arguments and replies are in
- * the form of {@link BatchEncoding}; a batch may be cut into several arguments at any byte.
+ * What the Java client needs beyond Redis's commands: versions, conditions, media types and ranges. Arguments and replies are in
+ * the form of {@link BatchEncoding} and {@link RangeEncoding}; a batch may be cut into several arguments at any byte.
  */
 public final class TapeCommands {
     private TapeCommands() {}
@@ -31,20 +37,35 @@ public final class TapeCommands {
     public static void addTo(CommandTable table) {
         // In a group, so that a reply for which there is no room takes the writes back with it.
         table.add("tape.apply", -2, WRITE, Keys.NONE, call -> call.atomically(TapeCommands::apply));
-        table.add("tape.read", -2, READ, Keys.NONE, TapeCommands::read);
+        table.add(
+                ORDERED_KEYS, "tape.commit", -2, WRITE, Keys.NONE, call -> call.atomically(TapeCommands::applyRanges));
+        table.add(ORDERED_KEYS, "tape.poll", -2, WRITE, Keys.NONE, call -> call.atomically(TapeCommands::poll));
+        table.add("tape.read", -2, READ, Keys.NONE, TapeCommands::apply);
+        table.add(ORDERED_KEYS, "tape.ranges", -2, READ, Keys.NONE, TapeCommands::applyRanges);
         table.add("tape.scan", 4, READ, Keys.NONE, TapeCommands::scan);
     }
 
     private static void apply(CommandContext call) {
-        reply(call, OperationExecutor.apply(call.keys(), operations(call)));
+        List<Operation> operations = decode(call, BatchEncoding::readOperations);
+        requireAllowed(call, operations, "TAPE.APPLY");
+        BatchOutcome result = OperationExecutor.apply(call.keys(), operations);
+        call.reply().bulk(BatchEncoding.writeResult(new ByteWriter(), result).toBytes());
     }
 
-    private static void read(CommandContext call) {
-        List<Operation> operations = operations(call);
-        if (OperationExecutor.writes(operations)) {
-            throw new CommandException("ERR TAPE.READ takes no writes; use TAPE.APPLY");
+    private static void applyRanges(CommandContext call) {
+        RangeBatch batch = decode(call, RangeEncoding::readBatch);
+        requireAllowed(call, batch.operations(), "TAPE.COMMIT");
+        RangeBatch.Result result = RangeExecutor.apply(call.keys(), batch);
+        call.reply().bulk(RangeEncoding.writeResult(new ByteWriter(), result).toBytes());
+    }
+
+    private static void poll(CommandContext call) {
+        Row row = RangeExecutor.poll(call.keys(), decode(call, RangeEncoding::readRange));
+        if (row == null) {
+            call.reply().nil();
+        } else {
+            call.reply().bulk(RangeEncoding.writeRow(new ByteWriter(), row).toBytes());
         }
-        reply(call, OperationExecutor.apply(call.keys(), operations));
     }
 
     /** {@code TAPE.SCAN cursor prefix KEYS|VALUES} */
@@ -58,17 +79,20 @@ public final class TapeCommands {
         call.reply().bulk(BatchEncoding.writePage(new ByteWriter(), page).toBytes());
     }
 
-    private static void reply(CommandContext call, BatchOutcome result) {
-        call.reply().bulk(BatchEncoding.writeResult(new ByteWriter(), result).toBytes());
+    private static void requireAllowed(CommandContext call, List<Operation> operations, String writingCommand) {
+        if (call.command().access() == READ && OperationExecutor.writes(operations)) {
+            throw new CommandException(
+                    "ERR " + call.command().upperCaseName() + " takes no writes; use " + writingCommand);
+        }
     }
 
-    private static List<Operation> operations(CommandContext call) {
+    private static <T> T decode(CommandContext call, Function<ByteReader, T> reader) {
         Slice encoded = call.count() == 2 ? call.arg(1) : joinedArguments(call);
         try {
             ByteReader in = new ByteReader(encoded.array(), encoded.offset(), encoded.length());
-            List<Operation> operations = BatchEncoding.readOperations(in);
+            T decoded = reader.apply(in);
             in.expectEnd();
-            return operations;
+            return decoded;
         } catch (IllegalArgumentException e) {
             throw new CommandException("ERR " + e.getMessage());
         }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tapekv.Procedure;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.api.Matches;
+import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.http.exchange.BodyReader;
 import dev.tapekv.internal.http.exchange.HttpExchange;
 import dev.tapekv.internal.http.exchange.JsonBody;
@@ -15,12 +16,16 @@ import dev.tapekv.internal.json.Json;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /procedures/{name}}. The arguments are each {@code arg} of the query, and then the body, if any. */
 final class ProcedureRoute {
     private static final String PREFIX = "/procedures/";
+    /** A key in hexadecimal, or an integer, for a caller that began with 0 or at an older server. */
+    private static final Pattern CURSOR = Pattern.compile("k[0-9a-f]*|[0-9]{1,16}");
 
     private final ProcedureRunner runner;
 
@@ -32,7 +37,7 @@ final class ProcedureRoute {
         String name = new String(Query.percentDecode(exchange.path(), PREFIX.length()), UTF_8);
         boolean scanning = runner.procedures().get(name) instanceof Procedure.Scanning;
         Query query = Query.of(exchange, scanning ? List.of(Query.REPEATABLE, "cursor") : List.of(Query.REPEATABLE));
-        long cursor = PageCursor.parse(query.text("cursor")).start();
+        ScanCursor cursor = parseCursor(query.text("cursor"));
         BodyReader.read(exchange, Limits::checkValue, body -> {
             List<byte[]> given = new ArrayList<>(query.repeated());
             if (body.length > 0) {
@@ -78,8 +83,27 @@ final class ProcedureRoute {
             json.writeEndObject();
         }
         json.writeEndArray();
-        if (slice.cursor() != 0) {
-            json.writeStringField("cursor", Long.toString(slice.cursor()));
+        ScanCursor next = slice.next();
+        if (next != null) {
+            byte[] key = next.fromKey();
+            json.writeStringField(
+                    "cursor",
+                    key == null
+                            ? Long.toString(next.unordered())
+                            : "k" + HexFormat.of().formatHex(key));
         }
+    }
+
+    private static ScanCursor parseCursor(@Nullable String text) {
+        if (text == null || text.isEmpty()) {
+            return ScanCursor.START;
+        }
+        boolean isKey = text.startsWith("k");
+        if (!CURSOR.matcher(text).matches() || (isKey && text.length() % 2 == 0)) {
+            throw new Problem(400, "the cursor " + Json.quote(text) + " is not one that a page gave");
+        }
+        return isKey
+                ? ScanCursor.at(HexFormat.of().parseHex(text, 1, text.length()))
+                : ScanCursor.unorderedAt(Long.parseLong(text));
     }
 }
