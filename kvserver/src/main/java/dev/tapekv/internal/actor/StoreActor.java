@@ -13,6 +13,7 @@ import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -169,6 +170,8 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
         try {
             T result = work.get();
             unforced.add(new Answer<>(store.ticket(), writes, future, result, null));
+        } catch (OrderNotReadyException e) {
+            var unused = e.ready().thenRun(() -> actorThread.send(() -> perform(writes, work, future)));
         } catch (RuntimeException | Error e) {
             unforced.add(new Answer<>(store.ticket(), false, future, null, e));
         }
