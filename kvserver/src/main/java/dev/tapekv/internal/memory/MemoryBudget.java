@@ -1,12 +1,19 @@
 package dev.tapekv.internal.memory;
 
 import dev.tapekv.LimitExceededException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The heap that all connections together may hold for requests and replies. Any thread may call. */
 public final class MemoryBudget {
     /** A larger reservation leaves the last eighth alone, so that ordinary requests still fit beside huge ones. */
     public static final int SMALL_BYTES = 256 << 10;
+
+    /** A client that has made no progress for this long loses its memory, or its place, to one that needs it. */
+    public static final long STALLED_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** How often a listener asks {@link #mustGiveWay} of the connections that hold memory. */
+    public static final long STALL_CHECK_NANOS = STALLED_NANOS / 2;
 
     private static final long MAX_DEFAULT_BYTES = 1L << 30;
 
@@ -38,6 +45,14 @@ public final class MemoryBudget {
     /** Whether a reservation of this size could succeed if nobody else held anything. */
     public boolean couldFit(long bytes) {
         return bytes <= ceilingFor(bytes);
+    }
+
+    /**
+     * Whether a connection must be closed now, before the budget is spent. Once it is, a thread that needs memory can evict
+     * only the connections that it serves itself.
+     */
+    public boolean mustGiveWay(long heldBytes, long stalledNanos) {
+        return heldBytes > 0 && stalledNanos >= STALLED_NANOS && usedBytes() > capacityBytes / 4 * 3;
     }
 
     /** Reserves past the capacity. The caller must bound how much it takes this way. */

@@ -1,8 +1,6 @@
 package dev.tapekv.internal.resp;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.memory.MemoryBudget;
@@ -12,11 +10,8 @@ import java.util.List;
 
 /** A listener's open connections, and the rules for closing those that hold the others up. */
 final class RespConnections {
-    /** Without progress for this long, a connection loses its memory to one that needs it. */
-    private static final long STALLED_NANOS = SECONDS.toNanos(1);
-
     private static final long MAX_RESPONSE_DELAY_NANOS = MICROSECONDS.toNanos(200);
-    private static final long SWEEP_NANOS = MILLISECONDS.toNanos(500);
+
     private static final String EVICTED = "LIMIT closed to free memory, since the budget of all connections is spent";
 
     private final ServerContext context;
@@ -83,7 +78,7 @@ final class RespConnections {
             awaitingForce.remove().checkForce();
         }
         long nowNanos = System.nanoTime();
-        if (nowNanos - lastSweepNanos >= SWEEP_NANOS) {
+        if (nowNanos - lastSweepNanos >= MemoryBudget.STALL_CHECK_NANOS) {
             lastSweepNanos = nowNanos;
             sweep(nowNanos);
         }
@@ -91,7 +86,7 @@ final class RespConnections {
 
     /** Closes the largest holder that has stalled; returns false if there is none. */
     boolean evictStalled(ConnectionQuota spared) {
-        return evict(spared, STALLED_NANOS);
+        return evict(spared, MemoryBudget.STALLED_NANOS);
     }
 
     boolean evictLargest(ConnectionQuota spared) {
@@ -105,17 +100,12 @@ final class RespConnections {
     }
 
     private void sweep(long nowNanos) {
-        // HTTP shares the budget and cannot evict these, so they go before it is all spent.
-        MemoryBudget budget = context.budget();
         for (int i = open.size() - 1; i >= 0; i--) {
             Connection connection = open.get(i);
             long stalledNanos = connection.stalledNanos(nowNanos);
-            boolean tight = budget.usedBytes() > budget.capacityBytes() / 4 * 3;
             if (stalledNanos > stallTimeoutNanos) {
                 connection.abort("ERR timeout: the client has stalled, or has not authenticated");
-            } else if (tight
-                    && stalledNanos > STALLED_NANOS
-                    && connection.quota().heldBytes() > 0) {
+            } else if (context.budget().mustGiveWay(connection.quota().heldBytes(), stalledNanos)) {
                 connection.abort(EVICTED);
             }
         }

@@ -2,9 +2,9 @@ package dev.tapekv.internal.http.exchange;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tapekv.internal.Limits;
+import dev.tapekv.internal.memory.MemoryBudget;
 import io.undertow.server.AbstractServerConnection;
 import io.undertow.server.HttpServerExchange;
 import java.io.IOException;
@@ -35,9 +35,6 @@ public final class HttpConnection {
     private static final int FREE_HEAD_BYTES = 2 << 10;
     private static final int MIN_BYTES_PER_PERIOD = 4 << 10;
     private static final int MAX_IDLE_PERIODS = 10;
-    /** When memory or connections run out, a client that has not moved for this long gives way. */
-    private static final long GIVE_WAY_NANOS = SECONDS.toNanos(1);
-
     private final StreamConnection channel;
     private final StreamSinkConduit sink;
     private final HttpConnections all;
@@ -189,7 +186,7 @@ public final class HttpConnection {
             return 0;
         }
         long nanos = System.nanoTime() - lastMovedNanos;
-        return nanos >= GIVE_WAY_NANOS ? nanos : 0;
+        return nanos >= MemoryBudget.STALLED_NANOS ? nanos : 0;
     }
 
     /** The server has done its part, so the client's time starts afresh. */
@@ -213,17 +210,16 @@ public final class HttpConnection {
         releaseAll();
     }
 
-    /** TCP and the other IO threads cannot evict this connection, so it goes by itself before the budget is spent. */
     private void watchMemory() {
         if (!watchingMemory) {
             watchingMemory = true;
-            channel.getIoThread().executeAfter(this::giveWayIfTight, GIVE_WAY_NANOS / 2, NANOSECONDS);
+            channel.getIoThread().executeAfter(this::giveWayIfTight, MemoryBudget.STALL_CHECK_NANOS, NANOSECONDS);
         }
     }
 
     private void giveWayIfTight() {
         watchingMemory = false;
-        if (holdsMemory() && all.isBudgetTight() && stalledNanos() > 0) {
+        if (all.budget().mustGiveWay(reservedBytes, stalledNanos())) {
             drop();
         } else if (holdsMemory()) {
             watchMemory();

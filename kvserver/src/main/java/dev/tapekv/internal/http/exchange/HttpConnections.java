@@ -75,10 +75,6 @@ public final class HttpConnections {
         return false;
     }
 
-    boolean isBudgetTight() {
-        return budget.usedBytes() > budget.capacityBytes() / 4 * 3;
-    }
-
     MemoryBudget budget() {
         return budget;
     }

@@ -1,5 +1,6 @@
 package dev.tapekv.internal.store.support;
 
+import dev.tapekv.internal.DaemonThreads;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
@@ -13,8 +14,7 @@ public final class PeriodicTask {
     }
 
     public PeriodicTask(String name, long intervalNanos, Runnable job, Consumer<Throwable> onFailure) {
-        thread = new Thread(() -> run(intervalNanos, job, onFailure), name);
-        thread.setDaemon(true);
+        thread = new DaemonThreads(name).newThread(() -> run(intervalNanos, job, onFailure));
     }
 
     private void run(long intervalNanos, Runnable job, Consumer<Throwable> onFailure) {
