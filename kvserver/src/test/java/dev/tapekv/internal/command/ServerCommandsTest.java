@@ -60,6 +60,9 @@ class ServerCommandsTest {
         Conversation.check(client, """
                 COMMAND INFO mset nothing -> [[mset, -3, [+write], 1, -1, 2, [], [], [], []], null]
                 COMMAND GETKEYS mset a 1 b 2 -> [a, b]
+                COMMAND GETKEYS fcall name 2 a b argument -> [a, b]
+                COMMAND GETKEYS fcall name 0 argument -> []
+                COMMAND GETKEYS fcall name 2 a -> -ERR Number of keys can't be greater...
                 COMMAND DOCS get nothing -> [get, [summary...
                 """);
     }
