@@ -22,6 +22,12 @@ public final class StoreMetrics {
         report.counter("fsyncs_total", "Times that the log was forced to disk.", stats.forces());
         report.totalTime("fsync_seconds_total", "Time spent forcing the log.", stats.forceNanos());
         report.counter("damaged_records_total", "Keys that compaction found damaged.", stats.damagedRecords());
+        report.counter(
+                "clock_corrections_total", "Times that the store's time was set back.", stats.clockCorrections());
+        report.gauge(
+                "clock_ahead_seconds",
+                "How far the store's time is ahead of the clock.",
+                stats.aheadOfClockMillis() / 1000);
         report.gauge("disk_full", "1 while writes are refused for want of space.", stats.diskFull() ? 1 : 0);
         report.gauge("store_failed", "1 if writes are refused until a restart.", stats.failed() ? 1 : 0);
     }

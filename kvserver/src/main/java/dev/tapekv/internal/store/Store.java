@@ -21,6 +21,7 @@ import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.log.Syncer;
+import dev.tapekv.internal.store.maintenance.ClockCorrection;
 import dev.tapekv.internal.store.maintenance.Compactor;
 import dev.tapekv.internal.store.maintenance.Expirer;
 import dev.tapekv.internal.store.maintenance.Maintenance;
@@ -64,6 +65,8 @@ public final class Store implements AutoCloseable {
     private SegmentReclaimer reclaimer;
     private Compactor compactor;
     private Expirer expirer;
+    private StoreClock clock;
+    private ClockCorrection correction;
     private Maintenance maintenance;
     private ExclusiveAccess writer;
     private final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
@@ -120,7 +123,7 @@ public final class Store implements AutoCloseable {
 
     private void load(Manifest manifest) throws IOException {
         failure = new FailureLatch(options.warnings());
-        StoreClock clock = new StoreClock(options.clock(), manifest.timeMillis(), manifest.lastVersion());
+        clock = new StoreClock(options.clock(), manifest.timeMillis(), manifest.lastVersion());
         records = Recovery.run(disk, manifest, clock, options);
         Log log = records.log();
         try {
@@ -134,15 +137,21 @@ public final class Store implements AutoCloseable {
         reclaimer = new SegmentReclaimer(disk, budget, log.tail(), options.warnings());
         compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
         expirer = new Expirer(records, clock);
+
         order = new KeyOrder(records, lock, options, () -> orderTask.wake());
         writer = new ExclusiveAccess(records, order, clock, allocator, failure, this::endWrite);
-        maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, syncer, reclaimer);
+        correction = new ClockCorrection(lock, records, writer, allocator, clock, syncer, failure);
+maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
         Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
         orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure);
+
         commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, failure);
         manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure);
         maintenanceTask =
                 new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure);
+        if (!options.isReplica()) {
+            followClock();
+        }
         if (options.backgroundThreads()) {
             manifestTask.start();
             maintenanceTask.start();
@@ -150,6 +159,22 @@ public final class Store implements AutoCloseable {
             if (syncAlways) {
                 commitTask.start();
             }
+        }
+    }
+
+    /** Before anybody can write, so that no expiry counts from a time that the clock has left behind. */
+    private void followClock() throws IOException {
+        try {
+            while (correction.advance()) {
+                // To the end.
+            }
+            if (clock.skipLostVersions() && !syncer.writeManifest()) {
+                throw new IOException("its manifest cannot be opened");
+            }
+        } catch (IOException | RuntimeException e) {
+            releaseMemory();
+            allocator.close();
+            throw e;
         }
     }
 
@@ -172,6 +197,12 @@ public final class Store implements AutoCloseable {
     public WriteAccess write() {
         lockIndexed();
         writer.open();
+        if (correction.isDue()) {
+            lock.unlockWrite();
+            usingFiles(correction::begin);
+            lockIndexed();
+            writer.open();
+        }
         return writer;
     }
 
@@ -287,6 +318,25 @@ public final class Store implements AutoCloseable {
         usingFiles(() -> syncer.writeManifest());
     }
 
+    /**
+     * For a replica whose time stands still: starts on what {@link #setTimeBack} has to do, mostly in the background, and
+     * returns whether that is done. Call it without an access open.
+     */
+    public boolean prepareToSetTimeBack() {
+        boolean[] ready = {false};
+        usingFiles(() -> ready[0] = correction.prepare());
+        return ready[0];
+    }
+
+    /** For a replica, whose cluster has agreed on a far earlier time. Keys that have expired stay gone. */
+    public void setTimeBack(long millis) {
+        usingFiles(() -> {
+            if (!correction.setBack(millis)) {
+                throw new TapeKvException("the store's time cannot be set back yet");
+            }
+        });
+    }
+
     /** Does now, and to the end, the expiry and compaction that would follow once writes settle. */
     public void runMaintenance() {
         usingFiles(() -> maintenance.round(true));
@@ -325,6 +375,8 @@ public final class Store implements AutoCloseable {
                 compactor.lostKeys(),
                 syncer.forces(),
                 syncer.forceNanos(),
+                correction.corrections(),
+                clock.aheadMillis(),
                 compactor.isUnderWay(),
                 budget.isRefusingPuts(),
                 failure.hasFailed());

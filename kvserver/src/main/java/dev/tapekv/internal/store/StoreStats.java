@@ -10,6 +10,8 @@ package dev.tapekv.internal.store;
  * @param compactedSegments this and the later counts are since the store was opened
  * @param compactedBytes live records that compaction has moved
  * @param damagedRecords keys that compaction found damaged
+ * @param clockCorrections how often the store's time was set back
+ * @param aheadOfClockMillis how far the store's time, which stands still meanwhile, is ahead of the system's clock
  * @param diskFull whether puts are being refused for want of space
  * @param failed whether writes are refused until the store is reopened
  */
@@ -28,6 +30,8 @@ public record StoreStats(
         long damagedRecords,
         long forces,
         long forceNanos,
+        long clockCorrections,
+        long aheadOfClockMillis,
         boolean compacting,
         boolean diskFull,
         boolean failed) {}

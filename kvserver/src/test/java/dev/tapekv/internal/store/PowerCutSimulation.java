@@ -7,24 +7,28 @@ import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.space.LogNotExtendedException;
+
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
  * One store's life on a {@link SimulatedDisk}: many starts, each ended by a power cut or a kill at a random disk call.
  * Every start must find one of the states that the promise allows: after a kill, the one after the last write; after a
- * power cut, that after some write no earlier than the last one that was forced.
+ * power cut, that after some write no earlier than the last one that was forced. With every third seed the clock also jumps a year ahead and back.
  */
 final class PowerCutSimulation {
     static final int CUTS = 25;
 
     private static final int SEGMENT_BYTES = 2048;
+    private static final long YEAR_MILLIS = 365 * 86_400_000L;
 
     /** What the store was doing at each power cut, and how often it met trouble. */
     final Map<String, Integer> tally = new TreeMap<>();
@@ -39,13 +43,24 @@ final class PowerCutSimulation {
     private int acknowledged;
 
     private long wallMillis = 1_000_000;
+    /** The latest time that was surely saved, unless the clock has jumped since. */
     private long forcedMillis;
+
+    private final boolean clockJumps;
+    private boolean clockAhead;
+    private long lastWriteMillis;
+    private long seenMillis;
+    private long peakMillis;
+    /** Writes that had expired when the clock jumped back. Unless that time was saved, a crash may leave them or not. */
+    private final Set<Stored> mayBeGone = new HashSet<>();
+
     private String activity = "";
 
     PowerCutSimulation(long seed, SimulatedDisk.Force ignoredForce) {
         random = new Random(seed * 0x9E37_79B9_7F4A_7C15L);
         disk = new SimulatedDisk(random);
         disk.ignoredForce = ignoredForce;
+        clockJumps = seed % 3 == 0;
         if (random.nextInt(4) == 0) {
             disk.capacityBytes = 24_000L + random.nextInt(16_000);
         }
@@ -67,12 +82,45 @@ final class PowerCutSimulation {
                 cuts++;
             }
             wallMillis += random.nextInt(400) - 150; // Clocks are set back, too.
+            maybeJump(5);
         }
         disk.failureRate = 0;
         disk.outOfDescriptors = false;
         disk.stopAfter(Long.MAX_VALUE);
         disk.capacityBytes = Long.MAX_VALUE / 2;
         check(Store.open(disk, options));
+    }
+
+    private void maybeJump(int odds) {
+        peakMillis = Math.max(peakMillis, wallMillis + 150);
+        if (!clockJumps || random.nextInt(odds) != 0) {
+            return;
+        }
+        if (clockAhead) {
+            history.forEach(state -> state.values().stream()
+                    .filter(stored -> stored.isExpiredAt(peakMillis))
+                    .forEach(mayBeGone::add));
+        }
+        clockAhead = !clockAhead;
+        wallMillis += clockAhead ? YEAR_MILLIS : -YEAR_MILLIS;
+    }
+
+    /** Setting the time back is a force, and settles that what had expired is gone. */
+    private void see(long nowMillis) {
+        if (nowMillis < seenMillis) {
+            count("times set back while running");
+            forcedMillis = seenMillis;
+            forced();
+            forcedMillis = 0;
+            lastWriteMillis = 0;
+        }
+        seenMillis = nowMillis;
+    }
+
+    private static long timeOf(Store store) {
+        try (ReadAccess access = store.read()) {
+            return access.now();
+        }
     }
 
     private void live() {
@@ -109,14 +157,18 @@ final class PowerCutSimulation {
 
     private void act(Store store) {
         wallMillis += random.nextInt(10);
+        maybeJump(40);
+        see(timeOf(store));
         disk.outOfDescriptors = random.nextInt(100) < (disk.outOfDescriptors ? 90 : 1);
         int choice = random.nextInt(100);
         if (choice < 3) {
             activity = "in compaction";
             store.runMaintenance();
+            see(timeOf(store));
         } else if (choice < 7) {
             activity = "in the periodic force";
             store.force();
+            forcedMillis = Math.max(forcedMillis, lastWriteMillis);
             forced();
         } else {
             write(store);
@@ -124,15 +176,20 @@ final class PowerCutSimulation {
     }
 
     private void write(Store store) {
-        activity = "in a write";
-        Map<String, Stored> model = new HashMap<>(history.get(history.size() - 1));
-        long newest = model.values().stream().mapToLong(Stored::version).max().orElse(0);
+        activity = "in setting the time back";
         try (WriteAccess access = store.write()) {
-            if (access.lastVersion() < newest) {
+            activity = "in a write";
+            see(access.now());
+            Map<String, Stored> model = new HashMap<>(history.get(history.size() - 1));
+            long newest =
+                    model.values().stream().mapToLong(Stored::version).max().orElse(0);
+            long lastVersion = access.lastVersion();
+            if (lastVersion < newest) {
                 throw new AssertionError("version " + newest + " could be given out again");
             }
             writes.write(access, model);
             history.add(model);
+            lastWriteMillis = access.lastVersion() > lastVersion ? access.now() : lastWriteMillis;
             activity = "in compaction";
         } catch (DiskFullException refused) {
             count("refused writes");
@@ -152,23 +209,30 @@ final class PowerCutSimulation {
     private void forced() {
         history.subList(0, history.size() - 1).clear();
         acknowledged = 0;
-        forcedMillis = history.get(0).values().stream()
-                .mapToLong(stored -> stored.version() >>> 20)
-                .reduce(forcedMillis, Math::max);
+        if (clockJumps) {
+            history.set(0, RandomWrites.aliveAt(forcedMillis, history.get(0)));
+        } else {
+            forcedMillis = history.get(0).values().stream()
+                    .mapToLong(stored -> stored.version() >>> 20)
+                    .reduce(forcedMillis, Math::max);
+        }
     }
 
     /** What a start finds is durable from then on. */
     private void check(Store store) {
-        long now;
-        try (ReadAccess access = store.read()) {
-            now = access.now();
-        }
-        if (now < forcedMillis) {
+        long now = timeOf(store);
+        if (now < forcedMillis && !clockJumps) {
             throw new AssertionError("time went back from " + forcedMillis + " to " + now);
         }
+        if (store.stats().clockCorrections() > 0) {
+            count("times set back at a start");
+        }
+        forcedMillis = Math.min(forcedMillis, now);
+        lastWriteMillis = 0;
+        seenMillis = now;
         Map<String, Stored> found = RandomWrites.stateOf(store);
         int match = history.size() - 1;
-        while (match >= acknowledged && !found.equals(RandomWrites.aliveAt(now, history.get(match)))) {
+        while (match >= acknowledged && !matches(found, RandomWrites.aliveAt(now, history.get(match)))) {
             match--;
         }
         if (match < acknowledged) {
@@ -181,6 +245,11 @@ final class PowerCutSimulation {
         store.force(); // Saves the time, and so settles which keys have expired.
         history.set(match, found);
         forced();
+    }
+
+    private boolean matches(Map<String, Stored> found, Map<String, Stored> alive) {
+        alive.entrySet().removeIf(entry -> mayBeGone.contains(entry.getValue()) && !found.containsKey(entry.getKey()));
+        return found.equals(alive);
     }
 
     private void count(String event) {

@@ -28,6 +28,9 @@ class PowerCutTest {
                             "cut in compaction",
                             "cut in close and index save",
                             "failed calls that ended a run",
+                            "cut in setting the time back",
+                            "times set back at a start",
+                            "times set back while running",
                             "refused writes",
                             "writes refused by a failed call",
                             "starts that lost unforced writes");

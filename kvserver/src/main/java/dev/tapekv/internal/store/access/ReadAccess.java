@@ -85,7 +85,7 @@ public interface ReadAccess extends AutoCloseable {
     /** The number of keys, expired ones that have not been swept yet included. */
     long size();
 
-    /** The store's time in epoch milliseconds. It never goes backwards, and stands still during a write access. */
+    /** The store's time in epoch milliseconds. It stands still during a write access, and goes back only after a clock that has jumped, never bringing an expired key back. */
     long now();
 
     @Override

@@ -9,10 +9,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
- * Makes the log durable, and then says so in the manifest. It runs beside the writer, never under the store's lock.
+ * Makes the log durable, and then says so in the manifest. It runs beside the writer, not under the store's lock.
  * Callers that arrive during a force share the next one.
  */
 public final class Syncer {
@@ -69,8 +70,16 @@ public final class Syncer {
     }
 
     /** Returns once {@code position} is durable; {@code latest} is asked how much more can go with it. */
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock; volatile for readers.
     public void force(long position, LongSupplier latest) {
+        try {
+            forceUntold(position, latest);
+        } finally {
+            listeners.forEach(Runnable::run);
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock; volatile for readers.
+    private void forceUntold(long position, LongSupplier latest) {
         forcing.lock();
         try {
             if (durable >= position) {
@@ -87,7 +96,6 @@ public final class Syncer {
             throw failure.fail(e);
         } finally {
             forcing.unlock();
-            listeners.forEach(Runnable::run);
         }
     }
 
@@ -120,9 +128,11 @@ public final class Syncer {
                 storeLock.unlockRead(stripe);
             }
             boolean headMoved = next.head() != manifest.head();
-            if (!headMoved && !timeMatters && next.forced() == manifest.forced()) {
+            boolean logGrew = next.forced() != manifest.forced() || next.lastVersion() != manifest.lastVersion();
+            if (!headMoved && !timeMatters && !logGrew) {
                 return true;
             }
+            force(next.forced(), next::forced);
             // Once the head has moved, segments are deleted. Should one slot decay, the other must not ask for them.
             boolean written = write(next, headMoved);
             if (!written && timeMatters) {
@@ -134,8 +144,39 @@ public final class Syncer {
         }
     }
 
+    /**
+     * Makes an earlier time durable, and then the clock's. Nothing may be written in between, so this one force runs under
+     * the store's lock, as do the arguments. Returns whether it happened.
+     *
+     * @param finishDeletes returns whether every key that has expired now has a delete in the log
+     */
+    public boolean setTimeBack(LongSupplier earlier, BooleanSupplier finishDeletes, Runnable onSetBack) {
+        if (!writeManifest()) {
+            return false;
+        }
+        writingManifest.lock();
+        storeLock.lockWrite();
+        try {
+            long millis = earlier.getAsLong();
+            if (!StoreClock.isFarAhead(clock.latestMillis(), millis) || !finishDeletes.getAsBoolean()) {
+                return false;
+            }
+            forceUntold(log.end(), log::end);
+            // Should one slot decay, the other must not make new keys expire.
+            if (!write(manifest.at(log.head(), log.end(), clock.lastVersion(), millis), true)) {
+                return false;
+            }
+            clock.setBack(millis);
+            onSetBack.run();
+            return true;
+        } finally {
+            storeLock.unlockWrite();
+            writingManifest.unlock();
+            listeners.forEach(Runnable::run);
+        }
+    }
+
     private boolean write(Manifest next, boolean bothSlots) {
-        force(next.forced(), next::forced);
         Manifest[] slots = bothSlots ? new Manifest[] {next, next.again()} : new Manifest[] {next};
         try {
             ManifestFile.write(disk, slots);

@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class Maintenance {
     private static final int STEP_BYTES = 64 << 10;
     private static final long IDLE_NANOS = 2_000_000_000L;
-    private static final long COURTESY_NANOS = 1_000_000;
+    static final long COURTESY_NANOS = 1_000_000;
 
     private final StoreLock lock;
     private final LiveRecords records;
@@ -20,13 +20,14 @@ public final class Maintenance {
     private final DiskBudget budget;
     private final Compactor compactor;
     private final Expirer expirer;
+    private final ClockCorrection correction;
     private final Syncer syncer;
     private final SegmentReclaimer reclaimer;
 
     /** Guarded by the store's lock. */
     private long writtenSinceStepBytes;
 
-    private boolean stopped;
+    private volatile boolean stopped;
     private long lastWriteNanos = System.nanoTime();
     private long lastRoundNanos = lastWriteNanos;
     private long lastStepNanos = lastWriteNanos;
@@ -38,6 +39,7 @@ public final class Maintenance {
             DiskBudget budget,
             Compactor compactor,
             Expirer expirer,
+            ClockCorrection correction,
             Syncer syncer,
             SegmentReclaimer reclaimer) {
         this.lock = lock;
@@ -46,6 +48,7 @@ public final class Maintenance {
         this.budget = budget;
         this.compactor = compactor;
         this.expirer = expirer;
+        this.correction = correction;
         this.syncer = syncer;
         this.reclaimer = reclaimer;
     }
@@ -87,9 +90,11 @@ public final class Maintenance {
         if (reserveFileBytes > 0) {
             budget.growReserveFile(reserveFileBytes);
         }
-        do {
+        for (boolean more = true; more; ) {
             giveSpaceBack(settle || tight);
-        } while (step(settle));
+            more = step(settle);
+            more |= !stopped && correction.advance();
+        }
         giveSpaceBack(settle || tight);
     }
 

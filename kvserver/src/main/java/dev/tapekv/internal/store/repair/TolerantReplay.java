@@ -52,6 +52,7 @@ final class TolerantReplay implements AutoCloseable {
     private final TolerantLogReader cursor;
     private final TolerantLogReader scout;
     private final long forced;
+    private final boolean hasManifest;
     private long lastGapPosition = NO_GAP;
     private boolean damaged;
     private boolean passedForcedPosition;
@@ -68,6 +69,7 @@ final class TolerantReplay implements AutoCloseable {
         clock = new StoreClock(epochMillis, manifest.timeMillis(), manifest.lastVersion());
         cursor = new TolerantLogReader(files, listener);
         scout = cursor.scout();
+        hasManifest = files.manifest != null;
         forced = files.forced().atLeast();
     }
 
@@ -125,10 +127,15 @@ final class TolerantReplay implements AutoCloseable {
             passedForcedPosition |= cursor.position() >= forced;
             Outcome outcome = RecordLayout.has(cursor.shape(), GROUPED) ? outcomeOfGrouped() : Outcome.COMMITTED;
             if (outcome != Outcome.ROLLED_BACK) {
-                clock.replayed(
-                        step == Step.RECORD
-                                ? cursor.entry.version()
-                                : cursor.flipped().version());
+                long version = step == Step.RECORD
+                        ? cursor.entry.version()
+                        : cursor.flipped().version();
+                if (hasManifest) {
+                    clock.replayed(version);
+                } else {
+                    clock.noteVersion(
+                            version); // It may be from a clock that was ahead, and make live keys seem expired.
+                }
             }
             // In doubt, keep data: a group's puts count, and its deletes do not. All these keys are reported.
             if (outcome == Outcome.COMMITTED

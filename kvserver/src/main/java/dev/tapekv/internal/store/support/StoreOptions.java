@@ -39,7 +39,7 @@ public final class StoreOptions {
         return this;
     }
 
-    /** Epoch milliseconds; called from any thread. The store's time is the greatest that it ever gave. */
+    /** Epoch milliseconds; called from any thread. See {@link StoreClock} for one that goes back. */
     public StoreOptions clock(LongSupplier epochMillis) {
         clock = epochMillis;
         return this;

@@ -1,0 +1,80 @@
+package dev.tapekv.internal.store.maintenance;
+
+import static dev.tapekv.internal.store.log.RecordWriter.EMPTY;
+
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.index.HashIndex;
+import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.Log;
+import dev.tapekv.internal.store.log.RecordWriter;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.space.DiskBudget.Purpose;
+import dev.tapekv.internal.store.space.SegmentAllocator;
+import java.util.Objects;
+
+/**
+ * Writes a delete for every key whose last record had expired at one moment, so that no earlier time brings it back. It
+ * reads the whole log, since a replay would also find what the {@link Expirer} has taken out of the index. No version is
+ * used up, so replicas may sweep at different times. Guarded by the store's write lock, and never runs inside a group.
+ */
+final class TombstoneSweep {
+    private static final int STEP_BYTES = 256 << 10;
+
+    private final LiveRecords records;
+    private final Log log;
+    private final SegmentAllocator allocator;
+    private final long millis;
+    private final Entry entry = new Entry();
+    private final RecordWriter record = new RecordWriter();
+
+    private long position;
+    private long endAtLastStep;
+
+    TombstoneSweep(LiveRecords records, SegmentAllocator allocator, long millis) {
+        this.records = records;
+        this.log = records.log();
+        this.allocator = allocator;
+        this.millis = millis;
+        this.endAtLastStep = log.end();
+    }
+
+    long millis() {
+        return millis;
+    }
+
+    /** Passes twice what was written since the last step, and some more. Returns whether it is at the log's end. */
+    boolean step() {
+        position = Math.max(position, log.head() + Segment.HEADER_BYTES);
+        long end = log.end();
+        for (long left = STEP_BYTES + 2 * (end - endAtLastStep); left > 0 && position < end; ) {
+            Segment segment = log.segmentAt(position);
+            if (position >= segment.endPosition()) {
+                position = Objects.requireNonNull(segment.next()).start() + Segment.HEADER_BYTES;
+                continue;
+            }
+            // Past damage, any aligned position may start the next record.
+            boolean whole = entry.load(segment, position);
+            if (whole && entry.isExpiredAt(millis)) {
+                deleteUnlessReplaced();
+            }
+            int passed = whole ? entry.recordBytes() : RecordLayout.ALIGNMENT;
+            position += passed;
+            left -= passed;
+        }
+        endAtLastStep = log.end();
+        return position >= end;
+    }
+
+    private void deleteUnlessReplaced() {
+        long slot = records.slotOf(entry.key(), records.hash(entry.key()));
+        if (slot != HashIndex.NONE && records.positionAt(slot) != position) {
+            return;
+        }
+        record.start(RecordLayout.DELETE, 0, entry.version(), 0, EMPTY, entry.key(), 0);
+        record.append(allocator.reserve(record.recordBytes(), Purpose.DELETE), EMPTY);
+        if (slot != HashIndex.NONE) {
+            records.unlink(slot, entry.key());
+        }
+    }
+}
