@@ -141,7 +141,7 @@ public final class Store implements AutoCloseable {
         order = new KeyOrder(records, lock, options, () -> orderTask.wake());
         writer = new ExclusiveAccess(records, order, clock, allocator, failure, this::endWrite);
         correction = new ClockCorrection(lock, records, writer, allocator, clock, syncer, failure);
-maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
+        maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
         Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
         orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure);
 
@@ -318,8 +318,11 @@ maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer,
         usingFiles(() -> syncer.writeManifest());
     }
 
-    /**
-     * For a replica whose time stands still: starts on what {@link #setTimeBack} has to do, mostly in the background, and
+    /** Whether a time is so far ahead of a clock that it is to be set back, rather than wait for it. */
+public static boolean isFarAhead(long timeMillis, long clockMillis) { return StoreClock.isFarAhead(timeMillis, clockMillis); }
+
+/**
+ * For a replica whose time stands still: starts on what {@link #setTimeBack} has to do, mostly in the background, and
      * returns whether that is done. Call it without an access open.
      */
     public boolean prepareToSetTimeBack() {

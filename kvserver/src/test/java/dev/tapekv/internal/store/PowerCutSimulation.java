@@ -7,7 +7,6 @@ import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.space.LogNotExtendedException;
-
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -168,7 +167,7 @@ final class PowerCutSimulation {
         } else if (choice < 7) {
             activity = "in the periodic force";
             store.force();
-            forcedMillis = Math.max(forcedMillis, lastWriteMillis);
+            if (!disk.outOfDescriptors) { forcedMillis = Math.max(forcedMillis, lastWriteMillis); }
             forced();
         } else {
             write(store);

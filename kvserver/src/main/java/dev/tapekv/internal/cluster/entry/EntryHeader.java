@@ -12,6 +12,7 @@ import dev.tapekv.internal.compat.FeatureLevel;
  *
  * @param level the cluster is at this level from here on, at least. It comes first, so that a member that does not know
  *     it reads no further.
+ * @param timeMillis the leader's clock, or {@link #TIME_HELD}
  * @param maxPutBytes how far {@link ReplicaState#putBytes} may grow, given the leader's disk; past it puts fail on every
  *     member alike
  * @param heapBytes what one command's results may take
@@ -19,6 +20,9 @@ import dev.tapekv.internal.compat.FeatureLevel;
  */
 public record EntryHeader(
         FeatureLevel level, long timeMillis, long maxPutBytes, long heapBytes, long checkedIndex, long checksum) {
+    /** The leader's clock is far behind the cluster's time: members get ready to set that back, and it stands still. */
+    public static final long TIME_HELD = 0;
+
     public static EntryHeader readFrom(ByteReader in) {
         return new EntryHeader(
                 FeatureLevel.numbered(in.number()),

@@ -81,6 +81,10 @@ public record ReplicaState(
                 sequences);
     }
 
+    public ReplicaState atTime(long millis) {
+        return new ReplicaState(level, appliedIndex, resumeAfter, millis, lastVersion, checksum, putBytes, sequences);
+    }
+
     public ReplicaState after(
             BatchFragment last, long newTimeMillis, long newLastVersion, long newChecksum, long newPutBytes) {
         Map<String, Long> newSequences = new HashMap<>(sequences);

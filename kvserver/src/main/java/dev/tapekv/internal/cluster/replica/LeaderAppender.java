@@ -86,7 +86,7 @@ public final class LeaderAppender {
         ReplicaState now = requireNonNull(replica.state());
         EntryHeader header = new EntryHeader(
                 level,
-                System.currentTimeMillis(),
+                replica.timeForEntry(level, System.currentTimeMillis()),
                 maxPutBytes,
                 OperationExecutor.OWN_HEAP_BYTES,
                 now.appliedIndex(),

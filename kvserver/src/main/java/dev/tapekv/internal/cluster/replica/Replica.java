@@ -16,6 +16,7 @@ import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
+
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,13 @@ public final class Replica {
 
     public synchronized void load() {
         try (WriteAccess access = store.write()) {
-            state = ReplicaState.decode(access.replicaState());
+            ReplicaState loaded = ReplicaState.decode(access.replicaState());
+            if (loaded != null) {
+                // Once the time has been set back, the store's own records no longer tell it.
+                access.beginReplicated(loaded.timeMillis(), loaded.lastVersion());
+                access.commit();
+            }
+            state = loaded;
         }
         previous = state == null ? RaftPosition.START : state.resumeAfter();
         assembler.clear();
@@ -137,9 +144,31 @@ public final class Replica {
             if (step.header != null) {
                 checkAgainstLeader(step.header);
             }
-            actor.executeAndWait(() -> applyOnActor(before, step));
+            ReplicaState timed = step.header == null ? before : followLeadersClock(before, step.header);
+            actor.executeAndWait(() -> applyOnActor(timed, step));
             recent[slotOf(step.position.index())] = state;
         }
+    }
+
+    /** The time that the leader gives an entry. It holds its clock back until a correction would hold up nobody. */
+    long timeForEntry(FeatureLevel level, long clockMillis) {
+        boolean held = setsTimeBack(level, requireNonNull(state), clockMillis) && !store.prepareToSetTimeBack();
+        return held ? EntryHeader.TIME_HELD : clockMillis;
+    }
+
+    /** Off the actor, since it waits for the disk. Doing it twice for one entry is harmless. */
+    private ReplicaState followLeadersClock(ReplicaState before, EntryHeader header) {
+        if (header.timeMillis() == EntryHeader.TIME_HELD) {
+            store.prepareToSetTimeBack();
+        } else if (setsTimeBack(header.level(), before, header.timeMillis())) {
+            store.setTimeBack(header.timeMillis());
+            return before.atTime(header.timeMillis());
+        }
+        return before;
+    }
+
+    private static boolean setsTimeBack(FeatureLevel level, ReplicaState before, long clockMillis) {
+        return level.includes(FeatureLevel.ORDERED_KEYS) && Store.isFarAhead(before.timeMillis(), clockMillis);
     }
 
     /** Applies a step as if its batch were empty. Every member must do the same. */

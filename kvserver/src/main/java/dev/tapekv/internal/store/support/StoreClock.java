@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  * that a power cut took is not given out again. Once the time has been set back, versions lead it, and merely count.
  */
 public final class StoreClock {
-    /** A step back of up to this is waited out, which costs less than setting the time back. */
+    /** A step back of up to this is waited out, which costs less. Members of a cluster must agree on it. */
     public static final long MAX_WAIT_MILLIS = 5_000;
 
     private static final int COUNT_BITS = 20;

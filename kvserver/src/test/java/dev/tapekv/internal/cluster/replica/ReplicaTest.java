@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,7 +62,8 @@ class ReplicaTest {
             int length = Math.min(batch.length - offsets[member], 1 + random.nextInt(batch.length));
             Slice bytes = new Slice().wrap(batch, offsets[member], length);
             byte[] entry = entry(
-                    i,
+                    FeatureLevel.INITIAL,
+                    FUTURE_MILLIS + i,
                     new BatchFragment(MEMBERS.get(member), 1, sequences[member], batch.length, offsets[member], bytes));
             log.add(entry);
             if (random.nextInt(3) == 0) {
@@ -84,6 +86,52 @@ class ReplicaTest {
                 assertThat(restarted.replica.state()).isEqualTo(steady.replica.state());
             }
         }
+    }
+
+    @Test
+    void timeIsSetBackAlikeOnEveryMemberAndOnlyAfterTheChangeover() {
+        long ahead = FUTURE_MILLIS + 365 * 86_400_000L;
+        List<byte[]> log = new ArrayList<>();
+        append(log, FeatureLevel.INITIAL, FUTURE_MILLIS, "set expired v px 60000");
+        append(log, FeatureLevel.INITIAL, ahead, "set plain v");
+        append(log, FeatureLevel.INITIAL, FUTURE_MILLIS, "set stuck v px 500");
+        append(log, FeatureLevel.LATEST, EntryHeader.TIME_HELD, "set held v px 500");
+        int corrected = log.size();
+        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, "set brief v px 500");
+        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, "set lasting v px 60000");
+        append(log, FeatureLevel.LATEST, FUTURE_MILLIS + 500, "set expired again nx");
+
+        try (Fed steady = new Fed(folder.resolve("steady"))) {
+            steady.feed(log.subList(0, corrected));
+            assertThat(steady.replica.state().timeMillis()).isEqualTo(ahead);
+            assertThat(steady.replica.timeForEntry(FeatureLevel.LATEST, FUTURE_MILLIS))
+                    .isEqualTo(FUTURE_MILLIS);
+            steady.feed(log);
+            assertThat(steady.store.stats().clockCorrections()).isEqualTo(1);
+
+            for (int end = 0; end <= log.size(); end++) {
+                try (Fed restarted = new Fed(folder.resolve("restarted"))) {
+                    restarted.feed(log.subList(0, end));
+                    if (end == corrected) {
+                        restarted.store.setTimeBack(FUTURE_MILLIS); // And it stops before it has applied the entry.
+                    }
+                }
+            }
+            try (Fed restarted = new Fed(folder.resolve("restarted"))) {
+                assertThat(restarted.replica.state()).isEqualTo(steady.replica.state());
+                for (Fed member : List.of(steady, restarted)) {
+                    assertThat(Stream.of("expired", "stuck", "held", "brief", "lasting")
+                                    .map(member::get))
+                            .containsExactly("again", "v", "v", null, "v");
+                }
+            }
+        }
+    }
+
+    private static void append(List<byte[]> log, FeatureLevel level, long millis, String command) {
+        byte[] batch = BatchCodec.encode(
+                Request.ofSlices(Stream.of(command.split(" ")).map(Slice::of).toList()), false);
+        log.add(entry(level, millis, new BatchFragment("a", 1, log.size() + 1, batch.length, 0, Slice.of(batch))));
     }
 
     @ParameterizedTest
@@ -128,7 +176,8 @@ class ReplicaTest {
     @Test
     void theLevelNeverFallsAndAnUnknownOneStopsTheReplica() {
         byte[] changeover = new EntryHeader(FeatureLevel.LATEST, 0, 0, 0, -1, 0).encode();
-        byte[] ofAnOlderLeader = entry(0, new BatchFragment("a", 1, 1, 0, 0, new Slice()));
+        byte[] ofAnOlderLeader =
+                entry(FeatureLevel.INITIAL, FUTURE_MILLIS + 0, new BatchFragment("a", 1, 1, 0, 0, new Slice()));
         byte[] unknown = {(byte) (FeatureLevel.LATEST.number() + 1)};
         try (Fed fed = new Fed(folder)) {
             assertThatThrownBy(() -> fed.feed(List.of(changeover, ofAnOlderLeader, unknown)))
@@ -142,9 +191,8 @@ class ReplicaTest {
         }
     }
 
-    private static byte[] entry(long millis, BatchFragment fragment) {
-        byte[] header =
-                new EntryHeader(FeatureLevel.INITIAL, FUTURE_MILLIS + millis, Long.MAX_VALUE, 1 << 20, -1, 0).encode();
+    private static byte[] entry(FeatureLevel level, long millis, BatchFragment fragment) {
+        byte[] header = new EntryHeader(level, millis, Long.MAX_VALUE, 1 << 20, -1, 0).encode();
         byte[] rest = fragment.encode();
         return ByteBuffer.allocate(header.length + rest.length)
                 .put(header)
