@@ -319,10 +319,12 @@ public final class Store implements AutoCloseable {
     }
 
     /** Whether a time is so far ahead of a clock that it is to be set back, rather than wait for it. */
-public static boolean isFarAhead(long timeMillis, long clockMillis) { return StoreClock.isFarAhead(timeMillis, clockMillis); }
+    public static boolean isFarAhead(long timeMillis, long clockMillis) {
+        return StoreClock.isFarAhead(timeMillis, clockMillis);
+    }
 
-/**
- * For a replica whose time stands still: starts on what {@link #setTimeBack} has to do, mostly in the background, and
+    /**
+     * For a replica whose time stands still: starts on what {@link #setTimeBack} has to do, mostly in the background, and
      * returns whether that is done. Call it without an access open.
      */
     public boolean prepareToSetTimeBack() {

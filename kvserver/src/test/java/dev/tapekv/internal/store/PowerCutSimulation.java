@@ -167,7 +167,9 @@ final class PowerCutSimulation {
         } else if (choice < 7) {
             activity = "in the periodic force";
             store.force();
-            if (!disk.outOfDescriptors) { forcedMillis = Math.max(forcedMillis, lastWriteMillis); }
+            if (!disk.outOfDescriptors) {
+                forcedMillis = Math.max(forcedMillis, lastWriteMillis);
+            }
             forced();
         } else {
             write(store);

@@ -16,7 +16,6 @@ import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
-
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
