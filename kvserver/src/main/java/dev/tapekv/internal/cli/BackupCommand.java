@@ -38,14 +38,14 @@ final class BackupCommand extends ToolCommand {
             receiveAll(pieces, copy);
         }
         // The server sends its files as they are, and a store with damage in its log does not open.
-        CheckResult verdict = StoreChecker.verify(folder, DamageListener.IGNORED);
-        if (!verdict.isSound()) {
+        CheckResult result = StoreChecker.verify(folder, DamageListener.IGNORED);
+        if (!result.isSound()) {
             throw new DamagedDataException(
                     "the backup in " + folder + " is complete, but has the damage of the server's"
                             + " files; 'tapekv verify' names it, and 'tapekv repair' saves the rest");
         }
         stdio.println(
-                "Backed up " + counted(verdict.keys(), "key") + " (" + counted(totalBytes, "byte") + ") to " + folder);
+                "Backed up " + counted(result.keys(), "key") + " (" + counted(totalBytes, "byte") + ") to " + folder);
         return DONE;
     }
 

@@ -81,14 +81,14 @@ final class DamageReport implements DamageListener, AutoCloseable {
         }
     }
 
-    void printHarm(CheckResult verdict) {
-        long lost = countOf(Harm.LOST) + verdict.unnamedLostKeys();
+    void printHarm(CheckResult result) {
+        long lost = countOf(Harm.LOST) + result.unnamedLostKeys();
         if (lost > 0) {
-            long unnamed = verdict.unnamedLostKeys();
+            long unnamed = result.unnamedLostKeys();
             print("Lost: " + counted(lost, "key") + (unnamed == 0 ? "" : ", " + unnamed + " of them without a name")
                     + ".");
         }
-        if (verdict.moreMayBeLost()) {
+        if (result.moreMayBeLost()) {
             print("Keys that were written only in the unreadable parts are lost, and not all can be named or counted.");
         }
         if (countOf(Harm.STALE) > 0) {
@@ -98,7 +98,7 @@ final class DamageReport implements DamageListener, AutoCloseable {
             print("May be stale, if an unreadable part changed or deleted them: "
                     + counted(countOf(Harm.MAY_BE_STALE), "key") + ".");
         }
-        if (counts.isEmpty() && lost == 0 && !verdict.moreMayBeLost()) {
+        if (counts.isEmpty() && lost == 0 && !result.moreMayBeLost()) {
             print("No key is known to be lost or stale.");
         } else if (list != null) {
             print("All the names are in " + listFile + ".");

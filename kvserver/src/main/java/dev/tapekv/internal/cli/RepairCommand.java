@@ -21,9 +21,9 @@ final class RepairCommand extends ToolCommand {
     @Override
     int run() throws IOException {
         try (DamageReport report = new DamageReport(stdio, folder, newFolder.resolve(HARMED_KEYS_FILE))) {
-            CheckResult verdict = StoreChecker.repair(folder, newFolder, report);
-            report.printHarm(verdict);
-            report.print("Saved " + counted(verdict.keys(), "key") + " to " + newFolder + ".");
+            CheckResult result = StoreChecker.repair(folder, newFolder, report);
+            report.printHarm(result);
+            report.print("Saved " + counted(result.keys(), "key") + " to " + newFolder + ".");
             return DONE;
         }
     }

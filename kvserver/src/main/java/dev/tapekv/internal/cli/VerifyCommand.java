@@ -16,14 +16,14 @@ final class VerifyCommand extends ToolCommand {
     @Override
     int run() throws IOException {
         try (DamageReport report = new DamageReport(stdio, folder, null)) {
-            CheckResult verdict = StoreChecker.verify(folder, report);
-            if (verdict.isSound()) {
-                report.print(folder + " is sound, with " + counted(verdict.keys(), "key") + ".");
+            CheckResult result = StoreChecker.verify(folder, report);
+            if (result.isSound()) {
+                report.print(folder + " is sound, with " + counted(result.keys(), "key") + ".");
                 return DONE;
             }
-            report.printHarm(verdict);
-            report.print(folder + " is damaged in " + counted(verdict.damages(), "place")
-                    + "; 'tapekv repair DIR NEW_DIR' can save " + counted(verdict.keys(), "key") + ".");
+            report.printHarm(result);
+            report.print(folder + " is damaged in " + counted(result.damages(), "place")
+                    + "; 'tapekv repair DIR NEW_DIR' can save " + counted(result.keys(), "key") + ".");
             return Main.FAILED;
         }
     }

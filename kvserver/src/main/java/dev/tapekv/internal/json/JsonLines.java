@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads an export: one {@link JsonEntry} a line. It holds one entry at a time, and leaves the stream open. */
 public final class JsonLines {
-    private final TextLines lines;
+    private final JsonText lines;
 
     public JsonLines(InputStream in) throws IOException {
-        lines = new TextLines(in);
+        lines = new JsonText(in);
     }
 
     /**

@@ -104,7 +104,7 @@ public final class Server implements AutoCloseable {
     }
 
     public void serve(StoreActor actor) {
-        serve(actor, actor, environment -> CommandForwarder.LOCAL);
+        serve(actor, actor, context -> CommandForwarder.LOCAL);
     }
 
     /** As a member of a cluster. */
@@ -113,8 +113,8 @@ public final class Server implements AutoCloseable {
     }
 
     private synchronized void serve(
-            StoreActor actor, Backend backend, Function<ServerContext, CommandForwarder> routing) {
-        ServerContext environment = new ServerContext(
+            StoreActor actor, Backend backend, Function<ServerContext, CommandForwarder> forwarding) {
+        ServerContext context = new ServerContext(
                 actor.store(),
                 backend,
                 commands,
@@ -130,11 +130,11 @@ public final class Server implements AutoCloseable {
             report.gauge("buffer_used_bytes", "Heap held for requests and replies.", options.budget.usedBytes());
             report.gauge("buffer_max_bytes", "The budget for requests and replies.", options.budget.capacityBytes());
         });
-        ProcedureRunner procedures = new ProcedureRunner(options.procedures, environment.backend());
+        ProcedureRunner procedures = new ProcedureRunner(options.procedures, context.backend());
         closers.push(procedures::close);
         ProcedureCommands.addTo(commands, procedures);
         RespServer resp =
-                new RespServer(tcpSocket, options.tls, options.limits, actor, environment, routing.apply(environment));
+                new RespServer(tcpSocket, options.tls, options.limits, actor, context, forwarding.apply(context));
         resp.start();
         closers.push(resp::close);
         urls.add(url("tapekv", port));

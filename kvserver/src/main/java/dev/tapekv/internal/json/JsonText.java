@@ -18,7 +18,7 @@ import java.util.Arrays;
  * A Unicode file as people save it, read as if each line were all there is. Lines may be of any length, and end in LF,
  * CRLF or CR. The JDK's readers would report a bad byte some thousand characters early, and so on the wrong line.
  */
-final class TextLines extends Reader {
+final class JsonText extends Reader {
     private static final int BUFFER_SIZE = 16 << 10;
     private static final int END = -1;
     private static final char BYTE_ORDER_MARK = '\uFEFF';
@@ -30,7 +30,7 @@ final class TextLines extends Reader {
     private boolean inputEnded;
     private long number;
 
-    TextLines(InputStream in) throws IOException {
+    JsonText(InputStream in) throws IOException {
         this.in = in;
         byte[] start = in.readNBytes(4);
         bytes.put(start).flip();
