@@ -31,7 +31,7 @@ final class ImportCommand extends ToolCommand {
     private static final int BATCH_ENTRIES = 1024;
     private static final int BATCH_BYTES = 1 << 20;
 
-    @Parameters(paramLabel = "FILE", description = "JSON Lines; - for standard input.")
+    @Parameters(paramLabel = "FILE", description = "JSON Lines, or an array of entries; - for standard input.")
     Path file;
 
     @Mixin

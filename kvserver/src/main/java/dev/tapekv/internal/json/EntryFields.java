@@ -1,12 +1,17 @@
 package dev.tapekv.internal.json;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.tapekv.internal.Limits;
 import java.io.IOException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers and checks the fields of one {@link JsonEntry}, for readers whose objects have other fields too. */
 public final class EntryFields {
+    private static final Set<String> NAMES =
+            Set.of("key", "key_base64", "value", "value_base64", "expires_at", "content_type");
+
     private byte @Nullable [] key;
     private byte @Nullable [] value;
     private long expiresAtMillis;
@@ -14,6 +19,11 @@ public final class EntryFields {
 
     /** Takes the field whose value is the parser's current token. An unknown name is an error: it may be a typo. */
     public void read(String name, JsonParser json) throws IOException {
+        // Tables have every field in every row, with null for none, or NaN if they come from Python.
+        if (NAMES.contains(name)
+                && (json.hasToken(JsonToken.VALUE_NULL) || (json.isNaN() && Double.isNaN(json.getDoubleValue())))) {
+            return;
+        }
         switch (name) {
             case "key", "key_base64" -> {
                 key = readOnce(key, "key", name, json);

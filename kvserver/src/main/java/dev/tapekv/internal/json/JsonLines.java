@@ -1,66 +1,92 @@
 package dev.tapekv.internal.json;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.tapekv.LimitExceededException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an export: one {@link JsonEntry} a line. It holds one entry at a time, and leaves the stream open. */
+/**
+ * Reads an export, or what other tools make of one: {@link JsonEntry} objects that each start a line, or arrays of them.
+ * It holds one entry at a time, and leaves the stream open.
+ */
 public final class JsonLines {
-    private final JsonText lines;
+    private static final int NONE = 0;
+
+    private final JsonParser json;
+    private boolean hasLoneEntries;
+    private int entryLine;
+    private int lastEndLine;
 
     public JsonLines(InputStream in) throws IOException {
-        lines = new JsonText(in);
+        json = Json.FACTORY
+                .createParser(new JsonText(in))
+                .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature());
     }
 
     /**
-     * Null at the end. Blank lines are skipped.
+     * Null at the end.
      *
      * @throws InvalidEntryException naming the line
      */
     public @Nullable JsonEntry next() throws IOException {
+        entryLine = NONE;
         try {
-            while (lines.advance()) {
-                try (JsonParser json = Json.FACTORY.createParser(lines)) {
-                    if (json.nextToken() != null) {
-                        return readWholeLine(json);
-                    }
-                }
-            }
-            return null;
-        } catch (CharacterCodingException e) {
-            throw badLine("the text is not " + lines.charset()
-                    + "; save the file as UTF-8, and give other bytes as key_base64 or value_base64");
-        } catch (JsonEOFException e) {
-            throw badLine("it ends in the middle of an entry; each entry must be on one line");
+            return readEntry();
         } catch (StreamConstraintsException e) {
-            throw badLine("a field is too long; a key is limited to 64 KiB, and a value to 64 MiB");
+            throw badEntry("a field is too long; a key is limited to 64 KiB, and a value to 64 MiB");
         } catch (JsonProcessingException e) {
-            String column = e.getLocation() == null
-                    ? ""
-                    : " near column " + e.getLocation().getColumnNr();
-            // Jackson goes on to advise its own settings, which are not the user's to change.
-            throw badLine("not JSON" + column + ": "
-                    + e.getOriginalMessage().replaceFirst("(: enable `| \\(not recognized as).*", ""));
+            throw badEntry(explain(e));
         } catch (InvalidEntryException | LimitExceededException e) {
-            throw badLine(String.valueOf(e.getMessage()));
+            throw badEntry(String.valueOf(e.getMessage()));
         }
     }
 
-    private static JsonEntry readWholeLine(JsonParser json) throws IOException {
-        JsonEntry entry = JsonEntry.read(json);
-        if (json.nextToken() != null) {
+    private @Nullable JsonEntry readEntry() throws IOException {
+        while (json.nextToken() == JsonToken.END_ARRAY
+                || (!hasLoneEntries && json.isExpectedStartArrayToken() && isOutermost())) {
+            lastEndLine = NONE;
+        }
+        if (json.currentToken() == null) {
+            return null;
+        }
+        entryLine = json.currentTokenLocation().getLineNr();
+        if (entryLine == lastEndLine) {
             throw new InvalidEntryException("more follows the entry; each needs a line of its own");
+        }
+        JsonEntry entry = JsonEntry.read(json);
+        if (json.getParsingContext().inRoot()) {
+            hasLoneEntries = true;
+            lastEndLine = json.currentLocation().getLineNr();
         }
         return entry;
     }
 
-    private InvalidEntryException badLine(String why) {
-        return new InvalidEntryException("line " + lines.number() + ": " + why);
+    private boolean isOutermost() {
+        return json.getParsingContext().getNestingDepth() == 1;
+    }
+
+    private String explain(JsonProcessingException e) {
+        // Jackson goes on to advise its own settings, which are not the user's to change.
+        String why = e.getOriginalMessage().replaceFirst("(: enable `| \\(not recognized as| \\(start marker).*", "");
+        JsonLocation at = Objects.requireNonNullElse(e.getLocation(), json.currentLocation());
+        if (why.matches("(?s)Unexpected end-of-input.*|Illegal unquoted character .*code 1[03]\\).*")) {
+            return "it ends in the middle of " + (entryLine == NONE ? "an array" : "an entry");
+        }
+        return entryLine == NONE || at.getLineNr() == entryLine
+                ? "not JSON near column " + at.getColumnNr() + ": " + why
+                : "the entry ends in the middle, or goes on with what is not JSON in line " + at.getLineNr() + ": "
+                        + why;
+    }
+
+    private InvalidEntryException badEntry(String why) {
+        int line = entryLine == NONE ? json.currentLocation().getLineNr() : entryLine;
+        return new InvalidEntryException("line " + line + ": " + why);
     }
 }

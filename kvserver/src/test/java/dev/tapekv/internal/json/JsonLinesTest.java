@@ -73,6 +73,56 @@ class JsonLinesTest {
         assertThatThrownBy(() -> read(file.getBytes(UTF_8))).hasMessageContainingAll("line 2: ", "64 KiB");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "[{'key':'a','value':'1'},{'key':'b','value':'2','expires_at':4102444800000}]",
+                "\uFEFF[\r\n  {\r\n    'key': 'a',\r\n    'value': '1'\r\n  },\r\n  {'key':'b','value':'2','expires_at':4.1024448E12}\r\n]\r\n",
+                "[{'key':'a','value':'1'}]\n[]\n[{'key':'b','value':'2','expires_at':4102444800000}]\n",
+                "{\n  'key': 'a',\n  'value': '1'\n}\n{\n  'expires_at': 4102444800000,\n  'value': '2',\n  'key': 'b'\n}\n",
+                "{'key':'a','value':'1','expires_at':null,'content_type':null}\n{'key':'b','value':'2','expires_at':4102444800000.0}",
+                "{'key':'a','value':'1','value_base64':null}\n{'key':'b','value':null,'value_base64':'Mg==','expires_at':4102444800000}",
+                "{'key':'a','value':'1','expires_at':NaN,'content_type':NaN}\n{'key':'b','value':'2','expires_at':4102444800000}"
+            })
+    void whatOtherToolsMakeOfAnExportReadsTheSame(String file) throws IOException {
+        JsonLines lines =
+                new JsonLines(new ByteArrayInputStream(file.replace('\'', '"').getBytes(UTF_8)));
+
+        assertThat(lines.next())
+                .usingRecursiveComparison()
+                .isEqualTo(new JsonEntry(new byte[] {'a'}, new byte[] {'1'}, 0, ""));
+        assertThat(lines.next())
+                .usingRecursiveComparison()
+                .isEqualTo(new JsonEntry(new byte[] {'b'}, new byte[] {'2'}, 4102444800000L, ""));
+        assertThat(lines.next()).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"key":"b","value":"2"}                       | ends in the middle of an array
+            {"key":"b","value":null}]                     | "value" or "value_base64" is missing
+            {"key":"b","value":"2","expire_at":null}]     | unknown field "expire_at"
+            {"key":"b","value":"2","expires_at":-Infinity}] | whole number
+            {"key":"b","value_base64":"AAAAÿAAAA"}]       | not UTF-8
+            [{"key":"b","value":"2"}]]                    | expected an object
+            null]                                         | expected an object
+            """)
+    void aBadEntryOfAnArrayIsNamedByItsLine(String line, String cause) {
+        String file = "[\n" + GOOD.strip() + ",\n" + line;
+
+        assertThatThrownBy(() -> read(file.getBytes(ISO_8859_1)))
+                .hasMessageStartingWith("line 3: ")
+                .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+    void aByteOrderMarkIsTextOnlyWithinAString(String encoding) throws IOException {
+        assertThat(read("\uFEFF".getBytes(Charset.forName(encoding)))).isEmpty();
+        assertThat(read(GOOD.replace("1", "\uFEFF").getBytes(Charset.forName(encoding))))
+                .containsExactly("a=\uFEFF");
+    }
+
     private static List<String> read(byte[] file) throws IOException {
         JsonLines lines = new JsonLines(new ByteArrayInputStream(file));
         List<String> entries = new ArrayList<>();
