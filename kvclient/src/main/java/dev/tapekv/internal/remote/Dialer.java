@@ -3,7 +3,6 @@ package dev.tapekv.internal.remote;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tapekv.TapeKvException;
-import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -15,28 +14,20 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.List;
-import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Opens sockets that are ready for commands: connected, encrypted and authenticated. */
 final class Dialer {
     /** One silent member must not use up the time in which another could answer. */
     private static final Duration MAX_WAIT_AMONG_SEVERAL = Duration.ofSeconds(2);
-
-    private static final Pattern PEM_CERTIFICATE =
-            Pattern.compile("-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----");
 
     private final List<Address> addresses;
     private final byte @Nullable [] password;
@@ -133,21 +124,12 @@ final class Dialer {
 
     private static SSLSocketFactory trusting(Path pem) {
         try {
-            KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-            trusted.load(null, null);
-            String text = new String(Files.readAllBytes(pem), US_ASCII);
-            for (var block = PEM_CERTIFICATE.matcher(text); block.find(); ) {
-                Certificate certificate = CertificateFactory.getInstance("X.509")
-                        .generateCertificate(new ByteArrayInputStream(ascii(block.group())));
-                trusted.setCertificateEntry("ca-" + trusted.size(), certificate);
-            }
-            if (trusted.size() == 0) {
+            List<Pem> blocks = Pem.blocks(new String(Files.readAllBytes(pem), US_ASCII), "CERTIFICATE");
+            if (blocks.isEmpty()) {
                 throw new TapeKvException("the CA file " + pem + " holds no PEM certificate");
             }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(trusted);
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
+            context.init(null, Pem.trusting(Pem.certificates(blocks)), null);
             return context.getSocketFactory();
         } catch (IOException | GeneralSecurityException e) {
             String why = e instanceof NoSuchFileException ? "no such file" : e.toString();

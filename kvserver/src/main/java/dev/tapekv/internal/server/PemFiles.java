@@ -1,5 +1,7 @@
 package dev.tapekv.internal.server;
 
+import dev.tapekv.internal.remote.Pem;
+import java.security.cert.X509Certificate;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayInputStream;
@@ -19,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
@@ -29,7 +30,6 @@ import javax.net.ssl.TrustManagerFactory;
 
 /** A TLS identity from the PEM files that OpenSSL and certificate authorities give out. */
 public final class PemFiles {
-    private static final Pattern BLOCK = Pattern.compile("(?s)-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----");
     private static final char[] NO_PASSWORD = {};
     private static final int DER_SEQUENCE = 0x30;
     private static final int DER_OCTET_STRING = 0x04;
@@ -50,9 +50,9 @@ public final class PemFiles {
 
     /** The certificate file has the server's own certificate first, and then any intermediate ones. */
     public static KeyManager[] keyManagers(Path certificateFile, Path keyFile) {
-        List<Certificate> chain = certificates(certificateFile);
+        List<X509Certificate> chain = certificates(certificateFile);
         PublicKey publicKey = chain.get(0).getPublicKey();
-        MatchResult keyBlock = keyBlock(keyFile);
+        Pem keyBlock = keyBlock(keyFile);
         try {
             PrivateKey key = KeyFactory.getInstance(publicKey.getAlgorithm())
                     .generatePrivate(new PKCS8EncodedKeySpec(asPkcs8(keyBlock, publicKey)));
@@ -74,66 +74,46 @@ public final class PemFiles {
     /** Trusts the certificates in the file, and those that they have signed. */
     public static TrustManager trustManager(Path authorityFile) {
         try {
-            KeyStore trusted = KeyStore.getInstance("PKCS12");
-            trusted.load(null, null);
-            for (Certificate certificate : certificates(authorityFile)) {
-                trusted.setCertificateEntry("authority-" + trusted.size(), certificate);
-            }
-            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(trusted);
-            return factory.getTrustManagers()[0];
+            return Pem.trusting(certificates(authorityFile))[0];
         } catch (GeneralSecurityException | IOException e) {
             throw new StartupException("cannot trust " + authorityFile + ": " + e.getMessage(), e);
         }
     }
 
-    /** Never empty. */
-    public static List<Certificate> certificates(Path file) {
-        List<Certificate> certificates = new ArrayList<>();
+    private static List<X509Certificate> certificates(Path file) {
         try {
-            CertificateFactory factory = CertificateFactory.getInstance("X.509");
-            for (MatchResult block : blocks(file, "TLS certificate", "CERTIFICATE")) {
-                certificates.add(factory.generateCertificate(new ByteArrayInputStream(decode(block))));
-            }
-        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            return Pem.certificates(blocks(file, "TLS certificate", "CERTIFICATE"));
+        } catch (GeneralSecurityException e) {
             throw new StartupException("the TLS certificate in " + file + " is damaged: " + e.getMessage(), e);
         }
-        return certificates;
     }
 
-    private static MatchResult keyBlock(Path file) {
-        MatchResult block = blocks(file, "TLS key", "PRIVATE KEY").get(0);
-        if (block.group(1).contains("ENCRYPTED") || block.group(2).contains("ENCRYPTED")) {
+    private static Pem keyBlock(Path file) {
+        Pem block = blocks(file, "TLS key", "PRIVATE KEY").get(0);
+        if (block.label().contains("ENCRYPTED") || block.body().contains("ENCRYPTED")) {
             throw new StartupException("the TLS key in " + file + " is encrypted; decrypt it with 'openssl pkey'");
         }
         return block;
     }
 
-    private static List<MatchResult> blocks(Path file, String what, String labelEnd) {
-        List<MatchResult> blocks = BLOCK.matcher(new String(SmallFiles.read(file, what), ISO_8859_1))
-                .results()
-                .filter(block -> block.group(1).endsWith(labelEnd))
-                .toList();
+    private static List<Pem> blocks(Path file, String what, String labelEnd) {
+        List<Pem> blocks = Pem.blocks(new String(SmallFiles.read(file, what), ISO_8859_1), labelEnd);
         if (blocks.isEmpty()) {
             throw new StartupException("the " + what + " " + file + " has no '-----BEGIN " + labelEnd + "-----' block");
         }
         return blocks;
     }
 
-    private static byte[] decode(MatchResult block) {
-        return Base64.getMimeDecoder().decode(block.group(2));
-    }
-
     /** The older "RSA PRIVATE KEY" and "EC PRIVATE KEY" lack only PKCS #8's envelope, which names the algorithm. */
-    private static byte[] asPkcs8(MatchResult block, PublicKey publicKey) {
-        if (block.group(1).equals("PRIVATE KEY")) {
-            return decode(block);
+    private static byte[] asPkcs8(Pem block, PublicKey publicKey) throws GeneralSecurityException {
+        if (block.label().equals("PRIVATE KEY")) {
+            return block.bytes();
         }
         // An encoded public key is a sequence that starts with that name, which is always under 128 bytes long.
         byte[] encoded = publicKey.getEncoded();
         int start = 2 + (encoded[1] < 0 ? encoded[1] & 0x7f : 0);
         byte[] algorithm = Arrays.copyOfRange(encoded, start, start + 2 + encoded[start + 1]);
-        return der(DER_SEQUENCE, DER_ZERO, algorithm, der(DER_OCTET_STRING, decode(block)));
+        return der(DER_SEQUENCE, DER_ZERO, algorithm, der(DER_OCTET_STRING, block.bytes()));
     }
 
     private static byte[] der(int tag, byte[]... parts) {
