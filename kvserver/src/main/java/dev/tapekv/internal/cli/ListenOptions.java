@@ -5,6 +5,7 @@ import dev.tapekv.internal.server.PasswordFile;
 import dev.tapekv.internal.server.PemFiles;
 import dev.tapekv.internal.server.ServerOptions;
 import java.nio.file.Path;
+import javax.net.ssl.KeyManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -46,10 +47,15 @@ final class ListenOptions {
             description = "Allow listening beyond loopback without a password, and replicating without TLS.")
     boolean insecure;
 
-    ServerOptions toServerOptions(CommandLine command) {
+    /** Null without TLS. Clients and the other members are shown the same one. */
+    KeyManager @Nullable [] readIdentity(CommandLine command) {
         if ((tlsCertificate == null) != (tlsKey == null)) {
             throw new ParameterException(command, "--tls-cert and --tls-key must be given together");
         }
+        return tlsCertificate == null || tlsKey == null ? null : PemFiles.keyManagers(tlsCertificate, tlsKey);
+    }
+
+    ServerOptions toServerOptions(CommandLine command, KeyManager @Nullable [] identity) {
         if (port == httpPort && port != 0) {
             throw new ParameterException(command, "--port and --http-port are both " + port);
         }
@@ -59,6 +65,6 @@ final class ListenOptions {
                 .httpPort(httpPort)
                 .insecure(insecure)
                 .password(passwordFile == null ? null : new Password(PasswordFile.read(passwordFile)))
-                .tls(tlsCertificate == null || tlsKey == null ? null : PemFiles.serverContext(tlsCertificate, tlsKey));
+                .tls(identity == null ? null : PemFiles.serverContext(identity));
     }
 }

@@ -6,6 +6,7 @@ import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.server.PemFiles;
 import java.nio.file.Path;
 import java.util.List;
+import javax.net.ssl.KeyManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -33,7 +34,8 @@ final class MemberOptions {
 
     /** Null for a single server. A member's own item of {@code --cluster} tells {@code listen} where to listen. */
     @Nullable
-    ClusterOptions toClusterOptions(CommandLine command, Path data, ListenOptions listen) {
+    ClusterOptions toClusterOptions(
+            CommandLine command, Path data, ListenOptions listen, KeyManager @Nullable [] identity) {
         if (node == null && cluster == null) {
             return null;
         }
@@ -58,21 +60,20 @@ final class MemberOptions {
                 self,
                 members,
                 listen.bind,
-                tls(command, listen),
+                tls(command, identity),
                 listen.insecure,
                 FeatureLevel.LATEST,
                 line -> command.getErr().println("tapekv: " + line));
     }
 
-    private ClusterOptions.@Nullable Tls tls(CommandLine command, ListenOptions listen) {
+    private ClusterOptions.@Nullable Tls tls(CommandLine command, KeyManager @Nullable [] identity) {
         if (tlsCa == null) {
             return null;
         }
-        if (listen.tlsCertificate == null || listen.tlsKey == null) {
+        if (identity == null) {
             throw new ParameterException(command, "--tls-ca needs this member's own --tls-cert and --tls-key");
         }
-        return new ClusterOptions.Tls(
-                PemFiles.keyManagers(listen.tlsCertificate, listen.tlsKey)[0], PemFiles.trustManager(tlsCa));
+        return new ClusterOptions.Tls(identity[0], PemFiles.trustManager(tlsCa));
     }
 
     private static int agreedPort(CommandLine command, String option, int given, int listed) {

@@ -1,5 +1,8 @@
 package dev.tapekv.internal.cli;
 
+import javax.net.ssl.KeyManager;
+import java.time.Instant;
+import dev.tapekv.internal.server.PemFiles;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.cluster.Member;
@@ -74,8 +77,13 @@ final class ServeCommand implements Callable<Integer> {
         StopSignal stop = new StopSignal();
         int status = Main.FAILED;
         try {
-            ClusterOptions cluster = member.toClusterOptions(command, data, listen);
-            try (Server server = Server.bind(listen.toServerOptions(command).procedures(procedures(command)));
+            KeyManager[] identity = listen.readIdentity(command);
+            ClusterOptions cluster = member.toClusterOptions(command, data, listen, identity);
+            if (identity != null) {
+                ClusterOptions.Tls members = cluster == null ? null : cluster.tls();
+                PemFiles.dateWarnings(identity, members == null ? null : members.authority(), Instant.now()).forEach(this::warn);
+            }
+            try (Server server = Server.bind(listen.toServerOptions(command, identity).procedures(procedures(command)));
                     Store store = cluster == null
                             ? Store.open(data, storeOptions)
                             : Member.openStore(cluster, storeOptions)) {
@@ -141,11 +149,14 @@ final class ServeCommand implements Callable<Integer> {
         if (maxDiskBytes < StoreOptions.MIN_MAX_DISK_BYTES) {
             throw new ParameterException(command, "--max-disk must be at least 1M, not " + maxDiskBytes + " bytes");
         }
-        PrintWriter err = command.getErr();
         return new StoreOptions()
                 .syncAlways(sync == Sync.ALWAYS)
                 .maxDiskBytes(maxDiskBytes)
-                .onProgress(new RecoveryProgress(err, System::nanoTime))
-                .onWarning(warning -> err.println("tapekv: warning: " + warning));
+                .onProgress(new RecoveryProgress(command.getErr(), System::nanoTime))
+                .onWarning(this::warn);
+    }
+
+    private void warn(String warning) {
+        spec.commandLine().getErr().println("tapekv: warning: " + warning);
     }
 }

@@ -1,10 +1,9 @@
 package dev.tapekv.internal.server;
 
-import dev.tapekv.internal.remote.Pem;
-import java.security.cert.X509Certificate;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.io.ByteArrayInputStream;
+import dev.tapekv.internal.json.Json;
+import dev.tapekv.internal.remote.Pem;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,22 +13,25 @@ import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509KeyManager;
+import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** A TLS identity from the PEM files that OpenSSL and certificate authorities give out. */
 public final class PemFiles {
+    private static final String ALIAS = "tapekv";
     private static final char[] NO_PASSWORD = {};
     private static final int DER_SEQUENCE = 0x30;
     private static final int DER_OCTET_STRING = 0x04;
@@ -39,9 +41,13 @@ public final class PemFiles {
 
     /** Throws {@link StartupException} if a file is unreadable, or the two do not belong together. */
     public static SSLContext serverContext(Path certificateFile, Path keyFile) {
+        return serverContext(keyManagers(certificateFile, keyFile));
+    }
+
+    public static SSLContext serverContext(KeyManager[] identity) {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(keyManagers(certificateFile, keyFile), null, null);
+            context.init(identity, null, null);
             return context;
         } catch (GeneralSecurityException e) {
             throw new StartupException("cannot set up TLS: " + e.getMessage(), e);
@@ -51,24 +57,38 @@ public final class PemFiles {
     /** The certificate file has the server's own certificate first, and then any intermediate ones. */
     public static KeyManager[] keyManagers(Path certificateFile, Path keyFile) {
         List<X509Certificate> chain = certificates(certificateFile);
-        PublicKey publicKey = chain.get(0).getPublicKey();
-        Pem keyBlock = keyBlock(keyFile);
+        checkOrder(chain, certificateFile);
+        PrivateKey key = privateKey(keyFile, chain.get(0), certificateFile);
         try {
-            PrivateKey key = KeyFactory.getInstance(publicKey.getAlgorithm())
-                    .generatePrivate(new PKCS8EncodedKeySpec(asPkcs8(keyBlock, publicKey)));
-            checkPair(key, publicKey);
             KeyStore keys = KeyStore.getInstance("PKCS12");
             keys.load(null, null);
-            keys.setKeyEntry("tapekv", key, NO_PASSWORD, chain.toArray(Certificate[]::new));
-            KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            keys.setKeyEntry(ALIAS, key, NO_PASSWORD, chain.toArray(X509Certificate[]::new));
+            KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
             factory.init(keys, NO_PASSWORD);
             return factory.getKeyManagers();
-        } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
-            throw new StartupException(
-                    "the TLS key in " + keyFile + " does not go with the certificate in " + certificateFile + ": "
-                            + e.getMessage(),
-                    e);
+        } catch (GeneralSecurityException | IOException e) {
+            throw new StartupException("cannot set up TLS: " + e.getMessage(), e);
         }
+    }
+
+    /** A line for each of the identity's and the authority's certificates that a peer would refuse for its dates. */
+    public static List<String> dateWarnings(KeyManager[] identity, @Nullable TrustManager authority, Instant now) {
+        List<String> warnings = new ArrayList<>();
+        Stream.concat(
+                        Stream.of(((X509KeyManager) identity[0]).getCertificateChain(ALIAS)),
+                        authority instanceof X509TrustManager trust
+                                ? Stream.of(trust.getAcceptedIssuers())
+                                : Stream.empty())
+                .distinct()
+                .forEach(certificate -> {
+                    Instant from = certificate.getNotBefore().toInstant();
+                    Instant until = certificate.getNotAfter().toInstant();
+                    if (now.isBefore(from) || now.isAfter(until)) {
+                        warnings.add("the TLS certificate " + nameOf(certificate)
+                                + (now.isBefore(from) ? " is not valid before " + from : " expired at " + until));
+                    }
+                });
+        return warnings;
     }
 
     /** Trusts the certificates in the file, and those that they have signed. */
@@ -86,6 +106,42 @@ public final class PemFiles {
         } catch (GeneralSecurityException e) {
             throw new StartupException("the TLS certificate in " + file + " is damaged: " + e.getMessage(), e);
         }
+    }
+
+    private static void checkOrder(List<X509Certificate> chain, Path file) {
+        for (X509Certificate certificate : chain) {
+            if (Collections.frequency(chain, certificate) > 1) {
+                throw new StartupException("the TLS certificate " + nameOf(certificate) + " is in " + file + " twice");
+            }
+        }
+        for (int i = 1; i < chain.size(); i++) {
+            if (!chain.get(i - 1).getIssuerX500Principal().equals(chain.get(i).getSubjectX500Principal())) {
+                throw new StartupException("the TLS certificates in " + file + " are out of order, or not one chain: "
+                        + nameOf(chain.get(i - 1)) + " is followed by " + nameOf(chain.get(i)) + ", which did not issue"
+                        + " it; put the server's own first, and then each one's issuer");
+            }
+        }
+    }
+
+    private static PrivateKey privateKey(Path file, X509Certificate certificate, Path certificateFile) {
+        PublicKey publicKey = certificate.getPublicKey();
+        String problem = "it is damaged, or is no " + publicKey.getAlgorithm() + " key";
+        try {
+            PrivateKey key = KeyFactory.getInstance(publicKey.getAlgorithm())
+                    .generatePrivate(new PKCS8EncodedKeySpec(asPkcs8(keyBlock(file), publicKey)));
+            problem = "they are not a pair";
+            checkPair(key, publicKey);
+            return key;
+        } catch (GeneralSecurityException e) {
+            throw new StartupException(
+                    "the TLS key in " + file + " does not go with the certificate " + nameOf(certificate) + " in "
+                            + certificateFile + ": " + problem,
+                    e);
+        }
+    }
+
+    private static String nameOf(X509Certificate certificate) {
+        return Json.quote(certificate.getSubjectX500Principal().getName());
     }
 
     private static Pem keyBlock(Path file) {
@@ -145,7 +201,7 @@ public final class PemFiles {
         signature.initVerify(publicKey);
         signature.update(DER_ZERO);
         if (!signature.verify(signed)) {
-            throw new GeneralSecurityException("they are not a pair");
+            throw new GeneralSecurityException("the signature does not verify");
         }
     }
 }

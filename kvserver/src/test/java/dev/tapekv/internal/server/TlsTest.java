@@ -17,10 +17,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
+import java.security.KeyStore;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Random;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -120,6 +125,48 @@ class TlsTest {
         assertRefused(certificate, certificate, "has no '-----BEGIN PRIVATE KEY-----'");
         assertRefused(identity.keyFile(), certificate, "has no '-----BEGIN CERTIFICATE-----'");
         assertRefused(damaged, identity.keyFile(), "is damaged");
+    }
+
+    @Test
+    void namesWhatIsWrongWithAChain() throws Exception {
+        Path keyStore = folder.resolve("chain.p12");
+        TestCertificate.keytool(
+                keyStore, "-genkeypair", "-keyalg", "EC", "-alias", "ca", "-dname", "CN=Authority", "-ext", "bc:c");
+        TestCertificate.keytool(
+                keyStore, "-genkeypair", "-keyalg", "EC", "-alias", "own", "-dname", "CN=Own", "-signer", "ca");
+        KeyStore keys = KeyStore.getInstance(keyStore.toFile(), TestCertificate.STORE_PASSWORD.toCharArray());
+        String own =
+                TestCertificate.pem("CERTIFICATE", keys.getCertificate("own").getEncoded());
+        String authority =
+                TestCertificate.pem("CERTIFICATE", keys.getCertificate("ca").getEncoded());
+        byte[] key =
+                keys.getKey("own", TestCertificate.STORE_PASSWORD.toCharArray()).getEncoded();
+        Path keyFile = write(TestCertificate.pem("PRIVATE KEY", key));
+
+        assertRefused(write(own + own + authority), keyFile, "\"CN=Own\" is in");
+        assertRefused(write(own + authority + own), keyFile, "twice");
+        assertRefused(
+                write(authority + own),
+                keyFile,
+                "out of order, or not one chain: \"CN=Authority\" is followed by \"CN=Own\"");
+        assertRefused(write(own + authority), identity.keyFile(), "they are not a pair");
+        assertRefused(write(own), write(TestCertificate.pem("PRIVATE KEY", new byte[9])), "damaged, or is no EC key");
+
+        KeyManager[] chain = PemFiles.keyManagers(write(own + authority), keyFile);
+        TrustManager other = PemFiles.trustManager(identity.certificateFile());
+        assertThat(PemFiles.dateWarnings(chain, other, Instant.now())).isEmpty();
+        assertThat(PemFiles.dateWarnings(chain, other, Instant.now().plus(Duration.ofDays(400))))
+                .hasSize(3)
+                .first()
+                .asString()
+                .startsWith("the TLS certificate \"CN=Own\" expired at ");
+        assertThat(PemFiles.dateWarnings(chain, null, Instant.EPOCH))
+                .hasSize(2)
+                .allMatch(line -> line.contains("not valid before"));
+    }
+
+    private static Path write(String text) throws IOException {
+        return Files.writeString(Files.createTempFile(folder, "", ".pem"), text);
     }
 
     private static void assertRefused(Path certificate, Path key, String cause) {

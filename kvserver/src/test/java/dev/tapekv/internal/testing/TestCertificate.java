@@ -16,23 +16,24 @@ import javax.net.ssl.TrustManagerFactory;
 
 /** A new self-signed certificate for localhost and 127.0.0.1, and its key, as PEM files. */
 public record TestCertificate(Path certificateFile, Path keyFile, SSLContext clientContext) {
-    private static final String STORE_PASSWORD = "unimportant";
+    public static final String STORE_PASSWORD = "unimportant";
 
     /** The algorithm is {@code EC} or {@code RSA}. */
     public static TestCertificate create(Path parent, String algorithm)
             throws IOException, GeneralSecurityException, InterruptedException {
         Path folder = Files.createTempDirectory(parent, "tls");
         Path keyStore = folder.resolve("keys.p12");
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-        command.addAll(List.of("-J-XX:TieredStopAtLevel=1", "-genkeypair", "-alias", "test", "-keyalg", algorithm));
-        command.addAll(List.of("-dname", "CN=localhost", "-ext", "san=dns:localhost,ip:127.0.0.1"));
-        command.addAll(List.of("-keystore", keyStore.toString(), "-storepass", STORE_PASSWORD));
-        Process keytool = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String said = new String(keytool.getInputStream().readAllBytes(), UTF_8);
-        if (keytool.waitFor() != 0) {
-            throw new IOException("keytool failed: " + said);
-        }
+        keytool(
+                keyStore,
+                "-genkeypair",
+                "-alias",
+                "test",
+                "-keyalg",
+                algorithm,
+                "-dname",
+                "CN=localhost",
+                "-ext",
+                "san=dns:localhost,ip:127.0.0.1");
         KeyStore keys = KeyStore.getInstance(keyStore.toFile(), STORE_PASSWORD.toCharArray());
         Certificate certificate = keys.getCertificate("test");
         byte[] key = keys.getKey("test", STORE_PASSWORD.toCharArray()).getEncoded();
@@ -40,6 +41,19 @@ public record TestCertificate(Path certificateFile, Path keyFile, SSLContext cli
                 Files.writeString(folder.resolve("cert.pem"), pem("CERTIFICATE", certificate.getEncoded())),
                 Files.writeString(folder.resolve("key.pem"), pem("PRIVATE KEY", key)),
                 trusting(keys));
+    }
+
+    public static void keytool(Path keyStore, String... arguments) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+        command.add("-J-XX:TieredStopAtLevel=1");
+        command.addAll(List.of(arguments));
+        command.addAll(List.of("-keystore", keyStore.toString(), "-storepass", STORE_PASSWORD));
+        Process keytool = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String said = new String(keytool.getInputStream().readAllBytes(), UTF_8);
+        if (keytool.waitFor() != 0) {
+            throw new IOException("keytool failed: " + said);
+        }
     }
 
     public static String pem(String label, byte[] der) {
