@@ -18,7 +18,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backup", description = "Copy a running server's store, as of one moment, to a folder on this machine.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class BackupCommand extends ToolCommand {
     @Parameters(paramLabel = "DIR", description = "An empty or new folder. 'serve --data DIR' opens it.")
     Path folder;

@@ -18,7 +18,6 @@ import picocli.CommandLine.Parameters;
         name = "cluster",
         description = "Show or change the members of a cluster, through any of them.",
         subcommands = {ClusterCommand.Status.class, ClusterCommand.Add.class, ClusterCommand.Remove.class})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ClusterCommand {
     @Command(name = "status", description = "List the members, with their roles and lag.")
     static final class Status extends ToolCommand {

@@ -14,7 +14,6 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Which server a command talks to. */
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ConnectOptions {
     private static final String DEFAULT_URL = "tapekv://127.0.0.1:7777";
     /** Long enough for the largest value on a slow link. */

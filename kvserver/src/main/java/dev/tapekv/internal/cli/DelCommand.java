@@ -5,7 +5,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "del", description = "Delete a key.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DelCommand extends KeyCommand {
     @Parameters(paramLabel = "KEY")
     String keyArgument;

@@ -6,7 +6,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "get", description = "Print a key's value, byte for byte.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class GetCommand extends KeyCommand {
     @Parameters(paramLabel = "KEY")
     String keyArgument;

@@ -26,7 +26,6 @@ import picocli.CommandLine.Parameters;
 
 /** Reads its input twice, to check it and then to send it, so that a bad line stops it before any write. */
 @Command(name = "import", description = "Store the keys of an export. If a line is bad, nothing is written.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ImportCommand extends ToolCommand {
     private static final int BATCH_ENTRIES = 1024;
     private static final int BATCH_BYTES = 1 << 20;
@@ -50,13 +49,11 @@ final class ImportCommand extends ToolCommand {
             throw new TapeKvException(file + (Files.exists(file) ? " is a folder, not a file" : ": no such file"));
         }
         try (RespStore store = new RespStore(server.connect())) {
-            if (isStandardInput) {
-                importPipe(stdio.in(), "standard input", store);
-            } else if (Files.isRegularFile(file)) {
+            if (!isStandardInput && Files.isRegularFile(file)) {
                 importFile(store);
             } else {
-                try (InputStream pipe = new FileInputStream(file.toFile())) {
-                    importPipe(pipe, file.toString(), store);
+                try (InputStream pipe = isStandardInput ? stdio.in() : new FileInputStream(file.toFile())) {
+                    importPipe(pipe, isStandardInput ? "standard input" : file.toString(), store);
                 }
             }
         }

@@ -15,7 +15,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that takes a key, or a prefix of keys, of any bytes. */
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 abstract class KeyCommand extends ToolCommand {
     private static final char UNDECODED = '\uFFFD';
 

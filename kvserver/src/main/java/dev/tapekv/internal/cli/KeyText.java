@@ -3,7 +3,7 @@ package dev.tapekv.internal.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Arrays;
+import dev.tapekv.internal.json.Json;
 import java.util.HexFormat;
 
 /** A key for people to read: on one line, and with nothing in it that a terminal would obey. */
@@ -12,7 +12,7 @@ final class KeyText {
 
     /** Whether the key is UTF-8 without control characters. */
     static boolean isPlain(byte[] key) {
-        return isUtf8(key) && new String(key, UTF_8).chars().noneMatch(Character::isISOControl);
+        return Json.isUtf8(key) && new String(key, UTF_8).chars().noneMatch(Character::isISOControl);
     }
 
     /** In double quotes, with {@code \xNN} for each byte that is not text. */
@@ -29,9 +29,5 @@ final class KeyText {
             }
         });
         return text.append('"').toString();
-    }
-
-    private static boolean isUtf8(byte[] bytes) {
-        return Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes);
     }
 }

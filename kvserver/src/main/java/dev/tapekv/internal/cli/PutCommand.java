@@ -15,7 +15,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "put", description = "Store a value.", footer = "%nWrite -- before a key or value that starts with -.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class PutCommand extends KeyCommand {
     @Parameters(index = "0", paramLabel = "KEY")
     String keyArgument;

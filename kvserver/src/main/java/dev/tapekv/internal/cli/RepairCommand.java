@@ -8,7 +8,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "repair", description = "Make a new store of all that can be saved from a damaged one.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RepairCommand extends ToolCommand {
     static final String HARMED_KEYS_FILE = "harmed-keys.jsonl";
 

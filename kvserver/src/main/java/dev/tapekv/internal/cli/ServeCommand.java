@@ -1,8 +1,5 @@
 package dev.tapekv.internal.cli;
 
-import javax.net.ssl.KeyManager;
-import java.time.Instant;
-import dev.tapekv.internal.server.PemFiles;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.cluster.Member;
@@ -10,12 +7,16 @@ import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.config.Version;
 import dev.tapekv.internal.procedure.Plugins;
 import dev.tapekv.internal.procedure.Procedures;
+import dev.tapekv.internal.server.PemFiles;
 import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.KeyManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,7 +32,6 @@ import picocli.CommandLine.Spec;
         footer = "%nEach option is also an environment variable: TAPEKV_HTTP_PORT for --http-port.",
         sortOptions = false,
         defaultValueProvider = EnvironmentDefaults.class)
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ServeCommand implements Callable<Integer> {
     enum Sync {
         EVERYSEC,
@@ -81,18 +81,16 @@ final class ServeCommand implements Callable<Integer> {
             ClusterOptions cluster = member.toClusterOptions(command, data, listen, identity);
             if (identity != null) {
                 ClusterOptions.Tls members = cluster == null ? null : cluster.tls();
-                PemFiles.dateWarnings(identity, members == null ? null : members.authority(), Instant.now()).forEach(this::warn);
+                PemFiles.dateWarnings(identity, members == null ? null : members.authority(), Instant.now())
+                        .forEach(this::warn);
             }
-            try (Server server = Server.bind(listen.toServerOptions(command, identity).procedures(procedures(command)));
+            try (Server server = Server.bind(
+                            listen.toServerOptions(command, identity).procedures(procedures(command)));
                     Store store = cluster == null
                             ? Store.open(data, storeOptions)
                             : Member.openStore(cluster, storeOptions)) {
                 stop.listen();
-                if (cluster == null) {
-                    serve(server, store, stop, command.getOut());
-                } else {
-                    serveAsMember(server, store, cluster, stop, command.getOut());
-                }
+                serve(server, store, cluster, stop);
             }
             command.getOut().println("TapeKV has stopped");
             status = 0;
@@ -104,26 +102,16 @@ final class ServeCommand implements Callable<Integer> {
         return status;
     }
 
-    private void serve(Server server, Store store, StopSignal stop, PrintWriter out) {
-        try (StoreActor actor = StoreActor.start(store);
-                server) {
-            server.serve(actor);
-            announce(server, store, out);
-            stop.await();
-        }
-    }
-
-    private void serveAsMember(Server server, Store store, ClusterOptions cluster, StopSignal stop, PrintWriter out) {
+    private void serve(Server server, Store store, @Nullable ClusterOptions cluster, StopSignal stop) {
         try (StoreActor actor = StoreActor.start(store);
                 server;
-                Member self = new Member(cluster, actor)) {
+                Member self = cluster == null ? null : new Member(cluster, actor)) {
             server.serve(actor, self);
-            announce(server, store, out);
-            self.start();
-            String failure = stop.awaitOr(self.failure());
-            if (failure != null) {
-                throw new TapeKvException(failure);
+            announce(server, store, spec.commandLine().getOut());
+            if (self != null) {
+                self.start();
             }
+            stop.awaitOr(self == null ? new CompletableFuture<>() : self.failure());
         }
     }
 

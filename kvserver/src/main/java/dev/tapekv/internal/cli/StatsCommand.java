@@ -10,7 +10,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "stats", description = "Print the server's figures, as lines of name:value.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StatsCommand extends ToolCommand {
     @Mixin
     ConnectOptions server;

@@ -1,9 +1,9 @@
 package dev.tapekv.internal.cli;
 
+import dev.tapekv.TapeKvException;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
-/** Turns SIGTERM and Ctrl-C into a return from {@link #await}, so that the main thread closes what it opened. */
+/** Turns SIGTERM and Ctrl-C into a return from {@link #awaitOr}, so that the main thread closes what it opened. */
 final class StopSignal {
     private final CompletableFuture<Void> requested = new CompletableFuture<>();
     private final CompletableFuture<Integer> exitStatus = new CompletableFuture<>();
@@ -13,15 +13,12 @@ final class StopSignal {
         Runtime.getRuntime().addShutdownHook(new Thread(this::onShutdown, "tapekv-stop"));
     }
 
-    void await() {
-        requested.join();
-    }
-
-    /** Returns null after a signal, or else why the server cannot go on. */
-    @Nullable
-    String awaitOr(CompletableFuture<String> failure) {
+    /** Returns after a signal, or throws once {@code failure} tells why the server cannot go on. */
+    void awaitOr(CompletableFuture<String> failure) {
         CompletableFuture.anyOf(requested, failure).join();
-        return failure.getNow(null);
+        if (failure.isDone()) {
+            throw new TapeKvException(failure.join());
+        }
     }
 
     void exitWith(int status) {

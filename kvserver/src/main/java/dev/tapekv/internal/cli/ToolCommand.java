@@ -12,7 +12,6 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** What the tools share: standard streams of bytes, and one plain line for each failure that is no bug. */
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 abstract class ToolCommand implements Callable<Integer> {
     static final int DONE = 0;
 

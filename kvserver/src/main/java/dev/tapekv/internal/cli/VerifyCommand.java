@@ -8,7 +8,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "verify", description = "Check every file of a store that is not in use, and change nothing.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class VerifyCommand extends ToolCommand {
     @Parameters(paramLabel = "DIR")
     Path folder;

@@ -10,6 +10,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.tapekv.CodecException;
+import dev.tapekv.Codecs;
 import dev.tapekv.internal.Limits;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -68,12 +70,12 @@ public final class Json {
     }
 
     static byte[] readUtf8(String name, JsonParser json) throws IOException {
-        String text = readText(name, json);
-        if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
+        try {
+            return Codecs.string().encode(readText(name, json));
+        } catch (CodecException e) {
             throw new InvalidEntryException(
                     quote(name) + " has half a surrogate pair; give bytes that are not text as " + name + "_base64");
         }
-        return text.getBytes(UTF_8);
     }
 
     static byte[] readBase64(String name, JsonParser json) throws IOException {
@@ -91,7 +93,7 @@ public final class Json {
         }
     }
 
-    private static boolean isUtf8(byte[] bytes) {
+    public static boolean isUtf8(byte[] bytes) {
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer in = ByteBuffer.wrap(bytes);
         CharBuffer discarded = CharBuffer.allocate(Math.min(bytes.length, 4096));

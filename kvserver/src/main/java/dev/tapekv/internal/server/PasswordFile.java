@@ -1,7 +1,8 @@
 package dev.tapekv.internal.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.nio.file.Path;
-import java.util.Arrays;
 
 /** A file of one line, which is a password. No error ever quotes it. */
 public final class PasswordFile {
@@ -11,26 +12,17 @@ public final class PasswordFile {
 
     /** The password without its line break, or a {@link StartupException} if the file holds no usable one. */
     public static byte[] read(Path file) {
-        byte[] bytes = SmallFiles.read(file, "password file");
-        int length = bytes.length;
-        while (length > 0 && isLineBreak(bytes[length - 1])) {
-            length--;
+        // ISO 8859-1 keeps every byte as it is.
+        String[] lines = new String(SmallFiles.read(file, "password file"), ISO_8859_1).split("[\r\n]", 0);
+        if (lines.length > 1) {
+            throw new StartupException("the password file " + file + " has more than one line");
         }
-        if (length == 0) {
+        if (lines.length == 0 || lines[0].isEmpty()) {
             throw new StartupException("the password file " + file + " is empty");
         }
-        if (length > MAX_PASSWORD_BYTES) {
+        if (lines[0].length() > MAX_PASSWORD_BYTES) {
             throw new StartupException("the password in " + file + " is past the limit of 1024 bytes");
         }
-        for (int i = 0; i < length; i++) {
-            if (isLineBreak(bytes[i])) {
-                throw new StartupException("the password file " + file + " has more than one line");
-            }
-        }
-        return Arrays.copyOf(bytes, length);
-    }
-
-    private static boolean isLineBreak(byte character) {
-        return character == '\n' || character == '\r';
+        return lines[0].getBytes(ISO_8859_1);
     }
 }

@@ -22,7 +22,6 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,16 +103,12 @@ public final class Server implements AutoCloseable {
     }
 
     public void serve(StoreActor actor) {
-        serve(actor, actor, context -> CommandForwarder.LOCAL);
+        serve(actor, null);
     }
 
-    /** As a member of a cluster. */
-    public void serve(StoreActor actor, Replication replication) {
-        serve(actor, replication.backend(), replication::attach);
-    }
-
-    private synchronized void serve(
-            StoreActor actor, Backend backend, Function<ServerContext, CommandForwarder> forwarding) {
+    /** As a member of a cluster, unless {@code replication} is null. */
+    public synchronized void serve(StoreActor actor, @Nullable Replication replication) {
+        Backend backend = replication == null ? actor : replication.backend();
         ServerContext context = new ServerContext(
                 actor.store(),
                 backend,
@@ -133,8 +128,8 @@ public final class Server implements AutoCloseable {
         ProcedureRunner procedures = new ProcedureRunner(options.procedures, context.backend());
         closers.push(procedures::close);
         ProcedureCommands.addTo(commands, procedures);
-        RespServer resp =
-                new RespServer(tcpSocket, options.tls, options.limits, actor, context, forwarding.apply(context));
+        CommandForwarder forwarder = replication == null ? CommandForwarder.LOCAL : replication.attach(context);
+        RespServer resp = new RespServer(tcpSocket, options.tls, options.limits, actor, context, forwarder);
         resp.start();
         closers.push(resp::close);
         urls.add(url("tapekv", port));

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 
 /** Reads the files that an operator names, however an editor saved them. */
 final class SmallFiles {
@@ -28,19 +29,11 @@ final class SmallFiles {
         if (bytes.length > MAX_BYTES) {
             throw new StartupException("the " + what + " " + file + " is larger than 1 MiB; is it the right file?");
         }
-        if (startsWith(bytes, 0xff, 0xfe) || startsWith(bytes, 0xfe, 0xff)) {
+        String mark = HexFormat.of().formatHex(bytes, 0, Math.min(3, bytes.length));
+        if (mark.startsWith("fffe") || mark.startsWith("feff")) {
             return new String(bytes, UTF_16).getBytes(UTF_8);
         }
-        return startsWith(bytes, 0xef, 0xbb, 0xbf) ? Arrays.copyOfRange(bytes, 3, bytes.length) : bytes;
-    }
-
-    private static boolean startsWith(byte[] bytes, int... mark) {
-        for (int i = 0; i < mark.length; i++) {
-            if (i == bytes.length || bytes[i] != (byte) mark[i]) {
-                return false;
-            }
-        }
-        return true;
+        return mark.equals("efbbbf") ? Arrays.copyOfRange(bytes, 3, bytes.length) : bytes;
     }
 
     private static String reason(IOException e) {
