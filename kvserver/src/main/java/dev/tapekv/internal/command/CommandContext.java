@@ -9,6 +9,7 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import dev.tapekv.internal.types.Keys;
 import dev.tapekv.internal.types.Strings;
 import dev.tapekv.internal.types.WorkLimit;
@@ -55,8 +56,11 @@ public final class CommandContext {
         keys.use(access);
     }
 
-    /** Runs a command, and replies with an error if it throws.  */
-    public void run(Command next, Request arguments) {
+    /**
+     * Runs a command, and replies with an error if it throws. Returns false if it has done nothing, because the keys are
+     * yet to be put in order: the session is then parked until the command is worth running again.
+     */
+    public boolean run(Command next, Request arguments) {
         long start = reply.position();
         int parkedBefore = session.parkedCount();
         keys.work().reset();
@@ -69,8 +73,14 @@ public final class CommandContext {
                 session.unparkLast();
             }
             reply.truncate(start);
+            if (e instanceof OrderNotReadyException notReady) {
+                DeferredReply pause = session.park();
+                var unused = notReady.ready().thenRun(() -> pause.finish(nothing -> {}));
+                return false;
+            }
             reply.error(errorLineFor(e));
         }
+        return true;
     }
 
     /**

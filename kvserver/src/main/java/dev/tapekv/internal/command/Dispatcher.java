@@ -102,11 +102,10 @@ public final class Dispatcher {
         if (session.parkedCount() > 0) {
             return false;
         }
-        runHere(session, requests, index, count);
-        return true;
+        return runHere(session, requests, index, count);
     }
 
-    private void runHere(Session session, Request[] requests, int index, int count) {
+    private boolean runHere(Session session, Request[] requests, int index, int count) {
         Command command = requireNonNull(commands[index]);
         if (!command.usesStore()) {
             unlock();
@@ -120,15 +119,15 @@ public final class Dispatcher {
                     lock(requests, index, count);
                 }
             } catch (TapeKvException e) {
-                refuse(session, command, ErrorReplies.lineFor(e));
-                return;
+                return refuse(session, command, ErrorReplies.lineFor(e));
             }
         }
-        call.run(command, requests[index]);
+        boolean done = call.run(command, requests[index]);
         batchWorkBytes += call.takeWorkBytes();
         // Reading the clock would slow a GET, so it is for the commands whose keys do not tell their cost.
         turnOver = batchWorkBytes >= TURN_WORK_BYTES
                 || (!command.keys().areFixed() && System.nanoTime() - turnEndNanos > 0);
+        return done;
     }
 
     private static boolean refuse(Session session, @Nullable Command command, String errorLine) {

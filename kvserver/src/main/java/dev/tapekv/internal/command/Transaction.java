@@ -3,6 +3,7 @@ package dev.tapekv.internal.command;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.List;
 import java.util.Objects;
 
@@ -35,6 +36,8 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
             } else {
                 call.reply().nilArray();
             }
+        } catch (OrderNotReadyException runsAgain) {
+            throw runsAgain;
         } catch (RuntimeException | OutOfMemoryError e) {
             throw new CommandException(discardedBecause(call.errorLineFor(e)));
         }

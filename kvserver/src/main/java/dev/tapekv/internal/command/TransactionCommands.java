@@ -12,6 +12,7 @@ import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import org.jspecify.annotations.Nullable;
 
 /** Transactions: watching keys, queuing commands, and running them as one. */
@@ -84,9 +85,13 @@ public final class TransactionCommands {
     private static void exec(CommandContext call) {
         try {
             call.session().draft().finish().run(call);
-        } finally {
+        } catch (OrderNotReadyException runsAgain) {
+            throw runsAgain;
+        } catch (RuntimeException | Error e) {
             endTransaction(call.session());
+            throw e;
         }
+        endTransaction(call.session());
     }
 
     /** A stray {@code EXEC} leaves the watches alone. */

@@ -164,7 +164,7 @@ class DataCommandsTest {
         fill(20_000);
         client.call("MULTI");
         for (int i = 0; i < 60; i++) {
-            client.call("KEYS", "key:7");
+            client.call("KEYS", "?ey:7");
         }
         client.call("SET", "k", "v");
         List<?> replies = (List<?>) client.call("EXEC");

@@ -72,6 +72,11 @@ public final class Glob {
         return 4L * BYTE_VALUES * pattern.length();
     }
 
+    /** What every match starts with. */
+    Slice prefix() {
+        return prefix;
+    }
+
     public boolean matches(Slice text) {
         if (text.length() == 0) {
             return matchesEmpty;

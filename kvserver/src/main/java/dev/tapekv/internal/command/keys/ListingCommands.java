@@ -6,12 +6,16 @@ import static dev.tapekv.internal.command.Command.Trait.NEEDS_CONNECTION;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.DeferredReply;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 
 /** Finding out which keys there are. */
 public final class ListingCommands {
@@ -19,12 +23,17 @@ public final class ListingCommands {
     private static final int DEFAULT_SCAN_COUNT = 10;
     private static final List<String> REDIS_TYPES = List.of("string", "list", "set", "zset", "hash", "stream");
 
+    /** In a cursor: the scan has passed a damaged record. The keys that can be read come first, and then the error. */
+    private static final long MET_DAMAGE = 1L << 52;
+
+    private static final long MAX_ORDER_WAIT_MILLIS = 1000;
+
     private ListingCommands() {}
 
     public static void addTo(CommandTable table) {
         table.add("scan", -2, READ, Keys.NONE, ListingCommands::scan);
         table.add("keys", 2, READ, Keys.NONE, ListingCommands::keys, NEEDS_CONNECTION);
-        table.add("randomkey", 1, READ, Keys.NONE, ListingCommands::randomKey);
+        table.add("randomkey", 1, READ, Keys.NONE, ListingCommands::randomKey, NEEDS_CONNECTION);
         table.add(
                 "dbsize",
                 1,
@@ -52,17 +61,51 @@ public final class ListingCommands {
                 throw CommandException.syntax();
             }
         }
-        KeySearch search = startSearch(call, pattern, wantsStrings ? cursor : 0);
+        if (cursor == MET_DAMAGE) {
+            throw KeySearch.damage();
+        }
+        KeySearch search = startSearch(call, pattern, false);
         try {
             if (wantsStrings) {
-                call.spendOnQuery(search.walk(call.reader(), call.entry(), count));
+                scan(call, search, cursor, count);
+            } else {
+                replyWithPage(call.reply(), search, 0);
             }
-            call.reply().array(2);
-            call.reply().bulk(Long.toString(search.cursor()));
-            replyWithFound(call.reply(), search);
         } finally {
             search.discardFound();
         }
+    }
+
+    private static void scan(CommandContext call, KeySearch search, long cursor, long count) {
+        CompletableFuture<Void> orderReady = null;
+        boolean found = false;
+        try {
+            found = search.pageInRange(call.reader(), cursor, count);
+        } catch (OrderNotReadyException e) {
+            orderReady = e.ready();
+        }
+        if (!found) {
+            search.page(call.reader(), call.entry(), cursor, count);
+        }
+        call.spendOnQuery(search.workBytes());
+        long next = search.cursor() | (search.metDamage() ? MET_DAMAGE : cursor & MET_DAMAGE);
+        if (orderReady == null || search.foundCount() > 0 || next == 0 || call.isInTransaction()) {
+            replyWithPage(call.reply(), search, next);
+            return;
+        }
+        // The tree will save most of the calls to come, but waiting for all of it could outlast the client's patience.
+        DeferredReply parked = call.park();
+        var unused = orderReady
+                .copy()
+                .completeOnTimeout(null, MAX_ORDER_WAIT_MILLIS, TimeUnit.MILLISECONDS)
+                .thenRun(() -> parked.finish(reply -> replyWithPage(reply, search, next)));
+    }
+
+    private static void replyWithPage(Reply reply, KeySearch search, long nextCursor) {
+        reply.array(2);
+        reply.bulk(Long.toString(nextCursor));
+        reply.array(search.foundCount());
+        search.writeFound(reply, Long.MAX_VALUE);
     }
 
     private static long parseCursor(Request request) {
@@ -81,38 +124,27 @@ public final class ListingCommands {
     }
 
     private static void keys(CommandContext call) {
-        KeySearch search = startSearch(call, call.arg(1), 0);
-        try {
-            do {
-                call.spendOnQuery(search.walk(call.reader(), call.entry(), Long.MAX_VALUE));
-            } while (call.isInTransaction() && !search.isFinished());
-            if (search.isFinished()) {
-                replyWithFound(call.reply(), search);
-            } else {
-                new IncrementalKeysReply(call, search).goOn();
-            }
-        } catch (RuntimeException | Error e) {
-            search.discardFound();
-            throw e;
-        }
+        KeySearch search = startSearch(call, call.arg(1), false);
+        IncrementalSearch.run(call, search, reply -> reply.array(search.foundCount()));
     }
 
-    private static KeySearch startSearch(CommandContext call, Slice pattern, long cursor) {
+    private static KeySearch startSearch(CommandContext call, Slice pattern, boolean stopsAtFirst) {
         call.spendOnQuery(Glob.workBytesToCompile(pattern));
-        return new KeySearch(new Glob(pattern), cursor, call.session().quota());
-    }
-
-    private static void replyWithFound(Reply reply, KeySearch search) {
-        reply.array(search.foundCount());
-        search.writeFound(reply, Long.MAX_VALUE);
+        return new KeySearch(new Glob(pattern), call.session().quota(), stopsAtFirst);
     }
 
     private static void randomKey(CommandContext call) {
         call.spendOnQuery(2 * KeySearch.SPARSE_STEP_WORK_BYTES);
         if (call.reader().sample(ThreadLocalRandom.current().nextLong(), call.entry())) {
             call.reply().bulk(call.entry().key());
-        } else {
-            call.reply().nil();
+            return;
         }
+        // Nearly every key has expired and is yet to be swept, or there is none.
+        KeySearch search = startSearch(call, EVERY_KEY, true);
+        IncrementalSearch.run(call, search, reply -> {
+            if (search.foundCount() == 0) {
+                reply.nil();
+            }
+        });
     }
 }

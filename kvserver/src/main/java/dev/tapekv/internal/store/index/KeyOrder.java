@@ -59,35 +59,32 @@ public final class KeyOrder {
         OrderedIndex ordered = orderedIndex();
         boolean isQuick = ordered.tree.isNearlyCurrent()
                 && (ordered.isBuilt() || records.index().size() <= MAX_KEYS_BUILT_BY_READER);
-        if (readersWait && !isQuick) {
+        if (readersWait && !isQuick && ordered.tree.failure() == null) {
             wanted = true;
             ready = ready != null ? ready : new CompletableFuture<>();
             wakeTask.run();
             throw new OrderNotReadyException(ready);
         }
-        while (!ordered.isBuilt()) {
+        while (!ordered.isBuilt() && ordered.tree.failure() == null) {
             ordered.buildStep(records, BUILD_STEP_KEYS, entry);
         }
         ordered.tree.catchUp();
         KeyTree tree = ordered.tree.ifCurrent();
         if (tree == null) {
-            throw failureOf(ordered.tree);
+            Throwable cause = ordered.tree.failure();
+            throw new TapeKvException("cannot keep the keys in order: " + cause, cause);
         }
         return tree;
     }
 
-    /** A tree that has failed is started afresh. */
+    /** A tree that has failed is started afresh, after a while. */
     private OrderedIndex orderedIndex() {
         OrderedIndex ordered = records.index().ordered;
-        if (ordered == null || ordered.tree.failure() != null) {
+        if (ordered == null || ordered.tree.failedLongAgo()) {
             ordered = new OrderedIndex(new TrailingTree(records.disk, wakeTask), false);
             records.index().ordered = ordered;
         }
         return ordered;
-    }
-
-    private static TapeKvException failureOf(TrailingTree tree) {
-        return new TapeKvException("cannot keep the keys in order: " + tree.failure(), tree.failure());
     }
 
     /** How many keys the {@link #tree} may lack, because their records are too damaged to name them. */
@@ -125,40 +122,38 @@ public final class KeyOrder {
 
     /** Walks some more of the index, hands changes over for merging, and tells the waiting readers when to go on. */
     private @Nullable OrderedIndex prepareMerge(boolean takesPartBatch) {
-        Runnable tellReaders = () -> {};
+        OrderedIndex ordered;
+        boolean readersMayGoOn;
         int stripe = lock.lockRead();
         try {
             synchronized (this) {
-                OrderedIndex ordered = records.index().ordered;
-                CompletableFuture<Void> waiting = ready;
+                ordered = records.index().ordered;
                 if (stopped || (ordered == null && !wanted)) {
                     return null;
                 }
-                if (ordered != null && ordered.tree.failure() != null) {
-                    TapeKvException failure = failureOf(ordered.tree);
-                    tellReaders = waiting == null ? tellReaders : () -> waiting.completeExceptionally(failure);
-                    ready = null;
-                    return null;
-                }
-                ordered = orderedIndex();
-                buildSlice(ordered);
-                if (waiting != null && ordered.isBuilt()) {
-                    ordered.tree.keepBatchesSmall();
-                    if (ordered.tree.isNearlyCurrent()) {
-                        tellReaders = () -> waiting.complete(null);
-                        ready = null;
-                    }
-                }
-                boolean isDue = ordered.tree.isFull() || (ordered.isBuilt() && (takesPartBatch || waiting != null));
-                if (isDue && !ordered.tree.handOver()) {
-                    ordered.tree.trimBatches();
-                }
-                return ordered;
+                ordered = ordered != null ? ordered : orderedIndex();
+                readersMayGoOn = ordered.tree.failure() != null || advance(ordered, takesPartBatch);
             }
         } finally {
             lock.unlockRead(stripe);
-            tellReaders.run();
         }
+        if (readersMayGoOn) {
+            tellReaders();
+        }
+        return ordered.tree.failure() == null ? ordered : null;
+    }
+
+    /** Returns whether a reader could do the rest. */
+    private boolean advance(OrderedIndex ordered, boolean takesPartBatch) {
+        buildSlice(ordered);
+        if (ready != null && ordered.isBuilt()) {
+            ordered.tree.keepBatchesSmall();
+        }
+        boolean isDue = ordered.tree.isFull() || (ordered.isBuilt() && (takesPartBatch || ready != null));
+        if (isDue && !ordered.tree.handOver()) {
+            ordered.tree.trimBatches();
+        }
+        return ordered.isBuilt() && ordered.tree.isNearlyCurrent();
     }
 
     private void buildSlice(OrderedIndex ordered) {
@@ -183,9 +178,13 @@ public final class KeyOrder {
 
     /** Call it once no access can be opened. Waiting readers try again, and so learn of that. */
     public void stop() {
+        stopped = true;
+        tellReaders();
+    }
+
+    private void tellReaders() {
         CompletableFuture<Void> waiting;
         synchronized (this) {
-            stopped = true;
             waiting = ready;
             ready = null;
         }

@@ -16,7 +16,7 @@ public final class OrderNotReadyException extends RuntimeException {
         this.ready = ready;
     }
 
-    /** Completes on a thread of the store, when another try is worthwhile; it fails if the tree cannot be built. */
+    /** Completes on a thread of the store, when another try is worthwhile. It never fails. */
     public CompletableFuture<Void> ready() {
         return ready;
     }

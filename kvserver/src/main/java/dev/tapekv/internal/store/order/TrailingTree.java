@@ -23,6 +23,7 @@ public final class TrailingTree implements AutoCloseable {
 
     private static final int STEP_CHANGES = 2 << 10;
     private static final int PACE_CHANGES = 256;
+    private static final long RETRY_NANOS = 5_000_000_000L;
 
     private final Disk disk;
     private final KeyTree tree;
@@ -45,6 +46,7 @@ public final class TrailingTree implements AutoCloseable {
     private volatile boolean current = true;
     private volatile boolean closed;
     private volatile @Nullable Throwable failure;
+    private long failedNanos;
 
     public TrailingTree(Disk disk, Runnable wakeMerger) {
         this.disk = disk;
@@ -53,7 +55,9 @@ public final class TrailingTree implements AutoCloseable {
     }
 
     public TrailingTree newEmpty() {
-        return new TrailingTree(disk, wakeMerger);
+        TrailingTree empty = new TrailingTree(disk, wakeMerger);
+        empty.isAwaited = isAwaited; // The reader that waits may be the one that clears.
+        return empty;
     }
 
     /** Adds a key or changes its expiry, which is 0 for never. Like {@link #remove}, it never throws. */
@@ -212,7 +216,13 @@ public final class TrailingTree implements AutoCloseable {
         return failure;
     }
 
+    /** Whether it failed so long ago that a new tree is worth a try. */
+    public boolean failedLongAgo() {
+        return failure != null && System.nanoTime() - failedNanos > RETRY_NANOS;
+    }
+
     private void fail(Throwable cause) {
+        failedNanos = System.nanoTime();
         failure = cause;
         close();
     }

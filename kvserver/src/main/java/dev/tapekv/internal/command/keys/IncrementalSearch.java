@@ -3,31 +3,52 @@ package dev.tapekv.internal.command.keys;
 import dev.tapekv.internal.command.ClientChannel;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.DeferredReply;
-import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.protocol.Reply;
+import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.function.Consumer;
 
-/** The rest of a {@code KEYS} that is too long for one turn of the actor. Other connections are served between its slices. */
-final class IncrementalKeysReply {
+/** Runs a search to its end and replies with the keys. Other connections are served between its slices. */
+final class IncrementalSearch {
     private static final int PART_BYTES = 128 << 10;
 
-    private final ServerContext server;
+    private final Store store;
     private final KeySearch search;
+    private final Consumer<Reply> start;
     private final DeferredReply parked;
     private final ClientChannel channel;
     private final Entry entry = new Entry();
 
-    IncrementalKeysReply(CommandContext call, KeySearch search) {
+    /** {@code start} writes what comes before the keys, once all are found. */
+    static void run(CommandContext call, KeySearch search, Consumer<Reply> start) {
+        try {
+            do {
+                call.spendOnQuery(search.walk(call.reader(), call.entry()));
+            } while (call.isInTransaction() && !search.isFinished());
+            if (search.isFinished()) {
+                start.accept(call.reply());
+                search.writeFound(call.reply(), Long.MAX_VALUE);
+            } else {
+                new IncrementalSearch(call, search, start).goOn();
+            }
+        } catch (RuntimeException | Error e) {
+            search.discardFound();
+            throw e;
+        }
+    }
+
+    private IncrementalSearch(CommandContext call, KeySearch search, Consumer<Reply> start) {
         this.search = search;
-        server = call.server();
+        this.start = start;
+        store = call.server().store();
         channel = call.session().channel();
         parked = call.park();
         var unused = parked.abandoned().thenRun(search::discardFound);
     }
 
-    void goOn() {
+    private void goOn() {
         channel.resumeWith(() -> {
             if (parked.abandoned().isDone()) {
                 return;
@@ -41,15 +62,18 @@ final class IncrementalKeysReply {
     }
 
     private void walkSlice() {
-        try (ReadAccess store = server.store().read()) {
-            search.walk(store, entry, Long.MAX_VALUE);
+        try (ReadAccess access = store.read()) {
+            search.walk(access, entry);
+        } catch (OrderNotReadyException e) {
+            var unused = e.ready().thenRun(this::goOn);
+            return;
         } catch (RuntimeException | OutOfMemoryError | InternalError e) {
             search.discardFound();
             parked.fail(e);
             return;
         }
         if (search.isFinished()) {
-            sendThenGoOn(reply -> reply.array(search.foundCount()));
+            sendThenGoOn(start);
         } else {
             goOn();
         }
