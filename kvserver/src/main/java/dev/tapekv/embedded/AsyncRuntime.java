@@ -2,6 +2,7 @@ package dev.tapekv.embedded;
 
 import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.api.Callbacks;
 import dev.tapekv.internal.batch.BatchOutcome;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +62,8 @@ final class AsyncRuntime {
         if (!pending.isRefused()) {
             try {
                 runner().call(name, arguments)
-                        .whenComplete((result, failure) -> pending.finish(
-                                result, failure instanceof CompletionException ? failure.getCause() : failure));
+                        .whenComplete((result, failure) ->
+                                pending.finish(result, failure == null ? null : Futures.unwrap(failure)));
             } catch (TapeKvException e) {
                 pending.finish(null, e);
             }

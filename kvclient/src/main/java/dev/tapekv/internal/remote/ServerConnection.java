@@ -2,6 +2,7 @@ package dev.tapekv.internal.remote;
 
 import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.DaemonThreads;
 import dev.tapekv.internal.api.Callbacks;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,7 +45,8 @@ public final class ServerConnection implements AutoCloseable {
         this.dialer = dialer;
         outbox = new Outbox(timeout);
         callbacks = new Callbacks(timeout);
-        timer = daemon("tapekv-timeouts", () -> watchTime(Math.min(timeout.toNanos() / 8, MAX_TICK_NANOS)));
+        timer = new DaemonThreads("tapekv-timeouts")
+                .newThread(() -> watchTime(Math.min(timeout.toNanos() / 8, MAX_TICK_NANOS)));
     }
 
     /**
@@ -134,7 +136,7 @@ public final class ServerConnection implements AutoCloseable {
 
     private ServerConnection start() {
         timer.start();
-        daemon("tapekv-sender", this::sendAndReconnect).start();
+        new DaemonThreads("tapekv-sender").newThread(this::sendAndReconnect).start();
         return this;
     }
 
@@ -155,7 +157,9 @@ public final class ServerConnection implements AutoCloseable {
 
     private void use(Wire wire) {
         if (outbox.attach(wire)) {
-            daemon("tapekv-receiver", new Receiver(wire, outbox)).start();
+            new DaemonThreads("tapekv-receiver")
+                    .newThread(new Receiver(wire, outbox))
+                    .start();
         } else {
             wire.abort("the store was closed");
         }
@@ -166,11 +170,5 @@ public final class ServerConnection implements AutoCloseable {
             LockSupport.parkNanos(tickNanos);
             outbox.expire();
         }
-    }
-
-    private static Thread daemon(String name, Runnable task) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        return thread;
     }
 }
