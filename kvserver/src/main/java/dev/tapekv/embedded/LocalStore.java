@@ -139,7 +139,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
 
     @Override
     public BatchOutcome apply(List<Operation> operations) {
-        if (!OperationExecutor.writes(operations)) {
+        if (!Operations.anyWrites(operations)) {
             return query(access -> OperationExecutor.apply(access, operations));
         }
         return change(access -> OperationExecutor.apply(access, operations));
@@ -147,7 +147,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
 
     @Override
     public RangeBatch.Result applyRanges(RangeBatch batch) {
-        return OperationExecutor.writes(batch.operations())
+        return Operations.anyWrites(batch.operations())
                 ? change(access -> RangeExecutor.apply(new Keys().use(access), batch))
                 : query(access -> RangeExecutor.apply(new Keys().use(access), batch));
     }

@@ -6,6 +6,7 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.operation.ForceWait;
 import dev.tapekv.internal.operation.OperationExecutor;
@@ -92,7 +93,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     @Override
     public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
-        return OperationExecutor.writes(operations)
+        return Operations.anyWrites(operations)
                 ? write(access -> OperationExecutor.apply(access, operations))
                 : read(access -> OperationExecutor.apply(access, operations));
     }

@@ -6,6 +6,7 @@ import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.Outcome;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.compat.ReplicatedAccess;
 import dev.tapekv.internal.store.access.ReadAccess;
@@ -45,16 +46,6 @@ public final class OperationExecutor {
         maxResultBytes = Math.min(2L * Limits.MAX_VALUE_BYTES, heapBytes);
     }
 
-    /** Whether {@link #apply} needs a {@link WriteAccess} for these. */
-    public static boolean writes(List<Operation> operations) {
-        for (Operation operation : operations) {
-            if (operation.kind().writes()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** Throws unless every member of a cluster at this level can read and run these. */
     public static void requireKnown(FeatureLevel level, List<Operation> operations) {
         for (Operation operation : operations) {
@@ -73,7 +64,7 @@ public final class OperationExecutor {
     /** For a batch whose work counts toward that of a command or transaction. */
     public static BatchOutcome apply(Keys keys, List<Operation> operations) {
         requireKnown(FeatureLevel.of(keys.reader()), operations);
-        if (operations.size() == 1 || !writes(operations)) {
+        if (operations.size() == 1 || !Operations.anyWrites(operations)) {
             return new OperationExecutor(keys).run(operations);
         }
         WriteAccess writer = keys.writer();

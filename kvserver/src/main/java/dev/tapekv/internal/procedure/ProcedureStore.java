@@ -7,6 +7,7 @@ import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.bytes.OrderUnsupportedException;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.operation.OperationExecutor;
@@ -43,7 +44,7 @@ abstract class ProcedureStore extends AbstractStore {
     @Override
     public BatchOutcome apply(List<Operation> operations) {
         checkLent();
-        return OperationExecutor.writes(operations)
+        return Operations.anyWrites(operations)
                 ? write(operations)
                 : read(access -> OperationExecutor.apply(access, operations));
     }
@@ -53,7 +54,7 @@ abstract class ProcedureStore extends AbstractStore {
         checkLent();
         Function<ReadAccess, RangeBatch.Result> apply =
                 access -> RangeExecutor.apply(new Keys().use(ordered(access)), batch);
-        return OperationExecutor.writes(batch.operations()) ? change(apply::apply) : read(apply);
+        return Operations.anyWrites(batch.operations()) ? change(apply::apply) : read(apply);
     }
 
     @Override

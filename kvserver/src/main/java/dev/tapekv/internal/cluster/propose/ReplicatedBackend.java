@@ -7,6 +7,7 @@ import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.entry.BatchCodec;
 import dev.tapekv.internal.cluster.execute.PendingRequest;
@@ -68,7 +69,7 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
 
     @Override
     public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
-        if (!OperationExecutor.writes(operations)) {
+        if (!Operations.anyWrites(operations)) {
             return read(access -> OperationExecutor.apply(access, operations));
         }
         try {

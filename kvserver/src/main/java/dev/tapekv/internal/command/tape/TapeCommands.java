@@ -10,6 +10,7 @@ import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
@@ -80,7 +81,7 @@ public final class TapeCommands {
     }
 
     private static void requireAllowed(CommandContext call, List<Operation> operations, String writingCommand) {
-        if (call.command().access() == READ && OperationExecutor.writes(operations)) {
+        if (call.command().access() == READ && Operations.anyWrites(operations)) {
             throw new CommandException(
                     "ERR " + call.command().upperCaseName() + " takes no writes; use " + writingCommand);
         }
