@@ -9,7 +9,10 @@ import com.sun.management.ThreadMXBean;
 import dev.tapekv.Codecs;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.Decoder;
+import dev.tapekv.KeyRange;
 import dev.tapekv.KeyValueStore;
+import dev.tapekv.OrderedCodecs;
+import dev.tapekv.SortedStoreMap;
 import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.client.RemoteStore;
@@ -223,6 +226,25 @@ class EmbeddedStoreTest {
             if (count == 30) {
                 underWay.countDown();
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDamagedEntryStopsRangesPollsAndTransactionsUntilItIsDeleted(Stores.Kind kind) throws IOException {
+        try (Stores stores = kind.open(folder)) {
+            KeyValueStore store = stores.store();
+            SortedStoreMap<Long, String> jobs = store.sortedMap("jobs", OrderedCodecs.longs(), Codecs.string());
+            jobs.putAll(Map.of(1L, "soon damaged", 2L, "sound"));
+            assertThat(jobs.firstKey()).isEqualTo(1);
+            damage("soon damaged");
+
+            assertThatThrownBy(() -> store.range(KeyRange.all(), 1)).isInstanceOf(DamagedDataException.class);
+            assertThatThrownBy(jobs::pollFirstEntry).isInstanceOf(DamagedDataException.class);
+            assertThatThrownBy(() -> store.transaction(tx -> tx.of(jobs).pollFirstEntry()))
+                    .isInstanceOf(DamagedDataException.class);
+            assertThat(jobs.delete(jobs.firstKey())).isTrue();
+            assertThat(jobs.pollFirstEntry()).isEqualTo(Map.entry(2L, "sound"));
         }
     }
 

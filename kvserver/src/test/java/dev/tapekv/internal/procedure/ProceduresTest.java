@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tapekv.Codecs;
+import dev.tapekv.KeyRange;
 import dev.tapekv.KeyValueStore;
 import dev.tapekv.OrderedCodecs;
 import dev.tapekv.Procedure;
@@ -99,6 +100,14 @@ class ProceduresTest {
                                     tx -> tx.of(jobs).pollLastEntry().getValue())
                             + jobs.size());
                 }))
+                .procedure("forgiving", Procedure.atomic((store, arguments) -> {
+                    long calls = store.map(Codecs.string(), Codecs.longs()).merge("calls", 1L, Long::sum);
+                    try {
+                        return bytes(calls + " " + store.count(KeyRange.startingWith(bytes("n"))));
+                    } catch (RuntimeException e) {
+                        return bytes(e.toString());
+                    }
+                }))
                 .procedure("wait", Procedure.blocking((store, writes, arguments) -> {
                     waiting.countDown();
                     released.await();
@@ -164,6 +173,12 @@ class ProceduresTest {
         assertThat(text(remote.call("next"))).isEqualTo("ac1");
         assertThatThrownBy(() -> remote.call("next")).isInstanceOf(ProcedureException.class);
         assertThat(jobs).containsOnlyKeys(2L);
+    }
+
+    @Test
+    void anAtomicProcedureThatFirstAsksALargeStoreForOrderTakesEffectOnce() {
+        fillNumbers();
+        assertThat(text(embedded.call("forgiving"))).isEqualTo("1 20000");
     }
 
     @ParameterizedTest(name = "first cursor: {0}")
