@@ -7,14 +7,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs the snippets of docs/java.md in order, in a JVM with the flags that the page gives. A snippet that opens no store
+ * Runs the snippets of the Java pages in order, in a JVM with the flags that the page gives. A snippet that opens no store
  * finds one in {@code store}, which is also what the page's server address is made to lead to.
  */
 @Timeout(120)
@@ -25,6 +27,9 @@ class ManualTest {
 
     private static final String PROGRAM = """
             import static java.nio.charset.StandardCharsets.UTF_8;
+            import com.fasterxml.jackson.core.type.*;
+            import com.fasterxml.jackson.databind.*;
+            import com.fasterxml.jackson.databind.json.*;
             import dev.tapekv.*;
             import dev.tapekv.client.*;
             import dev.tapekv.embedded.*;
@@ -46,14 +51,14 @@ class ManualTest {
 
     @Test
     void theSnippetsRun(@TempDir Path folder) throws IOException, InterruptedException {
-        String page = Files.readString(Path.of("..", "docs", "java.md"))
-                + Files.readString(Path.of("..", "docs", "ordered-keys.md"));
+        String page = "";
+        for (String name : List.of("java.md", "codecs.md", "ordered-keys.md")) {
+            page += Files.readString(Path.of("..", "docs", name));
+        }
         StringBuilder statements = new StringBuilder();
-        StringBuilder types = new StringBuilder();
+        Set<String> types = new LinkedHashSet<>();
         for (String snippet : blocks(page, "java")) {
-            TYPE.matcher(snippet)
-                    .results()
-                    .forEach(type -> types.append(type.group()).append('\n'));
+            TYPE.matcher(snippet).results().forEach(type -> types.add(type.group()));
             statements
                     .append("{\n")
                     .append(TYPE.matcher(snippet).replaceAll(""))
@@ -62,7 +67,7 @@ class ManualTest {
         String onFreePorts =
                 statements.toString().replace(":7777\"", ":\" + port").replace("(7777, 8088)", "(0, 0)");
         assertThat(onFreePorts).contains("assert ").doesNotContain("7777");
-        Files.writeString(folder.resolve("Manual.java"), PROGRAM.formatted(onFreePorts, types));
+        Files.writeString(folder.resolve("Manual.java"), PROGRAM.formatted(onFreePorts, String.join("\n", types)));
 
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
