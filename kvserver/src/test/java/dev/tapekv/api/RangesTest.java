@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.tapekv.Batch;
+import dev.tapekv.Codecs;
 import dev.tapekv.Item;
 import dev.tapekv.KeyRange;
 import dev.tapekv.KeyValueStore;
+import dev.tapekv.OrderedCodecs;
+import dev.tapekv.StoreMap;
 import dev.tapekv.internal.testing.Eventually;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,10 +19,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -144,6 +150,16 @@ class RangesTest {
         assertThat(store.deleteRange(KeyRange.startingWith(bytes("b:")))).isEqualTo(1500);
         assertThat(store.mapNames()).containsExactly("a", "a-b", "c", "é");
         assertThat(store.size()).isEqualTo(6 * 1500 + 1);
+    }
+
+    @Test
+    void aLargeStoresFirstOrderedCallMayBeAWrite() {
+        StoreMap<Long, Long> plain = store.map("n", OrderedCodecs.longs(), Codecs.longs());
+        plain.putAll(LongStream.range(0, 20_000).boxed().collect(Collectors.toMap(n -> n, n -> -n)));
+
+        assertThat(store.sortedMap("n", OrderedCodecs.longs(), Codecs.longs()).pollLastEntry())
+                .isEqualTo(Map.entry(19_999L, -19_999L));
+        assertThat(plain).hasSize(19_999);
     }
 
     private static List<String> valuesOf(List<Item> items) {
