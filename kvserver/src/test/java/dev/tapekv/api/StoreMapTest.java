@@ -20,8 +20,10 @@ import dev.tapekv.Versioned;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -62,6 +64,23 @@ class StoreMapTest {
     @AfterEach
     void close() {
         stores.close();
+    }
+
+    record Tags(Set<String> names) {}
+
+    @Test
+    void equalKeysShareAnEntryAndOneStoredInAnotherFormIsStillFound() {
+        StoreMap<Tags, Long> map = store.map("tags", Codecs.json(Tags.class), Codecs.longs());
+        map.set(new Tags(new LinkedHashSet<>(List.of("b", "a"))), 1L);
+        assertThat(map.merge(new Tags(new LinkedHashSet<>(List.of("a", "b"))), 1L, Long::sum))
+                .isEqualTo(2);
+
+        store.map("tags", Codecs.string(), Codecs.longs()).set("{\"names\":[\"y\",\"x\"]}", 7L);
+        Tags earlier = new Tags(new LinkedHashSet<>(List.of("y", "x")));
+        Long replaced = store.transaction(tx -> tx.of(map).put(earlier, 8L));
+        assertThat(replaced).isEqualTo(7);
+        assertThat(map.keySet()).hasSize(2).allMatch(map::delete);
+        assertThat(map.isEmpty()).isTrue();
     }
 
     @Test

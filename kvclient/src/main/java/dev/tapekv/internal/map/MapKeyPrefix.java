@@ -2,6 +2,8 @@ package dev.tapekv.internal.map;
 
 import dev.tapekv.Codec;
 import dev.tapekv.Codecs;
+import dev.tapekv.internal.bytes.ByteStore;
+import dev.tapekv.internal.keys.KeyEncoder;
 import java.util.Arrays;
 import java.util.Objects;
 
@@ -32,6 +34,15 @@ public record MapKeyPrefix<K>(byte[] prefix, Codec<K> codec) {
     @SuppressWarnings("unchecked") // Map's queries take any object; the codec throws ClassCastException, as Map allows.
     byte[] encode(Object key) {
         return prefixed(codec.encode((K) Objects.requireNonNull(key, "key")));
+    }
+
+    /** As {@link #encode(Object)}, for a codec whose keys the store may hold in more than one form. */
+    @SuppressWarnings("unchecked") // As above.
+    byte[] encode(Object key, ByteStore store) {
+        return codec instanceof KeyEncoder<?> objects
+                ? prefixed(((KeyEncoder<K>) objects)
+                        .encodeKey((K) Objects.requireNonNull(key, "key"), own -> store.contains(prefixed(own))))
+                : encode(key);
     }
 
     byte[] prefixed(byte[] own) {

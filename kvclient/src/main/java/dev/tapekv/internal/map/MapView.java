@@ -78,20 +78,20 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
 
     @Override
     public @Nullable V get(Object key) {
-        byte[] storedKey = keys.encode(key);
+        byte[] storedKey = storedKey(key);
         return shows(storedKey) ? store.get(storedKey, values) : null;
     }
 
     @Override
     public @Nullable Versioned<V> getVersioned(K key) {
-        byte[] storedKey = keys.encode(key);
+        byte[] storedKey = storedKey(key);
         Item item = shows(storedKey) ? store.getItem(storedKey) : null;
         return item == null ? null : new Versioned<>(values.decode(item.value()), item.version(), item.expiresAt());
     }
 
     @Override
     public CompletableFuture<@Nullable V> getAsync(K key) {
-        byte[] storedKey = keys.encode(key);
+        byte[] storedKey = storedKey(key);
         return shows(storedKey)
                 ? store.async().get(storedKey, values)
                 : CompletableFuture.<@Nullable V>completedFuture(null);
@@ -100,7 +100,7 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
     @Override
     public Map<K, V> getAll(Collection<? extends K> wanted) {
         List<K> inOrder = new ArrayList<>(wanted);
-        List<byte[]> storedKeys = inOrder.stream().map(keys::encode).toList();
+        List<byte[]> storedKeys = inOrder.stream().map(this::storedKey).toList();
         List<byte @Nullable []> found = store.getAll(storedKeys);
         Map<K, V> present = new LinkedHashMap<>();
         for (int i = 0; i < inOrder.size(); i++) {
@@ -114,7 +114,7 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
 
     @Override
     public boolean containsKey(Object key) {
-        byte[] storedKey = keys.encode(key);
+        byte[] storedKey = storedKey(key);
         return shows(storedKey) && store.contains(storedKey);
     }
 
@@ -141,13 +141,13 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
 
     @Override
     public boolean delete(K key) {
-        byte[] storedKey = keys.encode(key);
+        byte[] storedKey = storedKey(key);
         return shows(storedKey) && store.delete(storedKey);
     }
 
     @Override
     public boolean expire(K key, Duration ttl) {
-        Operation expire = Operations.expire(keys.encode(key), ttl);
+        Operation expire = Operations.expire(storedKey(key), ttl);
         return shows(expire.key()) && Operations.existed(store.applyOne(expire));
     }
 
@@ -165,13 +165,13 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
 
     @Override
     public @Nullable V remove(Object key) {
-        byte[] storedKey = keys.encode(key);
+        byte[] storedKey = storedKey(key);
         return shows(storedKey) ? getAndApply(Operations.delete(storedKey)) : null;
     }
 
     @Override
     public boolean remove(Object key, @Nullable Object expected) {
-        Operation delete = Operations.delete(keys.encode(key));
+        Operation delete = Operations.delete(storedKey(key));
         return expected != null && shows(delete.key()) && applyIfHolding(expected, delete);
     }
 
@@ -208,7 +208,7 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
     @Override
     public @Nullable V compute(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
         requireNonNull(function, "function");
-        byte[] storedKey = keys.encode(key);
+        byte[] storedKey = storedKey(key);
         while (true) {
             Outcome before = shows(storedKey) ? read(storedKey) : Outcome.ABSENT;
             V value = function.apply(key, decode(before));
@@ -296,8 +296,12 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
         return new IllegalArgumentException("the key " + key + " is outside the range of this view");
     }
 
+    private byte[] storedKey(Object key) {
+        return keys.encode(key, store);
+    }
+
     private byte[] keyToStore(K key) {
-        return requireShown(keys.encode(key), key);
+        return requireShown(storedKey(key), key);
     }
 
     private byte[] requireShown(byte[] storedKey, K key) {
