@@ -101,6 +101,21 @@ public class RespStore extends AbstractStore {
         return BatchEncoding.readPage(new ByteReader(expect(byte[].class, reply)));
     }
 
+    /** A plain get takes none of the server's heap. Its value goes with the row if the version is still the same. */
+    @Override
+    public @Nullable Row withValue(Row row) {
+        if (row.loadedValue() != null) {
+            return row;
+        }
+        byte[] value = get(row.key());
+        return value != null
+                        && Operations.first(applyOne(Operations.head(row.key())))
+                                        .version()
+                                == row.version()
+                ? new Row(row.key(), value, value.length, row.version(), row.expiresAtMillis(), row.type())
+                : super.withValue(row);
+    }
+
     @Override
     public byte @Nullable [] get(byte[] key) {
         return toValue(connection.call(READS, GET, checkedKey(key)));

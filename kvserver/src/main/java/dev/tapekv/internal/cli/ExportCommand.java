@@ -6,11 +6,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tapekv.DamagedDataException;
-import dev.tapekv.internal.batch.Operation;
-import dev.tapekv.internal.batch.Outcome;
-import dev.tapekv.internal.batch.ScanPage;
+import dev.tapekv.KeyRange;
 import dev.tapekv.internal.json.Json;
 import dev.tapekv.internal.json.JsonEntry;
+import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.remote.RespStore;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,28 +19,30 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
-import java.util.List;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "export", description = "Write every key and value as JSON Lines.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ExportCommand extends ToolCommand {
+@Command(name = "export", description = "Write keys and values as JSON Lines, in key order.")
+final class ExportCommand extends KeyCommand {
     private static final Path STANDARD_OUTPUT = Path.of("-");
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard output.")
     Path file = STANDARD_OUTPUT;
 
-    @Mixin
-    ConnectOptions server;
+    @Option(names = "--prefix", paramLabel = "PREFIX", description = "Only keys that start with this.")
+    String prefixArgument = "";
 
+    private byte[] prefix = {};
     private long exportedKeys;
-    private long damagedKeys;
+    private @Nullable DamagedDataException damage;
 
     @Override
     int run() throws IOException {
-        try (RespStore store = new RespStore(server.connect())) {
+        prefix = keyOf("--prefix", prefixArgument);
+        try (RespStore store = connect()) {
             if (file.equals(STANDARD_OUTPUT) || file.equals(Path.of("/dev/stdout"))) {
                 write(store, stdio.out(), !stdio.outIsTerminal());
                 checkComplete("the export");
@@ -81,10 +83,8 @@ final class ExportCommand extends ToolCommand {
     }
 
     private void checkComplete(String place) {
-        if (damagedKeys > 0) {
-            throw new DamagedDataException(
-                    place + " has every sound key, but lacks " + counted(damagedKeys, "damaged key")
-                            + "; stop the server, and 'tapekv verify' names what is lost");
+        if (damage != null) {
+            throw new DamagedDataException(place + " is incomplete: " + damage.getMessage());
         }
     }
 
@@ -94,44 +94,16 @@ final class ExportCommand extends ToolCommand {
             json.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
                     .disable(JsonGenerator.Feature.AUTO_CLOSE_JSON_CONTENT) // Half an entry must not pass for one.
                     .setRootValueSeparator(null);
-            long total = store.size();
-            long cursor = 0;
-            do {
-                ScanPage page = store.unorderedPage(cursor, new byte[0], true);
-                for (int i = 0; i < page.keys().size(); i++) {
-                    writeEntry(json, store, page.keys().get(i), page.outcomes().get(i));
-                }
-                damagedKeys += page.damagedSkipped();
+            long total = prefix.length == 0 ? store.size() : store.count(KeyRange.startingWith(prefix));
+            for (Iterator<Row> rows = store.rowsStartingWith(prefix, Content.VALUES); rows.hasNext(); ) {
+                Row row = rows.next();
+                new JsonEntry(row.key(), row.value(), row.expiresAtMillis(), row.type()).write(json);
+                json.writeRaw('\n');
+                exportedKeys++;
                 progress.update(exportedKeys, "keys", exportedKeys, total);
-                cursor = page.cursor();
-            } while (cursor != 0);
-        }
-    }
-
-    private void writeEntry(JsonGenerator json, RespStore store, byte[] key, Outcome listed) throws IOException {
-        Outcome found = listed.value() != null ? listed : fetchLarge(store, key, listed);
-        byte[] value = found.value();
-        if (value != null) {
-            new JsonEntry(key, value, found.expiresAtMillis(), found.mediaType()).write(json);
-            json.writeRaw('\n');
-            exportedKeys++;
-        }
-    }
-
-    /** A plain get takes none of the server's heap. Its value goes with the page's expiry if the version is the same. */
-    private Outcome fetchLarge(RespStore store, byte[] key, Outcome listed) {
-        try {
-            byte[] value = store.get(key);
-            return ask(store, Operation.Kind.HEAD, key).version() == listed.version()
-                    ? new Outcome(true, listed.version(), value, listed.expiresAtMillis(), listed.mediaType())
-                    : ask(store, Operation.Kind.GET, key);
+            }
         } catch (DamagedDataException e) {
-            damagedKeys++;
-            return Outcome.ABSENT;
+            damage = e; // A scan tells of it last, so what is written is worth keeping.
         }
-    }
-
-    private static Outcome ask(RespStore store, Operation.Kind kind, byte[] key) {
-        return store.apply(List.of(Operation.of(kind, key))).outcomes().get(0);
     }
 }

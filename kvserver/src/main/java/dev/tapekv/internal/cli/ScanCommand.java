@@ -2,6 +2,7 @@ package dev.tapekv.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tapekv.KeyRange;
 import dev.tapekv.KeyValueStore;
 import java.io.IOException;
 import java.util.Base64;
@@ -11,10 +12,19 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "scan", description = "List keys, one a line, in no order.")
+@Command(name = "scan", description = "List keys in order, one a line.")
 final class ScanCommand extends KeyCommand {
     @Parameters(arity = "0..1", paramLabel = "PREFIX", description = "Only keys that start with this.")
     String prefixArgument = "";
+
+    @Option(names = "--from", paramLabel = "KEY", description = "Only keys from this one on.")
+    String fromArgument = "";
+
+    @Option(names = "--to", paramLabel = "KEY", description = "Only keys below this one.")
+    String toArgument = "";
+
+    @Option(names = "--reverse", description = "The greatest key first. The bounds mean the same.")
+    boolean reverse;
 
     @Option(
             names = {"-0", "--null"},
@@ -24,9 +34,15 @@ final class ScanCommand extends KeyCommand {
     @Override
     int run() throws IOException {
         byte[] prefix = keyOf(prefixArgument);
+        byte[] from = keyOf("--from", fromArgument);
+        byte[] to = keyOf("--to", toArgument);
+        KeyRange whole = KeyRange.startingWith(prefix);
+        KeyRange bounded = whole.intersect(KeyRange.between(from, to.length == 0 ? null : to));
+        KeyRange range = reverse ? bounded.reversed() : bounded;
         int separator = nullSeparated ? 0 : '\n';
         try (KeyValueStore store = connect();
-                Stream<byte[]> keys = store.keys(prefix)) {
+                // A prefix alone works on a server without ordered keys too.
+                Stream<byte[]> keys = range.equals(whole) ? store.keys(prefix) : store.keys(range)) {
             for (Iterator<byte[]> each = keys.iterator(); each.hasNext(); ) {
                 stdio.out().write(printed(each.next(), separator));
                 stdio.out().write(separator);

@@ -67,6 +67,22 @@ class ExportImportTest {
     }
 
     @Test
+    void aPrefixIsExportedInKeyOrder() throws IOException {
+        String binary = "{\"key_base64\":\"/wA=\",\"value\":\"v\"}\n";
+        tool().reading(lines(2000, 1) + binary).run("import", "-");
+
+        assertThat(tool().run("export", file, "--prefix", "k1").out()).startsWith("Exported 1,111 keys");
+        assertThat(Files.readAllLines(file))
+                .isEqualTo(lines(2000, 1)
+                        .lines()
+                        .filter(line -> line.contains("\"k1"))
+                        .sorted()
+                        .toList());
+        assertThat(tool().run("export", "--base64", "--prefix", "/w==")).isEqualTo(done(binary));
+        assertThat(tool().run("export", "--prefix", "none")).isEqualTo(done(""));
+    }
+
+    @Test
     void theLastLineOfAKeyWinsAndAnExpiredOneIsGone() {
         String input = """
                 {"key":"a","value":"1"}

@@ -16,6 +16,7 @@ import dev.tapekv.internal.testing.TestServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -95,6 +96,20 @@ class KeyCommandsTest {
     }
 
     @Test
+    void aScanGoesInOrderBetweenItsBoundsInEitherDirection() {
+        List.of("b3", "\u00ff", "a", "b1", "c", "b2", "b").forEach(key -> client.call("SET", key, "v"));
+
+        assertThat(tool().run("scan")).isEqualTo(done("a\nb\nb1\nb2\nb3\nc\n\u00ff\n"));
+        assertThat(tool().run("scan", "b", "--reverse")).isEqualTo(done("b3\nb2\nb1\nb\n"));
+        assertThat(tool().run("scan", "--from", "b2", "--to", "c")).isEqualTo(done("b2\nb3\n"));
+        assertThat(tool().run("scan", "--from", "b2", "--to", "c", "--reverse")).isEqualTo(done("b3\nb2\n"));
+        assertThat(tool().run("scan", "b", "--from", "a", "--to", "b2")).isEqualTo(done("b\nb1\n"));
+        assertThat(tool().run("scan", "--from", "c", "--to", "a")).isEqualTo(done(""));
+        assertThat(tool().run("scan", "--base64", "--from", "gA==", "--to", "")).isEqualTo(done("/w==\n"));
+        assertThat(tool().run("scan", "--base64", "--to", "?").status()).isEqualTo(2);
+    }
+
+    @Test
     void statsAreLinesOfNameAndValue() {
         client.call("SET", "k", "v");
 
@@ -150,9 +165,10 @@ class KeyCommandsTest {
                 export TAPEKV_URL=$1
                 tapekv put "$(printf 'k\\303\\251')" "$(printf 'k\\377\\376')"
                 tapekv get large | head -c 3
+                tapekv scan --to="$(printf 'k\\303\\252')" --from "$(printf 'k\\303\\250')" "$(printf 'k\\303\\251')"
                 """, Tool.urlOf(server));
 
-        assertThat(result).isEqualTo(done("xxx"));
+        assertThat(result).isEqualTo(done("xxx" + "k\u00c3\u00a9\n"));
         assertThat(client.call("GET", "k\u00c3\u00a9")).isEqualTo("k\u00ff\u00fe");
     }
 }
