@@ -4,6 +4,7 @@ import static dev.tapekv.internal.cluster.TestMember.followerOf;
 import static dev.tapekv.internal.cluster.TestMember.leaderOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.Codecs;
 import dev.tapekv.KeyValueStore;
@@ -18,6 +19,7 @@ import dev.tapekv.internal.server.PemFiles;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.RespClient;
+import dev.tapekv.internal.testing.StoreFailures;
 import dev.tapekv.internal.testing.TestCertificate;
 import java.io.File;
 import java.io.IOException;
@@ -234,6 +236,44 @@ class ClusterTest {
         List<?> next = (List<?>) a.call("SCAN", page.get(0), "COUNT", "20");
         assertThat(((List<?>) b.call("SCAN", page.get(0), "COUNT", "20")).get(0))
                 .isEqualTo(next.get(0));
+    }
+
+    @Test
+    void anHttpRangeIsListedAndDeletedThroughAnyMember() {
+        try (RespClient client = a.connect()) {
+            IntStream.range(1000, 1700).forEach(i -> client.send("SET", "k" + i, "v" + i));
+            IntStream.range(1000, 1700).forEach(i -> client.read());
+        }
+        a.call("SET", "other", "v");
+        String cursor = "";
+        int next = 1699;
+        for (TestMember member : all) {
+            try (RawHttp http = new RawHttp(member.address.httpPort())) {
+                var page = http.get("/kv?prefix=k&reverse=true&values=true&count=true&limit=2&cursor=" + cursor)
+                        .json();
+                assertThat(page.findValuesAsText("value")).containsExactly("v" + next, "v" + (next - 1));
+                assertThat(page.get("count").asInt()).isEqualTo(700);
+                cursor = page.get("cursor").asText();
+                next -= 2;
+            }
+        }
+        try (RawHttp http = new RawHttp(followerOf(all).address.httpPort())) {
+            assertThat(http.call("DELETE", "/kv?prefix=k").text()).isEqualTo("{\"deleted\":700}\n");
+        }
+        assertThat(a.contents()).containsOnlyKeys("other");
+    }
+
+    @Test
+    void aMemberWhoseStoreHasFailedIsNotHealthy() throws Exception {
+        TestMember failing = followerOf(all);
+        StoreFailures.fail(failing.store());
+        try (RawHttp http = new RawHttp(failing.address.httpPort())) {
+            RawHttp.Response health = http.get("/health");
+            assertThat(health.problem()).startsWith("503 the store has failed");
+            assertThat(health.json().get("node").asText()).isEqualTo(failing.address.id());
+        }
+        assertThatThrownBy(failing::close).hasMessageContaining("Input/output error");
+        failing.restart().awaitServing();
     }
 
     @Test

@@ -78,6 +78,24 @@ class ConnectionLimitsTest extends HttpFixture {
     }
 
     @Test
+    void aListingTakesTheMemoryOfItsValuesAndNoMore() throws IOException {
+        listen(10, PATIENT);
+        http.put("/kv/fits", "v".repeat(3 * MIB));
+        http.put("/kv/too-large", "v".repeat(9 * MIB));
+        try (RawHttp client = open()) {
+            assertThat(client.get("/kv?values=true")
+                            .json()
+                            .at("/entries/0/value")
+                            .asText())
+                    .hasSize(3 * MIB);
+            assertThat(client.get("/kv?values=true&from=t").problem())
+                    .startsWith("413")
+                    .contains("-Xmx");
+            assertThat(client.get("/kv?details=true").json().get("entries")).hasSize(2);
+        }
+    }
+
+    @Test
     void smallRequestsAndLargeReadsNeedNoBudget() throws IOException {
         listen(10, PATIENT);
         http.call("PUT", "/kv/large", new byte[MIB]);

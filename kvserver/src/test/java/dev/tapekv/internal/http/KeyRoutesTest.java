@@ -198,6 +198,19 @@ class KeyRoutesTest extends HttpFixture {
     }
 
     @Test
+    void aPutThatHasExpiredDeletesAndGetsATagThatMatchesNothing() {
+        http.put("/kv/k", "v");
+        Response expired = http.put("/kv/k", "w", "Expires-At: 5");
+        assertThat(expired.status()).isEqualTo(204);
+        assertThat(http.put("/kv/k", "x", "If-None-Match: *").status()).isEqualTo(201);
+        assertThat(http.get("/kv/k", "If-Match: " + expired.header("ETag")).status())
+                .isEqualTo(412);
+        String batch = "{'operations':[{'op':'put','key':'k','value':'y','expires_at':5}]}";
+        assertThat(http.post("/batch", batch).json().at("/results/0/etag").asText())
+                .isEqualTo(expired.header("ETag"));
+    }
+
+    @Test
     void aStoredMediaTypeCannotAddAHeader() {
         Operation put = Operation.put(new byte[] {'k'}, new byte[1]).withMediaType("a/b\r\nSet-Cookie: x");
         server.actor().apply(List.of(put)).join();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
@@ -60,6 +61,9 @@ class StoreTroubleTest extends HttpFixture {
         assertThat(http.get("/kv/large", "If-None-Match: *").status()).isEqualTo(500);
         assertThat(http.get("/kv/sound").text()).isEqualTo("v");
         assertThat(http.get("/kv").text()).isEqualTo("{\"entries\":[{\"key\":\"sound\"}],\"damaged\":2}\n");
+        JsonNode page = http.get("/kv?contains=l&values=true&count=true").json();
+        assertThat(page).hasToString("{\"entries\":[],\"count\":2,\"damaged\":2}");
+        assertThat(http.call("DELETE", "/kv?prefix=la").text()).isEqualTo("{\"deleted\":1}\n");
         assertThat(http.put("/kv/small", "anew").status()).isEqualTo(204);
     }
 

@@ -1,5 +1,4 @@
 package dev.tapekv.internal.store;
-import java.lang.reflect.InvocationTargetException;
 
 import static dev.tapekv.internal.store.Stores.put;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +18,7 @@ import dev.tapekv.internal.store.order.OrderNotReadyException;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -164,10 +164,10 @@ class KeyOrderTest {
                         throw new OutOfMemoryError("planted");
                     }
                     try {
- return method.invoke(real, arguments);
-} catch (InvocationTargetException e) {
- throw e.getCause();
-}
+                        return method.invoke(real, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
                 });
         try (Store store = Store.open(disk, new StoreOptions())) {
             fill(store, MANY);

@@ -150,6 +150,14 @@ public final class HttpExchange implements ExchangeCompletionListener {
         }
     }
 
+    /** Answers a read. The body holds about {@code contentBytes} of keys and values, and must print the same twice. */
+    public void respondJson(long contentBytes, JsonBody body) {
+        compute(contentBytes, body::length, length -> {
+            connection.hold(length);
+            compute(contentBytes, () -> body.toBytes(length), bytes -> respond(200, JsonBody.MEDIA_TYPE, bytes));
+        });
+    }
+
     public void fail(Throwable failure) {
         Problem problem = Problem.of(failure);
         if (ended || undertow.isResponseStarted()) {

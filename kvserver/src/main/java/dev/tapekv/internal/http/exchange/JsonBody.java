@@ -4,8 +4,10 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.tapekv.internal.json.Json;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the fields of a JSON object that is a response's body. */
 public interface JsonBody {
@@ -18,15 +20,51 @@ public interface JsonBody {
 
     static byte[] object(JsonBody body) {
         ByteArrayBuilder bytes = new ByteArrayBuilder();
-        try (JsonGenerator json = Json.FACTORY.createGenerator(bytes)) {
+        body.print(bytes);
+        return bytes.toByteArray();
+    }
+
+    /** Prints it without keeping the bytes, so that the memory for them can be had first, and is no more than they need. */
+    default int length() {
+        return printInto(null);
+    }
+
+    default byte[] toBytes(int length) {
+        byte[] bytes = new byte[length];
+        printInto(bytes);
+        return bytes;
+    }
+
+    private int printInto(byte @Nullable [] target) {
+        var out = new OutputStream() {
+            int length;
+
+            @Override
+            public void write(int single) {
+                write(new byte[] {(byte) single}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int count) {
+                if (target != null) {
+                    System.arraycopy(bytes, offset, target, length, count);
+                }
+                length += count;
+            }
+        };
+        print(out);
+        return out.length;
+    }
+
+    private void print(OutputStream out) {
+        try (JsonGenerator json = Json.FACTORY.createGenerator(out)) {
             json.writeStartObject();
-            body.writeFields(json);
+            writeFields(json);
             json.writeEndObject();
             json.writeRaw('\n');
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return bytes.toByteArray();
     }
 
     /** The values are texts and numbers. */

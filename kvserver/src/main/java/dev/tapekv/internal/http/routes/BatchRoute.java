@@ -113,7 +113,7 @@ final class BatchRoute {
             if (outcome.value() != null) {
                 Json.writeBytesField(json, "value", outcome.value());
             }
-            if (outcome.version() != 0) {
+            if (outcome.version() != 0 || operations.get(i).kind() == Kind.PUT) {
                 json.writeStringField("etag", EntityTags.of(outcome.version()));
                 JsonEntry.writeAttributes(json, outcome.expiresAtMillis(), outcome.mediaType());
             }

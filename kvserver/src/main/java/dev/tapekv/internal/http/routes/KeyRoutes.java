@@ -2,6 +2,7 @@ package dev.tapekv.internal.http.routes;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.tapekv.KeyRange;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
@@ -15,6 +16,7 @@ import dev.tapekv.internal.http.routes.GetBatcher.Found;
 import dev.tapekv.internal.json.EntryFields;
 import dev.tapekv.internal.json.Json;
 import dev.tapekv.internal.operation.Backend;
+import dev.tapekv.internal.operation.RangeDelete;
 import io.undertow.util.Headers;
 import io.undertow.util.HttpString;
 import io.undertow.util.Methods;
@@ -23,7 +25,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.xnio.XnioIoThread;
 
-/** GET, HEAD, PUT and DELETE of one key, named by the rest of the path or by {@code ?key=}. */
+/** GET, HEAD, PUT and DELETE of one key, named by the rest of the path or by {@code ?key=}, and of a range of keys. */
 final class KeyRoutes {
     static final long MAX_TTL_SECONDS = 1_000_000_000_000L;
 
@@ -48,7 +50,7 @@ final class KeyRoutes {
     }
 
     void getOrList(HttpExchange exchange) {
-        Query query = Query.of(exchange, List.of("key", "prefix", "contains", "cursor", "limit", "details"));
+        Query query = Query.of(exchange, Listing.PARAMETERS);
         Listing listing = new Listing(backend, exchange, query);
         if (query.bytes("key") == null) {
             listing.start();
@@ -69,6 +71,7 @@ final class KeyRoutes {
         BodyReader.read(exchange, Limits::checkValue, value -> {
             Operation put = Operation.put(key, value).withMediaType(mediaType);
             write(exchange, ttlMillis == 0 ? put.withExpiryAt(expiresAtMillis) : put.withTtl(ttlMillis), outcome -> {
+                // If the expiry has passed, the version is 0, whose tag matches nothing.
                 exchange.setHeader(Headers.ETAG, EntityTags.of(outcome.version()));
                 exchange.respond(outcome.existed() ? 204 : 201);
             });
@@ -76,13 +79,33 @@ final class KeyRoutes {
     }
 
     void delete(HttpExchange exchange) {
-        byte[] key = keyOf(exchange, Query.of(exchange, hasKeyInPath(exchange) ? List.of() : List.of("key")));
-        write(exchange, Operation.of(Operation.Kind.DELETE, key), outcome -> {
+        Query query = Query.of(exchange, hasKeyInPath(exchange) ? List.of() : List.of("key", "prefix"));
+        byte[] prefix = query.bytes("prefix");
+        if (prefix != null) {
+            deleteByPrefix(exchange, query, prefix);
+            return;
+        }
+        write(exchange, Operation.of(Operation.Kind.DELETE, keyOf(exchange, query)), outcome -> {
             if (!outcome.existed()) {
                 throw noSuchKey();
             }
             exchange.respond(204);
         });
+    }
+
+    private void deleteByPrefix(HttpExchange exchange, Query query, byte[] prefix) {
+        if (query.bytes("key") != null) {
+            throw new Problem(400, "give key or prefix, not both");
+        }
+        if (prefix.length == 0) {
+            throw new Problem(400, "the prefix is empty, which would delete every key");
+        }
+        if (exchange.listHeader(Headers.IF_MATCH) != null || exchange.listHeader(Headers.IF_NONE_MATCH) != null) {
+            throw new Problem(400, "If-Match and If-None-Match are conditions on one key, and not on a prefix");
+        }
+        exchange.await(
+                RangeDelete.run(backend, KeyRange.startingWith(prefix)),
+                deleted -> exchange.respondJson(0, json -> json.writeNumberField("deleted", deleted)));
     }
 
     private void find(HttpExchange exchange, byte[] key) {

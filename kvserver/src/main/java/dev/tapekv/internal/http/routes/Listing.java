@@ -1,158 +1,215 @@
 package dev.tapekv.internal.http.routes;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tapekv.KeyRange;
 import dev.tapekv.internal.http.exchange.HttpExchange;
-import dev.tapekv.internal.http.exchange.JsonBody;
 import dev.tapekv.internal.http.exchange.Query;
 import dev.tapekv.internal.json.Json;
 import dev.tapekv.internal.json.JsonEntry;
 import dev.tapekv.internal.operation.Backend;
+import dev.tapekv.internal.operation.RangePager;
+import dev.tapekv.internal.range.RangePage;
+import dev.tapekv.internal.range.RangeQuery;
+import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.access.ReadAccess;
-import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.log.Entry;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One page of {@code GET /kv}. It is filled in short visits to the actor, so that a search through many keys holds up
- * nobody. The actor and the IO thread take turns with its fields.
+ * One page of {@code GET /kv}. It is filled in short visits to the actor, each a page of the {@link RangePager}, so that
+ * it holds up nobody and takes its memory as it goes. The actor and the IO thread take turns with its fields.
  */
 final class Listing {
+    static final List<String> PARAMETERS = List.of(
+            "key", "prefix", "from", "to", "reverse", "contains", "values", "details", "count", "limit", "cursor");
+
     private static final int DEFAULT_LIMIT = 100;
     private static final int MAX_LIMIT = 10_000;
-    private static final int MAX_VISITS = 200;
     private static final int MAX_PAGE_BYTES = 1 << 20;
-    private static final int MAX_FOUND_BYTES_PER_VISIT = 32 << 10;
-
-    /** Work is counted in bytes checked, and a visit does well under a millisecond of it. */
-    private static final int WORK_PER_VISIT = 1 << 20;
-
-    private static final int WORK_PER_STEP = 1 << 10;
-    private static final int BYTES_PER_ENTRY = 24;
-    private static final byte[] ANY = {};
-
-    @SuppressWarnings("ArrayRecordComponent") // Carried, never compared.
-    private record Listed(
-            byte[] key, long fingerprint, int size, long version, long expiresAtMillis, String mediaType) {}
+    private static final int BYTES_PER_VISIT = 64 << 10;
+    private static final int HEAP_BYTES_PER_ROW = 96;
+    private static final byte[] NONE = {};
 
     private final Backend backend;
     private final HttpExchange exchange;
-    private final Slice prefix;
+    private final byte[] prefix;
+    private final KeyRange range;
+    private final KeyRange fromCursor;
     private final String contained;
-    private final long limit;
-    private final boolean details;
+    private final int limit;
+    private final boolean withValues;
+    private final boolean withDetails;
+    private final boolean withCount;
 
-    private final List<Listed> page = new ArrayList<>();
-    private final List<Listed> step = new ArrayList<>();
-    private @Nullable PageCursor cursor;
+    private final List<Row> rows = new ArrayList<>();
     private long pageBytes;
-    private long work;
+    private long rowHeapBytes;
+    private long heldBytes;
+    /** The length of a value that was too long for a visit. The next visit takes it, once the memory is held. */
+    private int largeValueBytes;
+
+    private @Nullable String cursor;
+    private long count;
     private long damaged;
-    private int visits;
 
     /** Checks the parameters. */
     Listing(Backend backend, HttpExchange exchange, Query query) {
         this.backend = backend;
         this.exchange = exchange;
-        prefix = Slice.of(requireNonNullElse(query.bytes("prefix"), ANY));
-        contained = new String(requireNonNullElse(query.bytes("contains"), ANY), ISO_8859_1);
+        prefix = requireNonNullElse(query.bytes("prefix"), NONE);
+        byte[] from = requireNonNullElse(query.bytes("from"), NONE);
+        byte[] to = requireNonNullElse(query.bytes("to"), NONE);
+        KeyRange ascending =
+                KeyRange.startingWith(prefix).intersect(KeyRange.between(from, to.length == 0 ? null : to));
+        range = query.flag("reverse") ? ascending.reversed() : ascending;
+        fromCursor = PageCursor.rest(prefix, range, query.text("cursor"));
+        contained = new String(requireNonNullElse(query.bytes("contains"), NONE), ISO_8859_1);
         limit = "".equals(query.text("limit"))
                 ? DEFAULT_LIMIT
-                : Math.min(MAX_LIMIT, query.positive("limit", Integer.MAX_VALUE, DEFAULT_LIMIT));
-        details = query.flag("details");
-        cursor = PageCursor.parse(query.text("cursor"));
+                : (int) Math.min(MAX_LIMIT, query.positive("limit", Integer.MAX_VALUE, DEFAULT_LIMIT));
+        withValues = query.flag("values");
+        withDetails = query.flag("details");
+        withCount = query.flag("count");
     }
 
     void start() {
-        exchange.await(backend.read(this::visit), foundBytes -> {
-            exchange.connection().hold(foundBytes * JsonBody.HEAP_BYTES_PER_BYTE);
-            if (cursor != null && page.size() < limit && pageBytes < MAX_PAGE_BYTES && ++visits < MAX_VISITS) {
-                start();
-            } else {
-                exchange.compute(
-                        pageBytes,
-                        () -> JsonBody.object(this::writePage),
-                        body -> exchange.respond(200, JsonBody.MEDIA_TYPE, body));
-            }
+        if (withCount) {
+            count(range);
+        } else {
+            fill(fromCursor);
+        }
+    }
+
+    private void count(KeyRange uncounted) {
+        exchange.await(
+                backend.read(access -> Optional.ofNullable(countSome(access, uncounted))),
+                rest -> rest.ifPresentOrElse(this::count, () -> fill(fromCursor)));
+    }
+
+    private void fill(KeyRange unread) {
+        exchange.await(backend.read(access -> Optional.ofNullable(visit(access, unread))), rest -> {
+            long missingBytes = Math.max(0, rowHeapBytes + largeValueBytes - heldBytes);
+            exchange.connection().hold(missingBytes);
+            heldBytes += missingBytes;
+            rest.ifPresentOrElse(this::fill, () -> exchange.respondJson(rowHeapBytes, this::writePage));
         });
     }
 
-    /** Returns how many bytes it added to the page. */
-    private long visit(ReadAccess access) {
-        Entry entry = new Entry();
-        long bytesBefore = pageBytes;
-        work = 0;
-        while (cursor != null
-                && page.size() < limit
-                && work < WORK_PER_VISIT
-                && pageBytes - bytesBefore < MAX_FOUND_BYTES_PER_VISIT) {
-            cursor = takeStep(access, entry, cursor);
+    /** This and the next three run on the actor, and return the part of the range that is left to do, if any. */
+    private @Nullable KeyRange countSome(ReadAccess access, KeyRange uncounted) {
+        if (contained.isEmpty()) {
+            count = RangePager.count(access, uncounted);
+            return null;
         }
-        damaged += entry.damagedSkipped();
-        return pageBytes - bytesBefore;
+        RangePage keys = keys(access, uncounted, Integer.MAX_VALUE);
+        count += keys.rows().stream().filter(this::isMatch).count();
+        return keys.rest(uncounted);
     }
 
-    /** Returns where to go on, or null at the end. */
-    private @Nullable PageCursor takeStep(ReadAccess access, Entry entry, PageCursor from) {
-        work += WORK_PER_STEP;
-        step.clear();
-        long end = access.scan(from.start(), 1, entry, this::consider);
-        step.sort(comparingLong(Listed::fingerprint));
-        for (Listed listed : step) {
-            if (from.hasGivenOut(listed.fingerprint(), end)) {
-                continue;
+    private @Nullable KeyRange visit(ReadAccess access, KeyRange unread) {
+        KeyRange rest = contained.isEmpty() ? read(access, unread) : search(access, unread);
+        if (rest != null) {
+            if (!isFull()) {
+                return rest;
             }
-            if (page.size() == limit) {
-                return new PageCursor(from.start(), end, listed.fingerprint());
+            RangePage next = keys(access, rest, 1);
+            if (!next.rows().isEmpty()) {
+                cursor = PageCursor.of(prefix, rest, rows.get(rows.size() - 1).key(), next.lastKey());
+                return null;
             }
-            page.add(listed);
-            pageBytes +=
-                    BYTES_PER_ENTRY + listed.key().length + listed.mediaType().length();
         }
-        return end == 0 ? null : PageCursor.before(end);
+        damaged += range.isEmpty() ? 0 : access.unreadableKeys(); // They may belong to any range: its last page tells.
+        return null;
     }
 
-    private void consider(Entry entry) {
-        Slice key = entry.key();
-        work += (long) key.length() + entry.valueLength();
-        if (key.startsWith(prefix) && hasContained(key)) {
-            byte[] bytes = key.toBytes();
-            step.add(new Listed(
-                    bytes,
-                    PageCursor.fingerprint(bytes),
-                    entry.valueLength(),
-                    entry.version(),
-                    entry.expiresAtMillis(),
-                    details ? entry.mediaType().toString() : ""));
+    /** Reads the records of only those keys that match. */
+    private @Nullable KeyRange search(ReadAccess access, KeyRange unread) {
+        RangePage keys = keys(access, unread, Integer.MAX_VALUE);
+        long readBytes = 0;
+        for (Row candidate : keys.rows()) {
+            if (isMatch(candidate)) {
+                int rowsBefore = rows.size();
+                read(access, KeyRange.atLeast(candidate.key()).through(candidate.key()));
+                if (largeValueBytes > 0) {
+                    return startingAt(unread, candidate.key());
+                }
+                readBytes +=
+                        rows.size() == rowsBefore ? 0 : rows.get(rowsBefore).pageBytes();
+                if (isFull() || readBytes >= BYTES_PER_VISIT) {
+                    return unread.after(candidate.key());
+                }
+            }
         }
+        return keys.rest(unread);
     }
 
-    private boolean hasContained(Slice key) {
-        return contained.isEmpty()
-                || new String(key.array(), key.offset(), key.length(), ISO_8859_1).contains(contained);
+    private @Nullable KeyRange read(ReadAccess access, KeyRange unread) {
+        Content content = withValues ? Content.VALUES : Content.METADATA;
+        int roomBytes = (int) Math.min(BYTES_PER_VISIT, MAX_PAGE_BYTES - pageBytes);
+        RangePage page = RangePager.page(
+                access,
+                largeValueBytes > 0
+                        ? new RangeQuery(unread, 1, content, largeValueBytes)
+                        : new RangeQuery(unread, limit - rows.size(), content, roomBytes));
+        largeValueBytes = 0;
+        damaged += page.more() ? page.damagedSkipped() : Math.max(0, page.damagedSkipped() - access.unreadableKeys());
+        for (Row row : page.rows()) {
+            if (withValues && row.loadedValue() == null) {
+                largeValueBytes = row.valueLength();
+                return startingAt(unread, row.key());
+            }
+            rows.add(row);
+            long bytes = row.key().length + (withValues ? row.valueLength() : 0L);
+            pageBytes += bytes;
+            rowHeapBytes += HEAP_BYTES_PER_ROW + row.type().length() + bytes;
+        }
+        return page.rest(unread);
+    }
+
+    private static RangePage keys(ReadAccess access, KeyRange range, int limit) {
+        return RangePager.page(access, new RangeQuery(range, limit, Content.KEYS, BYTES_PER_VISIT));
+    }
+
+    private static KeyRange startingAt(KeyRange range, byte[] key) {
+        return range.intersect(range.isReversed() ? KeyRange.all().through(key) : KeyRange.atLeast(key));
+    }
+
+    private boolean isMatch(Row row) {
+        return new String(row.key(), ISO_8859_1).contains(contained);
+    }
+
+    private boolean isFull() {
+        return rows.size() == limit || pageBytes >= MAX_PAGE_BYTES;
     }
 
     private void writePage(JsonGenerator json) throws IOException {
         json.writeArrayFieldStart("entries");
-        for (Listed listed : page) {
+        for (Row row : rows) {
             json.writeStartObject();
-            Json.writeBytesField(json, "key", listed.key());
-            if (details) {
-                json.writeNumberField("size", listed.size());
-                json.writeStringField("etag", EntityTags.of(listed.version()));
-                JsonEntry.writeAttributes(json, listed.expiresAtMillis(), listed.mediaType());
+            Json.writeBytesField(json, "key", row.key());
+            if (withValues) {
+                Json.writeBytesField(json, "value", row.value());
+            }
+            if (withDetails) {
+                json.writeNumberField("size", row.valueLength());
+                json.writeStringField("etag", EntityTags.of(row.version()));
+                JsonEntry.writeAttributes(json, row.expiresAtMillis(), row.type());
             }
             json.writeEndObject();
         }
         json.writeEndArray();
         if (cursor != null) {
-            json.writeStringField("cursor", cursor.toText());
+            json.writeStringField("cursor", cursor);
+        }
+        if (withCount) {
+            json.writeNumberField("count", count);
         }
         if (damaged > 0) {
             json.writeNumberField("damaged", damaged);

@@ -1,55 +1,65 @@
 package dev.tapekv.internal.http.routes;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tapekv.KeyRange;
 import dev.tapekv.internal.http.exchange.Problem;
 import dev.tapekv.internal.json.Json;
-import java.util.regex.Matcher;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a listing goes on. The store scans in steps of a few keys, and a page may have to end inside one to honour its
- * limit. Within a step, keys are therefore given out in the order of a fingerprint.
- *
- * @param start the store's cursor before the step
- * @param end the store's cursor after it, when it was begun
- * @param nextFingerprint keys of the step with a lower one have been given out; 0 if the step has not been begun
+ * Where a listing goes on: a bound between one page's keys and the next one's, in base64url. It leaves out the listing's
+ * prefix, so that the two together always fit in a URL.
  */
-record PageCursor(long start, long end, long nextFingerprint) {
-    private static final Pattern FORM = Pattern.compile("([0-9]{1,16})(?:-([0-9]{1,16})-([0-9]{1,18}))?");
+final class PageCursor {
+    private static final String MARK = "k";
+    private static final int MAX_UNSHORTENED_BYTES = 256;
 
-    static PageCursor before(long start) {
-        return new PageCursor(start, 0, 0);
-    }
+    /** Older servers gave out positions in a listing that could repeat keys. For those it is right to start afresh. */
+    private static final Pattern START = Pattern.compile("([0-9]{1,16}(-[0-9]{1,16}-[0-9]{1,18})?)?");
 
-    static PageCursor parse(@Nullable String text) {
-        if (text == null || text.isEmpty()) {
-            return before(0);
+    private PageCursor() {}
+
+    /** The cursor that leads to {@code rest}, which follows {@code lastKey} and begins with {@code nextKey}. */
+    static String of(byte[] prefix, KeyRange rest, byte[] lastKey, byte[] nextKey) {
+        byte[] bound = rest.isReversed() ? requireNonNull(rest.to()) : rest.from();
+        if (bound.length - prefix.length > MAX_UNSHORTENED_BYTES) {
+            // Proxies take URLs of a few kilobytes. The greater key's start is enough to tell the two apart.
+            bound = Arrays.copyOf(rest.isReversed() ? lastKey : nextKey, Arrays.mismatch(lastKey, nextKey) + 1);
         }
-        Matcher parts = FORM.matcher(text);
-        if (!parts.matches()) {
-            throw new Problem(400, "the cursor " + Json.quote(text) + " is not one that a page gave");
+        return encode(Arrays.copyOfRange(bound, prefix.length, bound.length));
+    }
+
+    /** What is left of {@code range} at the cursor. */
+    static KeyRange rest(byte[] prefix, KeyRange range, @Nullable String cursor) {
+        if (cursor == null || START.matcher(cursor).matches()) {
+            return range;
         }
-        long start = Long.parseLong(parts.group(1));
-        return parts.group(2) == null
-                ? before(start)
-                : new PageCursor(start, Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3)));
+        byte[] suffix = decode(cursor);
+        byte[] bound = ByteBuffer.allocate(prefix.length + suffix.length)
+                .put(prefix)
+                .put(suffix)
+                .array();
+        return range.intersect(range.isReversed() ? KeyRange.between(prefix, bound) : KeyRange.atLeast(bound));
     }
 
-    /** FNV-1a, cut to 18 digits. */
-    static long fingerprint(byte[] key) {
-        long hash = 0xcbf29ce484222325L;
-        for (byte next : key) {
-            hash = (hash ^ (next & 0xff)) * 0x100000001b3L;
+    /** A scanning procedure's cursor is a whole key in the same form. */
+    static String encode(byte[] bytes) {
+        return MARK + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    }
+
+    static byte[] decode(String cursor) {
+        try {
+            if (cursor.startsWith(MARK) && !cursor.endsWith("=")) {
+                return Base64.getUrlDecoder().decode(cursor.substring(MARK.length()));
+            }
+        } catch (IllegalArgumentException notBase64) {
+            // Refused below.
         }
-        return hash & (-1L >>> 5);
-    }
-
-    /** A step that ends elsewhere now covers other keys, so all of it is given out again. */
-    boolean hasGivenOut(long fingerprint, long stepEnd) {
-        return stepEnd == end && fingerprint < nextFingerprint;
-    }
-
-    String toText() {
-        return nextFingerprint == 0 ? Long.toString(start) : start + "-" + end + "-" + nextFingerprint;
+        throw new Problem(400, "the cursor " + Json.quote(cursor) + " is not one that a page gave");
     }
 }

@@ -9,23 +9,18 @@ import dev.tapekv.internal.api.Matches;
 import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.http.exchange.BodyReader;
 import dev.tapekv.internal.http.exchange.HttpExchange;
-import dev.tapekv.internal.http.exchange.JsonBody;
 import dev.tapekv.internal.http.exchange.Problem;
 import dev.tapekv.internal.http.exchange.Query;
 import dev.tapekv.internal.json.Json;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /procedures/{name}}. The arguments are each {@code arg} of the query, and then the body, if any. */
 final class ProcedureRoute {
     private static final String PREFIX = "/procedures/";
-    /** A key in hexadecimal, or an integer, for a caller that began with 0 or at an older server. */
-    private static final Pattern CURSOR = Pattern.compile("k[0-9a-f]*|[0-9]{1,16}");
 
     private final ProcedureRunner runner;
 
@@ -68,11 +63,8 @@ final class ProcedureRoute {
 
     private static void respond(HttpExchange exchange, Matches slice) {
         long bytes = slice.values().stream().mapToLong(match -> match.length).sum();
-        exchange.connection().hold(bytes * JsonBody.HEAP_BYTES_PER_BYTE);
-        exchange.compute(
-                bytes,
-                () -> JsonBody.object(json -> write(json, slice)),
-                body -> exchange.respond(200, JsonBody.MEDIA_TYPE, body));
+        exchange.connection().hold(bytes);
+        exchange.respondJson(bytes, json -> write(json, slice));
     }
 
     private static void write(JsonGenerator json, Matches slice) throws IOException {
@@ -86,11 +78,7 @@ final class ProcedureRoute {
         ScanCursor next = slice.next();
         if (next != null) {
             byte[] key = next.fromKey();
-            json.writeStringField(
-                    "cursor",
-                    key == null
-                            ? Long.toString(next.unordered())
-                            : "k" + HexFormat.of().formatHex(key));
+            json.writeStringField("cursor", key == null ? Long.toString(next.unordered()) : PageCursor.encode(key));
         }
     }
 
@@ -98,12 +86,9 @@ final class ProcedureRoute {
         if (text == null || text.isEmpty()) {
             return ScanCursor.START;
         }
-        boolean isKey = text.startsWith("k");
-        if (!CURSOR.matcher(text).matches() || (isKey && text.length() % 2 == 0)) {
-            throw new Problem(400, "the cursor " + Json.quote(text) + " is not one that a page gave");
-        }
-        return isKey
-                ? ScanCursor.at(HexFormat.of().parseHex(text, 1, text.length()))
-                : ScanCursor.unorderedAt(Long.parseLong(text));
+        // An integer is from a caller that began with 0, or at an older server.
+        return text.matches("[0-9]{1,16}")
+                ? ScanCursor.unorderedAt(Long.parseLong(text))
+                : ScanCursor.at(PageCursor.decode(text));
     }
 }
