@@ -18,6 +18,7 @@ const pathOf = key => `/kv?key=${Buffer.from(key).toString('hex').replace(/../g,
 const stored = async key => Buffer.from(await (await api(pathOf(key))).arrayBuffer());
 const button = name => page.getByRole('button', { name, exact: true });
 const sees = text => page.getByText(text).first().waitFor();
+const listed = () => page.locator('#keys .key').allTextContents();
 const screenshot = name => SCREENSHOTS && page.screenshot({ path: `${SCREENSHOTS}/${name}.png`, fullPage: true });
 
 async function put(key, body, mediaType = 'text/plain') {
@@ -59,15 +60,51 @@ after(() => browser.close());
 
 test('browses, pages and searches keys', async () => {
   await page.goto(HTTP_URL);
-  await sees('200 keys so far');
+  const all = Array.from({ length: 450 }, (_, n) => `users/u${n}`).sort();
+  await sees('200 of 450 keys');
+  assert.deepEqual(await listed(), all.slice(0, 200));
+  await page.locator('#keys').evaluate(list => (list.scrollTop = 900));
   await button('More').click();
-  await sees('400 keys so far');
+  await sees('400 of 450 keys');
+  assert.equal(await page.locator('#keys').evaluate(list => list.scrollTop), 900);
+  await button('More').click();
+  await sees(/^450 keys$/);
+  assert.deepEqual(await listed(), all);
+  assert.ok(await button('More').isHidden());
   await page.getByLabel('Search keys').fill('users/u44');
   await sees(/^11 keys$/);
+  assert.equal((await listed())[0], 'users/u44');
   await page.getByLabel('How to match').selectOption('contains');
   await page.getByLabel('Search keys').fill('u449');
   await sees(/^1 key$/);
-  assert.deepEqual(await page.locator('#keys .key').allTextContents(), ['users/u449']);
+  assert.deepEqual(await listed(), ['users/u449']);
+});
+
+test('keeps the order and the count as keys are added and deleted', async () => {
+  const add = async key => {
+    await button('New key').click();
+    await page.getByLabel('Key', { exact: true }).fill(key);
+    await save();
+  };
+  await page.goto(HTTP_URL);
+  await sees('200 of 450 keys');
+  await add('users/u0!');
+  await sees('201 of 451 keys');
+  assert.deepEqual((await listed()).slice(0, 3), ['users/u0', 'users/u0!', 'users/u1']);
+  await add('users/zoe');
+  await sees('201 of 452 keys');
+  await button('Delete').click();
+  await sees('201 of 451 keys');
+});
+
+test('offers More again after a page has failed', async () => {
+  await page.goto(HTTP_URL);
+  await sees(/^200 of/);
+  await page.route(/cursor=k/, route => route.fulfill({ status: 503, json: { detail: 'try again' } }), { times: 1 });
+  await button('More').click();
+  await sees('try again');
+  await button('More').click();
+  await sees(/^400 of/);
 });
 
 test('adds, edits and deletes text', async () => {

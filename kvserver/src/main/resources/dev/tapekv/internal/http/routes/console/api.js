@@ -19,15 +19,19 @@ async function send(url, options = {}) {
   return response;
 }
 
+const getPage = async (parameters, signal) => (await send(`${base}kv?${new URLSearchParams(parameters)}`, { signal })).json();
+
+export const countKeys = async (filter, signal) => (await getPage({ ...filter, limit: 1, count: true }, signal)).count;
+
+/** A page in key order. The first, whose cursor is empty, has the count of all that match. */
 export async function listKeys(filter, cursor, signal) {
-  const query = new URLSearchParams({ ...filter, cursor, limit: PAGE_KEYS, details: true });
-  const page = await (await send(`${base}kv?${query}`, { signal })).json();
+  const page = await getPage({ ...filter, cursor, limit: PAGE_KEYS, details: true, count: !cursor }, signal);
   const entries = page.entries.map(entry => ({
     key: entry.key === undefined ? fromBase64(entry.key_base64) : fromText(entry.key),
     size: entry.size,
     expiresAt: entry.expires_at,
   }));
-  return { entries, cursor: page.cursor };
+  return { entries, cursor: page.cursor, count: page.count, damaged: page.damaged ?? 0 };
 }
 
 /** An entry, whose bytes are null if it is too large to edit. */

@@ -1,17 +1,21 @@
-import { listKeys } from './api.js';
-import { showKey, toBase64 } from './bytes.js';
+import { countKeys, listKeys } from './api.js';
+import { fromText, percentEncode, showKey } from './bytes.js';
 import { byId, element } from './dom.js';
 import { formatBytes } from './format.js';
 
-const ENOUGH_KEYS = 100;
 const TYPING_PAUSE_MILLIS = 200;
 const MAX_SHOWN_CHARACTERS = 200;
-const order = new Intl.Collator(undefined, { numeric: true });
 
-/** The searchable list. The server's scan is unordered and may repeat a key, so this sorts what it has so far. */
+// Ids compare, start with and contain each other just as the keys' bytes do.
+const idOf = percentEncode;
+
+/** The searchable list: the start of the matching keys, in the server's order. */
 export class KeyList {
   #rows = new Map();
-  #cursor = '';
+  #filter;
+  #cursor;
+  #count;
+  #damaged;
   #currentId;
   #searching = new AbortController();
   #onChoose;
@@ -27,67 +31,98 @@ export class KeyList {
       event.preventDefault();
       this.search();
     });
-    byId('more').addEventListener('click', () => this.#loadMore());
+    byId('more').addEventListener('click', () => this.#loadPage());
     byId('new').addEventListener('click', onNew);
   }
 
   search() {
     this.#searching.abort();
     this.#searching = new AbortController();
-    this.#rows.clear();
+    this.#filter = { [byId('search-kind').value]: byId('search-text').value };
     this.#cursor = '';
-    this.#loadMore();
+    this.#damaged = 0;
+    this.#loadPage();
   }
 
   update(entry) {
-    this.#add(entry);
-    this.#render();
+    const id = idOf(entry.key);
+    if (this.#rows.has(id)) {
+      this.#put(entry);
+    } else if (this.#matches(id)) {
+      const followsAll = [...this.#rows.keys()].every(shown => shown < id);
+      if (!(followsAll && this.#cursor)) this.#put(entry); // Else a later page brings it.
+      this.#recount();
+    }
   }
 
   remove(key) {
-    this.#rows.delete(toBase64(key));
-    this.#render();
+    this.#rows.get(idOf(key))?.remove();
+    this.#rows.delete(idOf(key));
+    this.#recount();
   }
 
   markCurrent(key) {
-    this.#currentId = key && toBase64(key);
-    this.#rows.forEach((row, id) => row.button.setAttribute('aria-current', id === this.#currentId));
+    this.#currentId = key && idOf(key);
+    this.#rows.forEach((row, id) => row.firstChild.setAttribute('aria-current', id === this.#currentId));
   }
 
-  async #loadMore() {
-    const { signal } = this.#searching;
-    const filter = { [byId('search-kind').value]: byId('search-text').value };
-    const wanted = this.#rows.size + ENOUGH_KEYS;
+  async #loadPage() {
     byId('more').hidden = true;
+    byId('keys-note').textContent = 'Searching…';
+    await this.#ask(async signal => {
+      const page = await listKeys(this.#filter, this.#cursor, signal);
+      if (!this.#cursor) {
+        this.#rows.clear();
+        byId('keys').replaceChildren();
+        this.#count = page.count;
+      }
+      page.entries.forEach(entry => this.#put(entry));
+      this.#cursor = page.cursor;
+      this.#damaged += page.damaged;
+    });
+    byId('more').hidden = !this.#cursor;
+  }
+
+  #recount() {
+    this.#ask(async signal => {
+      if (this.#cursor) this.#count = await countKeys(this.#filter, signal);
+    });
+  }
+
+  /** Runs a request of the present search, and then shows the count or the error. */
+  async #ask(request) {
+    const { signal } = this.#searching;
     try {
-      do {
-        byId('keys-note').textContent = 'Searching…';
-        const page = await listKeys(filter, this.#cursor, signal);
-        page.entries.forEach(entry => this.#add(entry));
-        this.#cursor = page.cursor;
-        this.#render();
-      } while (this.#cursor && this.#rows.size < wanted);
-      byId('more').hidden = !this.#cursor;
+      await request(signal);
+      const count = this.#cursor ? this.#count : this.#rows.size + this.#damaged;
+      byId('keys-note').textContent =
+        (this.#cursor ? `${this.#rows.size.toLocaleString('en')} of ` : '') +
+        `${count.toLocaleString('en')} ${count === 1 ? 'key' : 'keys'}` +
+        (this.#damaged ? `, ${this.#damaged} damaged and not shown` : '');
     } catch (error) {
       if (!signal.aborted) byId('keys-note').textContent = error.message;
     }
   }
 
-  #add({ key, size, expiresAt }) {
-    const id = toBase64(key);
+  #matches(id) {
+    const { prefix = '', contains = '' } = this.#filter;
+    return id.startsWith(idOf(fromText(prefix))) && id.includes(idOf(fromText(contains)));
+  }
+
+  /** Puts a row in its place, looking from the end, where those of a page belong. */
+  #put({ key, size, expiresAt }) {
+    const id = idOf(key);
     const label = showKey(key).slice(0, MAX_SHOWN_CHARACTERS);
     const note = (expiresAt ? 'expires · ' : '') + formatBytes(size);
     const button = element('button', '', element('span', 'key', label), element('span', 'note', note));
     button.title = label;
     button.setAttribute('aria-current', id === this.#currentId);
     button.addEventListener('click', () => this.#onChoose(key));
-    this.#rows.set(id, { label, button, item: element('li', '', button) });
-  }
-
-  #render() {
-    const rows = [...this.#rows.values()].sort((a, b) => order.compare(a.label, b.label));
-    byId('keys').replaceChildren(...rows.map(row => row.item));
-    const count = `${rows.length.toLocaleString('en')} ${rows.length === 1 ? 'key' : 'keys'}`;
-    byId('keys-note').textContent = this.#cursor ? `${count} so far` : count;
+    const row = Object.assign(element('li', '', button), { keyId: id });
+    this.#rows.get(id)?.remove();
+    this.#rows.set(id, row);
+    let before = byId('keys').lastChild;
+    while (before?.keyId > id) before = before.previousSibling;
+    byId('keys').insertBefore(row, before ? before.nextSibling : byId('keys').firstChild);
   }
 }
