@@ -3,15 +3,19 @@ package dev.tapekv.internal.cluster;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.locks.LockSupport.parkNanos;
 
+import dev.tapekv.DamagedDataException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
+import dev.tapekv.internal.cluster.entry.ReplicaState;
 import dev.tapekv.internal.cluster.membership.BootstrapRules;
 import dev.tapekv.internal.cluster.peer.Peers;
+import dev.tapekv.internal.cluster.raft.OpenLogFile;
 import dev.tapekv.internal.cluster.raft.Raft;
+import dev.tapekv.internal.cluster.raft.RaftLogRetention;
 import dev.tapekv.internal.cluster.replica.Replica;
 import dev.tapekv.internal.cluster.snapshot.SnapshotFetcher;
 import java.io.IOException;
@@ -20,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Sees to it that this folder takes part only in its own cluster, and only with the data that it should have. */
 final class JoinProtocol {
@@ -33,6 +38,7 @@ final class JoinProtocol {
     private final Peers peers;
     private final StatusMonitor monitor;
     private final Raft raft;
+    private final RaftLogRetention retention;
     private String lastComplaint = "";
 
     JoinProtocol(
@@ -42,7 +48,8 @@ final class JoinProtocol {
             SnapshotFetcher fetcher,
             Peers peers,
             StatusMonitor monitor,
-            Raft raft) {
+            Raft raft,
+            RaftLogRetention retention) {
         this.options = options;
         this.file = file;
         this.replica = replica;
@@ -50,6 +57,7 @@ final class JoinProtocol {
         this.peers = peers;
         this.monitor = monitor;
         this.raft = raft;
+        this.retention = retention;
     }
 
     /** Before Ratis starts. */
@@ -66,6 +74,7 @@ final class JoinProtocol {
                 options.listed().size(),
                 peers.describe(listedAddresses()).values());
         replica.load();
+        recoverLog();
         long neededIndex = file.snapshot().index();
         while (neededIndex >= 0 && !replica.covers(neededIndex) && !stopped.getAsBoolean()) {
             monitor.noteWhileStarting("the store is older than this member's log, so another member's copy is needed");
@@ -73,6 +82,41 @@ final class JoinProtocol {
                 parkNanos(10 * RETRY_NANOS);
             }
         }
+    }
+
+    private void recoverLog() throws IOException {
+        ReplicaState state = replica.state();
+        OpenLogFile open;
+        try {
+            open = OpenLogFile.read(file.logFolder(), state == null ? -1 : state.appliedIndex());
+        } catch (DamagedDataException e) {
+            throw damagedLog(e.getMessage());
+        }
+        if (open != null && open.isTorn()) {
+            cutOffTornTail(open, state);
+        }
+        // As after a crash during a copy. Ratis drops the closed files before a snapshot, but would append to this one.
+        if (open != null && open.nextIndex() <= file.snapshot().index()) {
+            file.logFolder().delete(open.name());
+            file.logFolder().forceFolder();
+        }
+    }
+
+    private void cutOffTornTail(OpenLogFile open, @Nullable ReplicaState state) throws IOException {
+        if (state != null && open.nextIndex() == state.appliedIndex()) {
+            // It was whole once, and so the store must stand in for it.
+            if (!replica.covers(open.nextIndex())) {
+                throw damagedLog("its last entry is lost");
+            }
+            retention.saveSnapshot(state.resumeAfter());
+        }
+        open.cutOffTornTail(file.logFolder());
+        options.log().accept("cut the cluster's log off at entry " + open.nextIndex() + ", which was half written");
+    }
+
+    DamagedDataException damagedLog(@Nullable String detail) {
+        return new DamagedDataException("this member's copy of the cluster's log is damaged (" + detail
+                + "); check the disk, and " + options.self().howToReplace());
     }
 
     /** Returns once the folder is part of a cluster. */

@@ -48,6 +48,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.apache.ratis.protocol.exceptions.ChecksumException;
 
 /**
  * A store as one member of a cluster: puts the parts together, starts them and stops them. Open the store with {@link
@@ -109,7 +110,7 @@ public final class Member implements Replication, AutoCloseable {
         membership = new Membership(options, file, raft, peers, replica, appender);
         backend = new ReplicatedBackend(actor, proposer, monitor::status, replica::level);
         command = new AdminCommand(monitor::status, membership, peers, background);
-        joinProtocol = new JoinProtocol(options, file, replica, fetcher, peers, monitor, raft);
+        joinProtocol = new JoinProtocol(options, file, replica, fetcher, peers, monitor, raft, retention);
 
         every(50, this::watch);
         every(100, appender::measureRoom);
@@ -148,7 +149,11 @@ public final class Member implements Replication, AutoCloseable {
             try {
                 takePart();
             } catch (IOException | RuntimeException e) {
-                failure.complete(e instanceof TapeKvException ? e.getMessage() : "cannot start: " + rootCause(e));
+                Throwable cause = e instanceof TapeKvException ? e : rootCause(e);
+                if (cause instanceof ChecksumException) {
+                    cause = joinProtocol.damagedLog(cause.getMessage());
+                }
+                failure.complete(cause instanceof TapeKvException ? cause.getMessage() : "cannot start: " + cause);
             }
         });
     }

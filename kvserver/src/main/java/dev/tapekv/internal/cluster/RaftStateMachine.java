@@ -15,6 +15,7 @@ import dev.tapekv.internal.cluster.raft.RaftLogRetention;
 import dev.tapekv.internal.cluster.replica.Replica;
 import dev.tapekv.internal.cluster.snapshot.SnapshotFetcher;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -24,6 +25,8 @@ import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftGroupMemberId;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
@@ -238,6 +241,16 @@ final class RaftStateMachine extends BaseStateMachine {
         }
         getLifeCycle().transition(State.STARTING);
         getLifeCycle().transition(State.RUNNING);
+    }
+
+    /** Comes before this member sends or takes an entry of the new term. */
+    @Override
+    public void notifyLeaderChanged(RaftGroupMemberId member, RaftPeerId leader) {
+        try {
+            file.forceLogFolder();
+        } catch (UncheckedIOException e) {
+            notifyLogFailed(e, null);
+        }
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.tapekv.internal.disk.FolderTree;
 import dev.tapekv.internal.store.Store;
 import java.io.IOException;
 import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Properties;
@@ -120,6 +121,15 @@ public final class MemberFile {
         return raftFolder.folder(clusterId).folder("current");
     }
 
+    /** Ratis replaces its term, vote and members by renaming a file, and never forces the folder. */
+    public void forceLogFolder() {
+        try {
+            logFolder().forceFolder();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Empty for a member that was added later. */
     public List<Founder> founders() {
         return founders;
@@ -138,6 +148,7 @@ public final class MemberFile {
 
     public synchronized void advanceSnapshot(RaftPosition position) throws IOException {
         if (position.isAfter(snapshot)) {
+            logFolder().forceFolder();
             write(clusterId, founders, position);
             snapshot = position;
         }
@@ -146,6 +157,9 @@ public final class MemberFile {
     /** Ratis would take a log that has gone missing for a new one. */
     public synchronized void noteLogExists() throws IOException {
         if (!hasLog) {
+            logFolder().forceFolder();
+            raftFolder.folder(clusterId).forceFolder();
+            raftFolder.forceFolder();
             hasLog = true;
             save();
         }

@@ -75,7 +75,8 @@ public final class Raft implements AutoCloseable {
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setStateMachine(machine)
                 .setProperties(RatisSettings.properties(options))
-                .setParameters(RatisSettings.parameters(options, peerService, () -> called = true))
+                .setParameters(
+                        RatisSettings.parameters(options, peerService, () -> called = true, file::forceLogFolder))
                 .build();
         server = started;
         started.start();

@@ -16,6 +16,7 @@ import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys.Log;
+import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
@@ -87,10 +88,12 @@ public final class RatisSettings {
         RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, 1);
     }
 
-    static Parameters parameters(ClusterOptions options, ServerServiceDefinition peerService, Runnable onRaftCall) {
+    static Parameters parameters(
+            ClusterOptions options, ServerServiceDefinition peerService, Runnable onRaftCall, Runnable beforeVote) {
         Parameters parameters = new Parameters();
         GrpcConfigKeys.Server.setServicesCustomizer(
-                parameters, (server, types) -> server.addService(peerService).intercept(new RaftCalls(onRaftCall)));
+                parameters,
+                (server, types) -> server.addService(peerService).intercept(new RaftCalls(onRaftCall, beforeVote)));
         ClusterOptions.Tls tls = options.tls();
         if (tls != null) {
             GrpcConfigKeys.TLS.setConf(
@@ -113,7 +116,7 @@ public final class RatisSettings {
         return SizeInBytes.valueOf(count << 20);
     }
 
-    private record RaftCalls(Runnable listener) implements ServerInterceptor {
+    private record RaftCalls(Runnable listener, Runnable beforeVote) implements ServerInterceptor {
         @Override
         public <Q, R> ServerCall.Listener<Q> interceptCall(
                 ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
@@ -124,7 +127,18 @@ public final class RatisSettings {
             if (call.getMethodDescriptor().getFullMethodName().endsWith("/installSnapshot")) {
                 parkNanos(MILLISECONDS.toNanos(100));
             }
-            return next.startCall(call, headers);
+            if (!call.getMethodDescriptor().getFullMethodName().endsWith("/requestVote")) {
+                return next.startCall(call, headers);
+            }
+            return next.startCall(
+                    new SimpleForwardingServerCall<>(call) {
+                        @Override
+                        public void sendMessage(R vote) {
+                            beforeVote.run();
+                            super.sendMessage(vote);
+                        }
+                    },
+                    headers);
         }
     }
 }
