@@ -55,7 +55,7 @@ import org.apache.ratis.protocol.exceptions.ChecksumException;
  * #openStore}, give the member to a server, and then {@link #start} it.
  */
 public final class Member implements Replication, AutoCloseable {
-    private static final byte[] DONE = {};
+    private static final byte[] NO_BYTES = {};
 
     private final ClusterOptions options;
     private final StoreActor actor;
@@ -117,6 +117,7 @@ public final class Member implements Replication, AutoCloseable {
         every(250, () -> retention.trim(raft.slowestFollowerIndex()));
         every(250, this::standAsideInTrouble);
         every(500, membership::changeOverIfAllCan);
+        every(1000, this::reconnectWhileLeaderless);
         every(2000, joinProtocol::checkWhileAlone);
         every(5000, snapshotSender::endAbandoned);
     }
@@ -195,7 +196,7 @@ public final class Member implements Replication, AutoCloseable {
         ByteReader in = new ByteReader(request);
         return switch (rpc) {
             case DESCRIBE -> CompletableFuture.completedFuture(monitor.look().encode());
-            case APPEND -> appender.appendForwarded(request).thenApply(applied -> DONE);
+            case APPEND -> appender.appendForwarded(request).thenApply(applied -> NO_BYTES);
             case ADD_MEMBER -> inBackground(() -> membership.add(MemberAddress.parse(in.text())));
             case REMOVE_MEMBER -> inBackground(() -> membership.remove(in.text()));
             case OPEN_COPY -> CompletableFuture.completedFuture(snapshotSender.open(in));
@@ -205,7 +206,7 @@ public final class Member implements Replication, AutoCloseable {
     }
 
     private CompletableFuture<byte[]> inBackground(Runnable work) {
-        return CompletableFuture.runAsync(work, background).thenApply(done -> DONE);
+        return CompletableFuture.runAsync(work, background).thenApply(done -> NO_BYTES);
     }
 
     private void watch() {
@@ -229,6 +230,25 @@ public final class Member implements Replication, AutoCloseable {
                 && monitor.status().isLeader()) {
             raft.handOver(null);
         }
+    }
+
+    /** Ratis asks for votes over connections that gRPC, after a long outage, tries only once in two minutes. */
+    private void reconnectWhileLeaderless() {
+        if (!raft.leader().isEmpty()) {
+            return;
+        }
+        raft.members().forEach((id, address) -> {
+            if (!id.equals(options.self().id())) {
+                var unused = peers.call(address, Rpc.DESCRIBE, NO_BYTES)
+                        .thenRunAsync(
+                                () -> {
+                                    if (raft.leader().isEmpty()) {
+                                        raft.reconnect(id);
+                                    }
+                                },
+                                background);
+            }
+        });
     }
 
     /** This one included. Never empty. */

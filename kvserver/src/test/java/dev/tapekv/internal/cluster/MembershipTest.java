@@ -2,12 +2,15 @@ package dev.tapekv.internal.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.tapekv.KeyValueStore;
 import dev.tapekv.embedded.EmbeddedStore;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -71,6 +74,18 @@ class MembershipTest {
         assertThat(leader.call("TAPE.CLUSTER", "REMOVE", leader.address.id())).isEqualTo("+OK");
         assertThat(leader.awaitFailure()).contains("has left the cluster");
         assertThat((leader == a ? b : a).call("INCR", "n")).isEqualTo(1L);
+    }
+
+    @Test
+    void membersFindEachOtherOverIpv6() throws IOException {
+        assumeThat(NetworkInterface.getByInetAddress(InetAddress.getAllByName("::1")[0]))
+                .isNotNull();
+        a = new TestMember(folder, "a", "[::1]");
+        b = new TestMember(folder, "b", "[::1]");
+        TestMember.startAll(a, b);
+
+        assertThat(a.call("INCR", "n")).isEqualTo(1L);
+        assertThat(b.call("INCR", "n")).isEqualTo(2L);
     }
 
     @Test

@@ -23,8 +23,10 @@ import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RawHttp;
 import dev.tapekv.internal.testing.RespClient;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -58,7 +60,11 @@ final class TestMember implements AutoCloseable {
     private Member member;
 
     TestMember(Path parent, String id) {
-        address = new MemberAddress(id, "127.0.0.1", freePort(), freePort(), freePort());
+        this(parent, id, "127.0.0.1");
+    }
+
+    TestMember(Path parent, String id, String host) {
+        address = new MemberAddress(id, host, freePort(), freePort(), freePort());
         folder = parent.resolve(id);
     }
 
@@ -97,6 +103,7 @@ final class TestMember implements AutoCloseable {
                 new ClusterOptions(folder, address, listed, address.host(), tls, false, knownLevel, log::add);
         store = Member.openStore(options, new StoreOptions().maxDiskBytes(maxDiskBytes));
         server = Server.bind(new ServerOptions()
+                .bind(address.host())
                 .port(address.port())
                 .httpPort(address.httpPort())
                 .procedures(procedures));
@@ -179,7 +186,11 @@ final class TestMember implements AutoCloseable {
     }
 
     RespClient connect() {
-        return RespClient.connect(address.port());
+        try {
+            return new RespClient(new Socket(address.host(), address.port()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     Object call(Object... command) {

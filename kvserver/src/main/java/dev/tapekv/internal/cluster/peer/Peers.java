@@ -1,5 +1,6 @@
 package dev.tapekv.internal.cluster.peer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.tapekv.TapeKvException;
@@ -8,6 +9,7 @@ import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import java.net.ConnectException;
+import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -108,7 +110,8 @@ public final class Peers implements AutoCloseable {
             throw new RefusedException("this member is stopping");
         }
         return channels.computeIfAbsent(address, unused -> {
-            NettyChannelBuilder builder = NettyChannelBuilder.forTarget("dns:///" + address)
+            // A target is a URI, whose path may not hold the brackets of an IPv6 address.
+            NettyChannelBuilder builder = NettyChannelBuilder.forTarget("dns:///" + URLEncoder.encode(address, UTF_8))
                     .proxyDetector(target -> null)
                     .disableRetry()
                     .disableServiceConfigLookUp()

@@ -216,6 +216,11 @@ public final class Raft implements AutoCloseable {
         }
     }
 
+    /** Has Ratis dial this member afresh for its next call. It may block while calls under way end. */
+    public void reconnect(String member) {
+        server().getServerRpc().handleException(RaftPeerId.valueOf(member), new IOException("reconnect"), true);
+    }
+
     /** Blocks until {@code successor} leads; with none, only steps down. Returns whether it worked. */
     public boolean handOver(@Nullable String successor) {
         RaftPeerId next = successor == null ? null : RaftPeerId.valueOf(successor);
