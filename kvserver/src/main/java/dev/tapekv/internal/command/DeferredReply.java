@@ -20,6 +20,7 @@ public final class DeferredReply {
     // Only the actor uses these.
     private final ArrayDeque<Part> unwritten = new ArrayDeque<>(1);
     private final ArrayDeque<Part> untaken = new ArrayDeque<>(1);
+    private boolean forwarded;
     private boolean started;
     private boolean broken;
 
@@ -54,6 +55,16 @@ public final class DeferredReply {
     /** Completes, on the actor, if the connection closes before the reply is finished. */
     public CompletableFuture<Void> abandoned() {
         return abandoned;
+    }
+
+    /** Only for the actor. Lets the connection's next commands be forwarded before this one is answered. */
+    public DeferredReply forwarded() {
+        forwarded = true;
+        return this;
+    }
+
+    boolean isForwarded() {
+        return forwarded;
     }
 
     private void offer(Part part) {

@@ -20,6 +20,8 @@ public final class Session {
     /** Replies that are being made elsewhere, in the order that the client expects them. */
     private final ArrayDeque<DeferredReply> parked = new ArrayDeque<>(1);
 
+    private final PipelineFailure pipelineFailure = new PipelineFailure();
+
     private boolean authenticated;
     private boolean everAuthenticated;
     private boolean ending;
@@ -136,6 +138,15 @@ public final class Session {
     @Nullable
     String lastingRefusal() {
         return lastingRefusal;
+    }
+
+    public PipelineFailure pipelineFailure() {
+        return pipelineFailure;
+    }
+
+    /** Whether a parked reply keeps even forwarded commands waiting. */
+    public boolean isHeldUp() {
+        return !parked.isEmpty() && !parked.element().isForwarded();
     }
 
     public int parkedCount() {

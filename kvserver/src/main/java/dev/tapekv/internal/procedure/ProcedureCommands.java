@@ -72,6 +72,7 @@ public final class ProcedureCommands {
     }
 
     private void callAside(CommandContext call) {
+        call.session().pipelineFailure().check();
         checkedKeyCount(call.request());
         String name = nameOf(call.request());
         if (procedures.get(name) instanceof Procedure.Scanning) {

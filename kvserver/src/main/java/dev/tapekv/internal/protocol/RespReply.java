@@ -3,6 +3,7 @@ package dev.tapekv.internal.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.internal.store.log.Entry;
+import java.util.function.UnaryOperator;
 
 /** Writes replies in the protocol that the connection chose: RESP2, or RESP3 after {@code HELLO 3}. */
 public final class RespReply implements Reply {
@@ -13,10 +14,11 @@ public final class RespReply implements Reply {
     private static final byte[] RESP3_NULL = "_\r\n".getBytes(UTF_8);
 
     private final Output output;
-    private final Runnable onError;
+    private final UnaryOperator<String> onError;
     private boolean resp3;
 
-    public RespReply(Output output, Runnable onError) {
+    /** @param onError sees each error line, and returns the one to send */
+    public RespReply(Output output, UnaryOperator<String> onError) {
         this.output = output;
         this.onError = onError;
     }
@@ -59,8 +61,7 @@ public final class RespReply implements Reply {
 
     @Override
     public void error(String line) {
-        onError.run();
-        line('-', line);
+        line('-', onError.apply(line));
     }
 
     @Override

@@ -60,6 +60,7 @@ final class Connection implements ClientChannel {
 
     private boolean readsOnlyIfStuck;
     private boolean waitingForClient;
+    private boolean socketHasMore;
     private boolean inputEnded;
     private boolean outputEnded;
     private boolean awaitingForce;
@@ -73,7 +74,7 @@ final class Connection implements ClientChannel {
         input = new Input(server.buffers, quota);
         output = new Output(server.buffers.chunks, quota);
         output.checkLargeValuesLate();
-        RespReply reply = new RespReply(output, server.context.metrics().tcp()::failed);
+        RespReply reply = new RespReply(output, this::onErrorReply);
         session = new Session(id, this, quota, reply, server.context.password() == null);
         pipeline = new Pipeline(server.buffers, server.dispatcher, session, input);
         gate = new DurabilityGate(server.context.store());
@@ -101,6 +102,11 @@ final class Connection implements ClientChannel {
                 server.actor.execute(this::resume);
             }
         });
+    }
+
+    private String onErrorReply(String line) {
+        server.context.metrics().tcp().failed();
+        return session.pipelineFailure().screen(line);
     }
 
     private void resume() {
@@ -230,6 +236,9 @@ final class Connection implements ClientChannel {
                 input.discard();
             }
             input.settle(pipeline.expectedBytes());
+            if (input.size() == 0 && !socketHasMore && session.parkedCount() == 0) {
+                session.pipelineFailure().clear();
+            }
         } catch (LimitExceededException | OutOfMemoryError e) {
             pipeline.endWith(session.parkedCount() == 0 ? ErrorReplies.lineFor(e) : "");
             stop = Stop.BLOCKED;
@@ -268,6 +277,7 @@ final class Connection implements ClientChannel {
     private void receive() throws IOException {
         ByteBuffer received = server.buffers.socketBytes.clear();
         int count = outputEnded ? transport.channel.read(received) : transport.read(received);
+        socketHasMore = !received.hasRemaining();
         if (count < 0) {
             inputEnded = true;
         } else if (!session.isEnding()) {

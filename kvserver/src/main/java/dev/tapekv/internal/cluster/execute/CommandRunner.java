@@ -90,10 +90,11 @@ public final class CommandRunner implements ClientChannel {
         }
     }
 
-    private void onErrorReply() {
+    private String onErrorReply(String line) {
         if (hasClient) {
             environment.metrics().tcp().failed();
         }
+        return line;
     }
 
     private Session newSession() {

@@ -8,8 +8,11 @@ import dev.tapekv.OutcomeUnknownException;
 import dev.tapekv.internal.FailureKind;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.cluster.entry.BatchCodec;
+import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.command.PipelineFailure;
 import dev.tapekv.internal.memory.MemoryBudget;
+import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
@@ -53,21 +56,24 @@ public abstract class PendingRequest {
         private final @Nullable Request read;
         private final boolean resp3;
         private final DeferredReply place;
+        private final PipelineFailure pipeline;
         private @Nullable HeldReply reply;
         private @Nullable MemoryBudget charged;
 
-        public ForConnection(byte[] change, DeferredReply place) {
+        public ForConnection(byte[] change, CommandContext call) {
             super(change);
             this.read = null;
             this.resp3 = false;
-            this.place = place;
+            this.place = call.park().forwarded();
+            this.pipeline = call.session().pipelineFailure();
         }
 
-        public ForConnection(Request read, boolean resp3, DeferredReply place) {
+        public ForConnection(Request read, boolean resp3, CommandContext call) {
             super(NO_CHANGE);
             this.read = read;
             this.resp3 = resp3;
-            this.place = place;
+            this.place = call.park().forwarded();
+            this.pipeline = call.session().pipelineFailure();
         }
 
         @Override
@@ -114,6 +120,7 @@ public abstract class PendingRequest {
             if (reply != null) {
                 reply.discard();
             }
+            pipeline.note(ErrorReplies.lineFor(cause));
             place.fail(cause);
         }
     }

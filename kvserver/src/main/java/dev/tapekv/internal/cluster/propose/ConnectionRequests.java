@@ -39,7 +39,8 @@ final class ConnectionRequests {
         if (call.command().has(Command.Trait.NEEDS_CONNECTION) || TransactionCommands.isExec(call.command())) {
             return call.session().parkedCount() > 0 ? Verdict.WAIT : forwardCaughtUp(call);
         }
-        if (call.session().parkedCount() >= (proposer.isCongested() ? 1 : MAX_PARKED_REPLIES)) {
+        if (call.session().isHeldUp()
+                || call.session().parkedCount() >= (proposer.isCongested() ? 1 : MAX_PARKED_REPLIES)) {
             return Verdict.WAIT;
         }
         propose(call, call.request());
@@ -82,14 +83,15 @@ final class ConnectionRequests {
 
     private void propose(CommandContext call, Request command) {
         try {
+            call.session().pipelineFailure().check();
             boolean resp3 = call.reply().isResp3();
             PendingRequest.ForConnection request = call.command().access() == Command.Access.WRITE
-                    ? new PendingRequest.ForConnection(BatchCodec.encode(command, resp3), call.park())
-                    : new PendingRequest.ForConnection(command.copy(), resp3, call.park());
+                    ? new PendingRequest.ForConnection(BatchCodec.encode(command, resp3), call)
+                    : new PendingRequest.ForConnection(command.copy(), resp3, call);
             request.chargeTo(call.server().budget());
             proposer.add(request);
         } catch (RuntimeException e) {
-            call.park().fail(e);
+            call.park().forwarded().fail(e);
         }
     }
 }
