@@ -68,7 +68,7 @@ grep -q "$url" "$work/client/src/main/java/Count.java"
 cp .ci/checks/consumer/Extras.java "$work/embedded/src/main/java"
 cp .ci/checks/consumer/Extras.java "$work/http/src/main/java"
 kvserver=$(block README.md Java xml 1)
-read -r -d '' -a fst_flags < <(block docs/java.md Codecs text 1) || true
+read -r -d '' -a fst_flags < <(block docs/codecs.md 'FST and Fory' text 1) || true
 hits=0
 
 run_the_readme() {

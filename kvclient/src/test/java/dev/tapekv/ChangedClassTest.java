@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Stores an object, compiles its class anew with a change, and reads it: the table of docs/java.md. */
+/** Stores an object, compiles its class anew with a change, and reads it: the table of docs/codecs.md. */
 class ChangedClassTest {
     private static final String ERROR = "error";
     private static final String SOURCE = """
