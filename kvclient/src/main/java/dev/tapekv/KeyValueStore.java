@@ -37,9 +37,9 @@ public interface KeyValueStore extends AutoCloseable {
 
     /**
      * Runs {@code work} as if it had the store to itself, commits all its writes or none, and returns its result. It
-     * holds up nobody's reads or plain writes: if they have changed a key or a range that it read, it runs again, up to 100
-     * times in all, so it should have no other effects. An attempt that will be repeated may see a mix of moments. If
-     * {@code work} throws, nothing is changed, and the exception is passed on unless such a mix may have caused it.
+     * holds up nobody's reads or plain writes: if they have changed a key or a range that it read, it runs again, up to
+     * 100 times in all, so it should have no other effects. An attempt that will be repeated may see a mix of moments.
+     * If {@code work} throws, nothing is changed, and the exception is passed on unless such a mix may have caused it.
      *
      * @throws TransactionConflictException if every attempt met a conflict
      * @throws OutcomeUnknownException if the commit may or may not have been applied; it is not repeated

@@ -16,7 +16,7 @@ import java.util.NavigableSet;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
-/** A range of a named map, in either direction. Bytes sort as keys do, so every question about order is one about bytes. */
+/** A range of a named map, in either direction. Bytes sort as keys do, so all order is that of bytes. */
 public final class SortedMapView<K, V> extends MapView<K, V> implements SortedStoreMap<K, V> {
     private final OrderedCodec<K> order;
     private final KeyRange range;
