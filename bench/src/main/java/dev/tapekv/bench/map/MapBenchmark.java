@@ -1,5 +1,7 @@
 package dev.tapekv.bench.map;
 
+import dev.tapekv.bench.engines.Engine;
+import dev.tapekv.bench.engines.Kind;
 import dev.tapekv.bench.harness.Benchmark;
 import dev.tapekv.bench.harness.Child;
 import dev.tapekv.bench.harness.Contender;
@@ -40,7 +42,7 @@ public final class MapBenchmark implements Benchmark {
     private static final Case GET = new Case("get-1", "Get", Operation.GET, 1);
     private static final Case GET_2 = new Case("get-2", "Get, 2 threads", Operation.GET, 2);
     private static final Case BATCHED =
-            new Case("get-batched", "Get, " + MapWorker.BATCH_KEYS + " keys a batch", Operation.GET_BATCHED, 1);
+            new Case("get-batched", "Get, " + Engine.BATCH_KEYS + " keys a batch", Operation.GET_BATCHED, 1);
     private static final Case MISS = new Case("miss", "Miss", Operation.MISS, 1);
     private static final Case OVERWRITE = new Case("overwrite-1", "Overwrite", Operation.OVERWRITE, 1);
     private static final Case OVERWRITE_2 = new Case("overwrite-2", "Overwrite, 2 threads", Operation.OVERWRITE, 2);

@@ -1,7 +1,10 @@
 package dev.tapekv.bench.map;
 
+import static dev.tapekv.bench.engines.Engine.BATCH_KEYS;
 import static dev.tapekv.bench.harness.Lap.STEP_OPERATIONS;
 
+import dev.tapekv.bench.engines.Engine;
+import dev.tapekv.bench.engines.Kind;
 import dev.tapekv.bench.harness.BenchFailure;
 import dev.tapekv.bench.harness.Entries;
 import dev.tapekv.bench.harness.Folders;
@@ -14,8 +17,6 @@ import java.util.SplittableRandom;
 
 /** One contender's JVM. Arguments: its {@link Kind}, and its folder. */
 public final class MapWorker {
-    static final int BATCH_KEYS = 32;
-
     enum Operation {
         /** Into a new, empty store. Making the store is not timed. */
         LOAD,

@@ -1,4 +1,4 @@
-package dev.tapekv.bench.map;
+package dev.tapekv.bench.engines;
 
 import dev.tapekv.bench.harness.Entries;
 import java.util.HashMap;

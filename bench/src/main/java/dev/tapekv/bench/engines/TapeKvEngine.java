@@ -1,4 +1,4 @@
-package dev.tapekv.bench.map;
+package dev.tapekv.bench.engines;
 
 import dev.tapekv.embedded.EmbeddedStore;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ final class TapeKvEngine implements Engine {
     @Override
     public Session newSession() {
         return new Session() {
-            private final int[] lengths = new int[MapWorker.BATCH_KEYS];
+            private final int[] lengths = new int[BATCH_KEYS];
 
             @Override
             public void put(byte[] key, byte[] value) {

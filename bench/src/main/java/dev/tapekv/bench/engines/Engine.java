@@ -1,11 +1,13 @@
-package dev.tapekv.bench.map;
+package dev.tapekv.bench.engines;
 
 import java.io.IOException;
 
 /** An embedded map under test. Callers reuse their arrays. A JVM loads one kind only, so calls are inlined. */
-interface Engine extends AutoCloseable {
+public interface Engine extends AutoCloseable {
     int KEY_BYTES = 16;
     int VALUE_BYTES = 100;
+    /** The keys in one {@link Session#getAll}. */
+    int BATCH_KEYS = 32;
 
     /** What one thread uses. */
     interface Session {

@@ -1,11 +1,11 @@
-package dev.tapekv.bench.map;
+package dev.tapekv.bench.engines;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
 /** The contenders of the map benchmark. */
-enum Kind {
+public enum Kind {
     TAPEKV("TapeKV", false),
     CHRONICLE_MAP("Chronicle Map", false),
     HASH_MAP("HashMap", false),
@@ -13,21 +13,21 @@ enum Kind {
     ROCKSDB("RocksDB", true),
     MAPDB("MapDB", true);
 
-    final String title;
+    public final String title;
     /** Loading it in every round would take minutes. */
-    final boolean loadsSlowly;
+    public final boolean loadsSlowly;
 
     Kind(String title, boolean loadsSlowly) {
         this.title = title;
         this.loadsSlowly = loadsSlowly;
     }
 
-    boolean isPersistent() {
+    public boolean isPersistent() {
         return this != HASH_MAP;
     }
 
     /** How often an entry is overwritten, on average, before that is timed. */
-    double warmUpOverwrites() {
+    public double warmUpOverwrites() {
         return switch (this) {
             case TAPEKV -> 1.5; // Until the log is full of dead records, and compaction is in its steady state.
             case CHRONICLE_MAP -> 0.4; // Until every mapped page is dirty: the first write to a clean one faults.
@@ -36,7 +36,7 @@ enum Kind {
         };
     }
 
-    Engine open(Path folder, int entries) throws IOException {
+    public Engine open(Path folder, int entries) throws IOException {
         return switch (this) {
             case TAPEKV -> new TapeKvEngine(folder);
             case CHRONICLE_MAP -> new ChronicleEngine(folder, entries);
@@ -47,7 +47,7 @@ enum Kind {
         };
     }
 
-    List<String> jvmOptions(int entries) {
+    public List<String> jvmOptions(int entries) {
         return switch (this) {
             case TAPEKV -> List.of();
             case CHRONICLE_MAP -> ChronicleEngine.JVM_OPTIONS;

@@ -1,4 +1,4 @@
-package dev.tapekv.bench.map;
+package dev.tapekv.bench.engines;
 
 import java.nio.file.Path;
 import java.util.Arrays;
