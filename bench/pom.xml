@@ -110,7 +110,7 @@
       <artifactId>fst</artifactId>
     </dependency>
 
-    <!-- Peers of map -->
+    <!-- Peers of map, ranges and ycsb -->
     <dependency>
       <groupId>net.openhft</groupId>
       <artifactId>chronicle-map</artifactId>
@@ -137,6 +137,24 @@
       <groupId>org.mapdb</groupId>
       <artifactId>mapdb</artifactId>
       <version>3.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2-mvstore</artifactId>
+      <version>2.5.252</version>
+    </dependency>
+
+    <!-- Its generators of keys and operations. What is left out serves its own driver and reports. -->
+    <dependency>
+      <groupId>site.ycsb</groupId>
+      <artifactId>core</artifactId>
+      <version>0.17.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
 
     <!-- Peers of http and users -->

@@ -8,9 +8,11 @@ import dev.tapekv.bench.http.HttpBenchmark;
 import dev.tapekv.bench.latency.LatencyBenchmark;
 import dev.tapekv.bench.map.MapBenchmark;
 import dev.tapekv.bench.messaging.MessagingBenchmark;
+import dev.tapekv.bench.ranges.RangesBenchmark;
 import dev.tapekv.bench.scale.ScaleBenchmark;
 import dev.tapekv.bench.users.UsersBenchmark;
 import dev.tapekv.bench.wire.WireBenchmark;
+import dev.tapekv.bench.ycsb.YcsbBenchmark;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -28,6 +30,8 @@ final class Benchmarks {
         all.add(new HttpBenchmark());
         all.add(new LatencyBenchmark());
         all.add(new MapBenchmark());
+        all.add(new RangesBenchmark());
+        all.add(new YcsbBenchmark());
         all.add(new UsersBenchmark());
         all.add(new ScaleBenchmark());
         all.add(new AppsBenchmark());

@@ -1,11 +1,13 @@
 package dev.tapekv.bench.engines;
 
+import dev.tapekv.bench.harness.Entries;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** An embedded map under test. Callers reuse their arrays. A JVM loads one kind only, so calls are inlined. */
 public interface Engine extends AutoCloseable {
-    int KEY_BYTES = 16;
-    int VALUE_BYTES = 100;
+    int KEY_BYTES = Entries.KEY_BYTES;
+    int VALUE_BYTES = Entries.VALUE_BYTES;
     /** The keys in one {@link Session#getAll}. */
     int BATCH_KEYS = 32;
 
@@ -24,6 +26,14 @@ public interface Engine extends AutoCloseable {
             }
             return found;
         }
+    }
+
+    /** For a store that returns an array, or null for none. */
+    static boolean copyOut(byte @Nullable [] stored, byte[] copy) {
+        if (stored != null) {
+            System.arraycopy(stored, 0, copy, 0, stored.length);
+        }
+        return stored != null;
     }
 
     Session newSession();

@@ -36,11 +36,7 @@ final class HashMapEngine implements Engine, Engine.Session {
 
     @Override
     public boolean get(byte[] key, byte[] value) {
-        byte[] stored = map.get(new Key(key));
-        if (stored != null) {
-            System.arraycopy(stored, 0, value, 0, stored.length);
-        }
-        return stored != null;
+        return Engine.copyOut(map.get(new Key(key)), value);
     }
 
     @Override

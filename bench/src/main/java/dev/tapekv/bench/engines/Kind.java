@@ -4,14 +4,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The contenders of the map benchmark. */
+/** The embedded contenders. */
 public enum Kind {
     TAPEKV("TapeKV", false),
+    TAPEKV_ORDERED("TapeKV, order in use", false),
     CHRONICLE_MAP("Chronicle Map", false),
     HASH_MAP("HashMap", false),
     LMDB("LMDB", true),
     ROCKSDB("RocksDB", true),
-    MAPDB("MapDB", true);
+    MAPDB("MapDB", true),
+    MAPDB_TREE("MapDB", true),
+    MVSTORE("MVStore", true);
 
     public final String title;
     /** Loading it in every round would take minutes. */
@@ -29,31 +32,35 @@ public enum Kind {
     /** How often an entry is overwritten, on average, before that is timed. */
     public double warmUpOverwrites() {
         return switch (this) {
-            case TAPEKV -> 1.5; // Until the log is full of dead records, and compaction is in its steady state.
+            case TAPEKV, TAPEKV_ORDERED ->
+                1.5; // Until the log is full of dead records, and compaction is in its steady state.
             case CHRONICLE_MAP -> 0.4; // Until every mapped page is dirty: the first write to a clean one faults.
-            case LMDB, MAPDB -> 0.15; // Nearly every page.
-            case HASH_MAP, ROCKSDB -> 0;
+            case LMDB, MAPDB, MAPDB_TREE -> 0.15; // Nearly every page.
+            case HASH_MAP, ROCKSDB, MVSTORE -> 0;
         };
     }
 
-    public Engine open(Path folder, int entries) throws IOException {
+    Engine open(Path folder, Shape shape) throws IOException {
         return switch (this) {
             case TAPEKV -> new TapeKvEngine(folder);
-            case CHRONICLE_MAP -> new ChronicleEngine(folder, entries);
-            case HASH_MAP -> new HashMapEngine(entries);
-            case LMDB -> new LmdbEngine(folder, entries);
-            case ROCKSDB -> new RocksEngine(folder, entries);
-            case MAPDB -> new MapDbEngine(folder, entries);
+            case TAPEKV_ORDERED -> new OrderInUseEngine(new TapeKvEngine(folder));
+            case CHRONICLE_MAP -> new ChronicleEngine(folder, shape.entries());
+            case HASH_MAP -> new HashMapEngine(shape.entries());
+            case LMDB -> new LmdbEngine(folder, shape);
+            case ROCKSDB -> new RocksEngine(folder, shape);
+            case MAPDB -> new MapDbEngine(folder, shape);
+            case MAPDB_TREE -> new MapDbTreeEngine(folder, shape);
+            case MVSTORE -> new MvStoreEngine(folder, shape);
         };
     }
 
-    public List<String> jvmOptions(int entries) {
+    List<String> jvmOptions(int entries) {
         return switch (this) {
-            case TAPEKV -> List.of();
+            case TAPEKV, TAPEKV_ORDERED, MVSTORE -> List.of();
             case CHRONICLE_MAP -> ChronicleEngine.JVM_OPTIONS;
             case HASH_MAP -> HashMapEngine.jvmOptions(entries);
             case LMDB -> LmdbEngine.JVM_OPTIONS;
-            case ROCKSDB, MAPDB -> List.of("--enable-native-access=ALL-UNNAMED");
+            case ROCKSDB, MAPDB, MAPDB_TREE -> List.of("--enable-native-access=ALL-UNNAMED");
         };
     }
 }

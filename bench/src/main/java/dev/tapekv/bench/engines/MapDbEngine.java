@@ -11,14 +11,18 @@ final class MapDbEngine implements Engine, Engine.Session {
     private final DB database;
     private final HTreeMap<byte[], byte[]> map;
 
-    MapDbEngine(Path folder, int entries) {
-        database = DBMaker.fileDB(folder.resolve("map.db").toFile())
-                .fileMmapEnable()
-                .fileMmapPreclearDisable()
-                .allocateStartSize((long) entries * (KEY_BYTES + VALUE_BYTES))
-                .make();
+    MapDbEngine(Path folder, Shape shape) {
+        database = openDatabase(folder, shape);
         map = database.hashMap("map", Serializer.BYTE_ARRAY, Serializer.BYTE_ARRAY)
                 .createOrOpen();
+    }
+
+    static DB openDatabase(Path folder, Shape shape) {
+        return DBMaker.fileDB(folder.resolve("map.db").toFile())
+                .fileMmapEnable()
+                .fileMmapPreclearDisable()
+                .allocateStartSize(shape.bytes())
+                .make();
     }
 
     @Override
@@ -33,11 +37,7 @@ final class MapDbEngine implements Engine, Engine.Session {
 
     @Override
     public boolean get(byte[] key, byte[] value) {
-        byte[] stored = map.get(key);
-        if (stored != null) {
-            System.arraycopy(stored, 0, value, 0, stored.length);
-        }
-        return stored != null;
+        return Engine.copyOut(map.get(key), value);
     }
 
     @Override

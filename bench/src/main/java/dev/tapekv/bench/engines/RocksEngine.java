@@ -3,6 +3,7 @@ package dev.tapekv.bench.engines;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompressionType;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -10,18 +11,26 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 
 /**
- * Its own preset for point lookups (Bloom filters and a hash index), with a block cache that holds all the data, and
+ * Its own preset for point lookups (Bloom filters, and a hash index in each sorted block), with a block cache that holds all the data, and
  * fully compacted before it is read. The write-ahead log is on and never forced.
  */
-final class RocksEngine implements Engine, Engine.Session {
+final class RocksEngine implements OrderedEngine, OrderedEngine.OrderedSession {
     private final Options options;
     private final RocksDB database;
+    private final byte[] keyCopy;
+    private final byte[] valueCopy;
+    /** Kept from range to range, which one thread reads, and refreshed only after a write. */
+    private @Nullable RocksIterator iterator;
 
-    RocksEngine(Path folder, int entries) {
+    private long iteratorSequence;
+
+    RocksEngine(Path folder, Shape shape) {
+        keyCopy = new byte[shape.keyBytes()];
+        valueCopy = new byte[shape.valueBytes()];
         RocksDB.loadLibrary();
         options = new Options()
                 .setCreateIfMissing(true)
-                .optimizeForPointLookup(64 + entries * 200L / 1_000_000)
+                .optimizeForPointLookup(64 + 7 * shape.bytes() / 4_000_000)
                 .setCompressionType(CompressionType.NO_COMPRESSION); // As in the other stores.
         try {
             database = RocksDB.open(options, folder.toString());
@@ -32,7 +41,7 @@ final class RocksEngine implements Engine, Engine.Session {
     }
 
     @Override
-    public Session newSession() {
+    public OrderedSession newSession() {
         return this;
     }
 
@@ -69,6 +78,22 @@ final class RocksEngine implements Engine, Engine.Session {
     }
 
     @Override
+    public void range(byte[] from, int limit, boolean withValues, Visitor visitor) {
+        RocksIterator entries = currentIterator();
+        entries.seek(from);
+        for (int left = limit; entries.isValid(); entries.next()) {
+            entries.key(keyCopy);
+            if (withValues) {
+                entries.value(valueCopy);
+            }
+            visitor.visit(keyCopy, valueCopy);
+            if (--left == 0) {
+                break;
+            }
+        }
+    }
+
+    @Override
     public void optimize() {
         try {
             database.compactRange();
@@ -79,8 +104,26 @@ final class RocksEngine implements Engine, Engine.Session {
 
     @Override
     public void close() {
+        if (iterator != null) {
+            iterator.close();
+        }
         database.close();
         options.close();
+    }
+
+    private RocksIterator currentIterator() {
+        long sequence = database.getLatestSequenceNumber();
+        try {
+            if (iterator == null) {
+                iterator = database.newIterator();
+            } else if (sequence != iteratorSequence) {
+                iterator.refresh();
+            }
+        } catch (RocksDBException e) {
+            throw new IllegalStateException(e);
+        }
+        iteratorSequence = sequence;
+        return iterator;
     }
 
     private void fillBlockCache() {

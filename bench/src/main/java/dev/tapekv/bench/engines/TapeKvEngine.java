@@ -1,10 +1,11 @@
 package dev.tapekv.bench.engines;
 
+import dev.tapekv.KeyRange;
 import dev.tapekv.embedded.EmbeddedStore;
 import java.nio.file.Path;
 
 /** The public API with its defaults: checksums on every read, and the log forced every second. */
-final class TapeKvEngine implements Engine {
+final class TapeKvEngine implements OrderedEngine {
     private final EmbeddedStore store;
 
     TapeKvEngine(Path folder) {
@@ -12,8 +13,8 @@ final class TapeKvEngine implements Engine {
     }
 
     @Override
-    public Session newSession() {
-        return new Session() {
+    public OrderedSession newSession() {
+        return new OrderedSession() {
             private final int[] lengths = new int[BATCH_KEYS];
 
             @Override
@@ -34,6 +35,20 @@ final class TapeKvEngine implements Engine {
                     found &= length == VALUE_BYTES;
                 }
                 return found;
+            }
+
+            @Override
+            public void range(byte[] from, int limit, boolean withValues, Visitor visitor) {
+                KeyRange range = KeyRange.atLeast(from);
+                if (limit == NO_LIMIT && withValues) {
+                    store.scan(range).forEach(item -> visitor.visit(item.key(), item.value()));
+                } else if (limit == NO_LIMIT) {
+                    store.keys(range).forEach(key -> visitor.visit(key, key));
+                } else if (withValues) {
+                    store.range(range, limit).forEach(item -> visitor.visit(item.key(), item.value()));
+                } else {
+                    store.rangeKeys(range, limit).forEach(key -> visitor.visit(key, key));
+                }
             }
         };
     }

@@ -50,6 +50,13 @@ public final class Options {
     double size = 1;
 
     @Option(
+            names = "--field-bytes",
+            paramLabel = "N",
+            description =
+                    "For ycsb: the length of each of a record's 10 fields (default: ${DEFAULT-VALUE}; YCSB's own is 100).")
+    int fieldBytes = 10;
+
+    @Option(
             names = "--peer",
             paramLabel = "PROGRAM=PATH",
             description = "Where a peer is, if not on the PATH: redis-server=/opt/bin/redis-server.")
@@ -83,6 +90,10 @@ public final class Options {
         return Duration.ofNanos((long) (1e9 * (seconds != null ? seconds : quick ? quickSeconds : fullSeconds)));
     }
 
+    public int fieldBytes() {
+        return fieldBytes;
+    }
+
     public boolean wantsCase(String name) {
         return new Filter(cases).accepts(name);
     }
@@ -105,6 +116,7 @@ public final class Options {
         requirePositive("--rounds", rounds());
         requirePositive("--seconds", seconds == null ? 1 : seconds);
         requirePositive("--size", size);
+        requirePositive("--field-bytes", fieldBytes);
         new Filter(cases).requireMatches("--case", benchmark.cases());
         new Filter(contenders).requireMatches("--contender", benchmark.contenders());
     }

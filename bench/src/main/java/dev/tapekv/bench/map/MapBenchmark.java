@@ -2,26 +2,21 @@ package dev.tapekv.bench.map;
 
 import dev.tapekv.bench.engines.Engine;
 import dev.tapekv.bench.engines.Kind;
+import dev.tapekv.bench.engines.Subject;
 import dev.tapekv.bench.harness.Benchmark;
-import dev.tapekv.bench.harness.Child;
-import dev.tapekv.bench.harness.Contender;
-import dev.tapekv.bench.harness.Cores;
 import dev.tapekv.bench.harness.Folders;
 import dev.tapekv.bench.harness.Lap;
 import dev.tapekv.bench.harness.Needs;
 import dev.tapekv.bench.harness.Options;
 import dev.tapekv.bench.harness.Run;
 import dev.tapekv.bench.harness.Turn;
-import dev.tapekv.bench.harness.Worker;
 import dev.tapekv.bench.map.MapWorker.Operation;
 import dev.tapekv.bench.map.MapWorker.Request;
 import dev.tapekv.bench.report.Metric;
 import dev.tapekv.bench.report.Report;
 import dev.tapekv.bench.report.Unit;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -30,7 +25,8 @@ public final class MapBenchmark implements Benchmark {
     private static final String OURS = Kind.TAPEKV.title;
     private static final String RIVAL = Kind.CHRONICLE_MAP.title;
     private static final int MOST_DISK_BYTES = 150;
-    private static final Duration SETTLING_LIMIT = Duration.ofSeconds(30);
+    private static final List<Kind> KINDS =
+            List.of(Kind.TAPEKV, Kind.CHRONICLE_MAP, Kind.HASH_MAP, Kind.LMDB, Kind.ROCKSDB, Kind.MAPDB);
 
     private record Case(String name, String title, Operation operation, int threads) {
         Metric metric(Report report) {
@@ -46,28 +42,6 @@ public final class MapBenchmark implements Benchmark {
     private static final Case MISS = new Case("miss", "Miss", Operation.MISS, 1);
     private static final Case OVERWRITE = new Case("overwrite-1", "Overwrite", Operation.OVERWRITE, 1);
     private static final Case OVERWRITE_2 = new Case("overwrite-2", "Overwrite, 2 threads", Operation.OVERWRITE, 2);
-
-    private record Subject(Kind kind, Worker worker, Path folder, int entries) implements Contender {
-        @Override
-        public String name() {
-            return kind.title;
-        }
-
-        @Override
-        public List<Child> frozenBetweenTurns() {
-            return List.of(worker.child());
-        }
-
-        Lap load(int count) throws IOException, InterruptedException {
-            Lap lap = worker.call(new Request(Operation.LOAD, count, 1, 0), Lap.class);
-            worker.child().awaitIdle(SETTLING_LIMIT);
-            return lap;
-        }
-
-        Lap repeat(Case work, Duration length) throws IOException {
-            return worker.call(new Request(work.operation(), entries, work.threads(), length.toNanos()), Lap.class);
-        }
-    }
 
     @Override
     public String name() {
@@ -88,7 +62,7 @@ public final class MapBenchmark implements Benchmark {
 
     @Override
     public List<String> contenders() {
-        return Stream.of(Kind.values()).map(kind -> kind.title).toList();
+        return KINDS.stream().map(kind -> kind.title).toList();
     }
 
     @Override
@@ -101,20 +75,7 @@ public final class MapBenchmark implements Benchmark {
     public void run(Run run) throws Exception {
         int entries = entries(run.options());
         describe(run.report(), entries);
-        List<Subject> subjects = new ArrayList<>();
-        for (Kind kind : Kind.values()) {
-            if (run.options().wantsContender(kind.title)) {
-                Path folder = run.newFolder(kind.title);
-                Worker worker = run.startWorker(
-                        kind.title,
-                        Cores.ANY,
-                        kind.jvmOptions(entries),
-                        MapWorker.class,
-                        kind.name(),
-                        folder.toString());
-                subjects.add(new Subject(kind, worker, folder, entries));
-            }
-        }
+        List<Subject> subjects = Subject.startAll(run, KINDS, entries, MapWorker.class);
         List<Subject> slow =
                 subjects.stream().filter(subject -> subject.kind().loadsSlowly).toList();
         List<Subject> fast =
@@ -146,11 +107,11 @@ public final class MapBenchmark implements Benchmark {
         Metric rate = LOAD.metric(run.report());
         boolean wanted = run.options().wantsCase(LOAD.name());
         for (Subject subject : Stream.concat(fast.stream(), slow.stream()).toList()) {
-            subject.load(Math.max(1, subject.entries() / 25)); // A warm-up, and a wait for every JVM to have started.
+            load(subject, Math.max(1, subject.entries() / 25)); // A warm-up, and a wait for every JVM to have started.
         }
         if (wanted) {
             run.takeColdTurns(LOAD.title(), fast, (subject, turn) -> {
-                turn.record(rate, subject.load(subject.entries()).perSecond());
+                turn.record(rate, load(subject, subject.entries()).perSecond());
                 if (subject.kind() == Kind.CHRONICLE_MAP) {
                     Folders.force(subject.folder()); // Or the kernel would write it during the next one's turn.
                 }
@@ -159,7 +120,7 @@ public final class MapBenchmark implements Benchmark {
         for (Subject subject :
                 wanted ? slow : Stream.concat(fast.stream(), slow.stream()).toList()) {
             run.progress("Loading " + subject.name());
-            Lap lap = subject.load(subject.entries());
+            Lap lap = load(subject, subject.entries());
             if (wanted) {
                 rate.add(subject.name(), lap.perSecond());
             }
@@ -187,7 +148,7 @@ public final class MapBenchmark implements Benchmark {
             Folders.cache(subject.folder());
             for (Case read : reads) {
                 turn.record(
-                        read.metric(run.report()), subject.repeat(read, length).perSecond());
+                        read.metric(run.report()), repeat(subject, read, length).perSecond());
             }
         });
     }
@@ -204,9 +165,8 @@ public final class MapBenchmark implements Benchmark {
                     OVERWRITE_2.title(), threadSafe, (subject, turn) -> overwrite(run, OVERWRITE_2, subject, turn));
         }
         for (Subject subject : subjects) {
-            subject.repeat(GET, Duration.ofMillis(50)); // Checks what the overwrites left.
-            subject.worker().close();
-            Folders.delete(subject.folder());
+            repeat(subject, GET, Duration.ofMillis(50)); // Checks what the overwrites left.
+            subject.discard();
         }
     }
 
@@ -217,11 +177,11 @@ public final class MapBenchmark implements Benchmark {
         if (turn.isWarmUp()) {
             Folders.cache(subject.folder());
         }
-        Lap lap = subject.repeat(work, length);
+        Lap lap = repeat(subject, work, length);
         if (turn.isWarmUp() && work.equals(firstOverwrite(run.options()))) {
             long overwritten = lap.operations();
             while (overwritten < subject.entries() * subject.kind().warmUpOverwrites()) {
-                overwritten += subject.repeat(work, length).operations();
+                overwritten += repeat(subject, work, length).operations();
             }
         }
         turn.record(work.metric(run.report()), lap.perSecond());
@@ -232,6 +192,14 @@ public final class MapBenchmark implements Benchmark {
                     .limit(OURS, 2 * MOST_DISK_BYTES);
             turn.record(disk, (double) Folders.sizeBytes(subject.folder()) / subject.entries());
         }
+    }
+
+    private static Lap load(Subject subject, int count) throws IOException, InterruptedException {
+        return subject.callAndSettle(new Request(Operation.LOAD, count, 1, 0));
+    }
+
+    private static Lap repeat(Subject subject, Case work, Duration length) throws IOException {
+        return subject.call(new Request(work.operation(), subject.entries(), work.threads(), length.toNanos()));
     }
 
     private static Case firstOverwrite(Options options) {

@@ -4,20 +4,18 @@ import static dev.tapekv.bench.engines.Engine.BATCH_KEYS;
 import static dev.tapekv.bench.harness.Lap.STEP_OPERATIONS;
 
 import dev.tapekv.bench.engines.Engine;
-import dev.tapekv.bench.engines.Kind;
+import dev.tapekv.bench.engines.EngineFolder;
+import dev.tapekv.bench.engines.Shape;
 import dev.tapekv.bench.harness.BenchFailure;
 import dev.tapekv.bench.harness.Entries;
-import dev.tapekv.bench.harness.Folders;
 import dev.tapekv.bench.harness.Lap;
 import dev.tapekv.bench.harness.Worker;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.SplittableRandom;
 
-/** One contender's JVM. Arguments: its {@link Kind}, and its folder. */
+/** One contender's JVM. */
 public final class MapWorker {
-    enum Operation {
+    public enum Operation {
         /** Into a new, empty store. Making the store is not timed. */
         LOAD,
         /** Replies with the bytes on disk while the store was closed. */
@@ -28,61 +26,41 @@ public final class MapWorker {
         OVERWRITE
     }
 
-    record Request(Operation operation, int entries, int threads, long nanos) {}
+    public record Request(Operation operation, int entries, int threads, long nanos) {}
 
-    private final Kind kind;
-    private final Path folder;
-    private Engine engine;
+    private final EngineFolder folder;
     private int stepsMade;
 
-    private MapWorker(Kind kind, Path folder) throws IOException {
-        this.kind = kind;
+    private MapWorker(EngineFolder folder) {
         this.folder = folder;
-        engine = kind.open(folder, 1000);
     }
 
     public static void main(String[] arguments) throws IOException {
-        Worker.serve(Request.class, new MapWorker(Kind.valueOf(arguments[0]), Path.of(arguments[1]))::handle);
+        Worker.serve(Request.class, new MapWorker(new EngineFolder(arguments))::handle);
     }
 
     private Object handle(Request request) throws Exception {
         return switch (request.operation()) {
             case LOAD -> load(request.entries());
-            case REOPEN -> reopen(request.entries());
+            case REOPEN -> folder.reopen();
             case GET, GET_BATCHED, MISS, OVERWRITE -> repeat(request);
         };
     }
 
     private Lap load(int entries) throws Exception {
-        engine.close();
-        Folders.delete(folder);
-        engine = kind.open(Files.createDirectory(folder), entries);
-        System.gc();
-        Engine.Session session = engine.newSession();
-        byte[] key = new byte[Engine.KEY_BYTES];
-        byte[] value = Entries.newValue(Engine.VALUE_BYTES);
+        folder.create(Shape.standard(entries));
+        Engine.Session session = folder.engine().newSession();
         return Lap.once(() -> {
-            for (int number = 0; number < entries; number++) {
-                session.put(Entries.key(number, key), Entries.value(number, value));
-            }
+            Entries.putAll(entries, session::put);
             return entries;
         });
-    }
-
-    private long reopen(int entries) throws IOException {
-        engine.optimize();
-        engine.close();
-        Folders.force(folder);
-        long diskBytes = Folders.sizeBytes(folder);
-        engine = kind.open(folder, entries);
-        return diskBytes;
     }
 
     private Lap repeat(Request request) throws Exception {
         int firstSeed = stepsMade;
         stepsMade += request.threads();
         return Lap.repeatOnThreads(request.threads(), request.nanos(), thread -> {
-            Steps steps = new Steps(engine.newSession(), request.entries(), firstSeed + thread);
+            Steps steps = new Steps(folder.engine().newSession(), request.entries(), firstSeed + thread);
             return switch (request.operation()) {
                 case GET -> steps::get;
                 case GET_BATCHED -> steps::getBatched;
