@@ -22,6 +22,8 @@ class BenchMainTest {
             wire --rounds 0        | --rounds must be a number above 0
             wire --seconds NaN     | --seconds must be a number above 0
             wire --size -1         | --size must be a number above 0
+            wire --baseline none   | --baseline none is not a built checkout
+            http --baseline .      | --baseline does not work with http
             """)
     void wrongUsageIsNamed(String arguments, String message) {
         assertThat(execute(arguments.split(" "))).isEqualTo(2);

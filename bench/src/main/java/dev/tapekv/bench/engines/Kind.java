@@ -1,5 +1,6 @@
 package dev.tapekv.bench.engines;
 
+import dev.tapekv.bench.harness.Run;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.List;
 /** The embedded contenders. */
 public enum Kind {
     TAPEKV("TapeKV", false),
+    BASELINE(Run.BASELINE, false),
     TAPEKV_ORDERED("TapeKV, order in use", false),
     CHRONICLE_MAP("Chronicle Map", false),
     HASH_MAP("HashMap", false),
@@ -32,7 +34,7 @@ public enum Kind {
     /** How often an entry is overwritten, on average, before that is timed. */
     public double warmUpOverwrites() {
         return switch (this) {
-            case TAPEKV, TAPEKV_ORDERED ->
+            case TAPEKV, BASELINE, TAPEKV_ORDERED ->
                 1.5; // Until the log is full of dead records, and compaction is in its steady state.
             case CHRONICLE_MAP -> 0.4; // Until every mapped page is dirty: the first write to a clean one faults.
             case LMDB, MAPDB, MAPDB_TREE -> 0.15; // Nearly every page.
@@ -42,7 +44,7 @@ public enum Kind {
 
     Engine open(Path folder, Shape shape) throws IOException {
         return switch (this) {
-            case TAPEKV -> new TapeKvEngine(folder);
+            case TAPEKV, BASELINE -> new TapeKvEngine(folder);
             case TAPEKV_ORDERED -> new OrderInUseEngine(new TapeKvEngine(folder));
             case CHRONICLE_MAP -> new ChronicleEngine(folder, shape.entries());
             case HASH_MAP -> new HashMapEngine(shape.entries());
@@ -56,7 +58,7 @@ public enum Kind {
 
     List<String> jvmOptions(int entries) {
         return switch (this) {
-            case TAPEKV, TAPEKV_ORDERED, MVSTORE -> List.of();
+            case TAPEKV, BASELINE, TAPEKV_ORDERED, MVSTORE -> List.of();
             case CHRONICLE_MAP -> ChronicleEngine.JVM_OPTIONS;
             case HASH_MAP -> HashMapEngine.jvmOptions(entries);
             case LMDB -> LmdbEngine.JVM_OPTIONS;

@@ -1,5 +1,6 @@
 package dev.tapekv.bench.harness;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,6 +64,13 @@ public final class Options {
     Map<String, Path> peers = new LinkedHashMap<>();
 
     @Option(
+            names = "--baseline",
+            paramLabel = "DIR",
+            description = "For wire and map: a built checkout of another commit, which takes turns with this one.")
+    @Nullable
+    Path baseline;
+
+    @Option(
             names = "--jvm-option",
             paramLabel = "OPTION",
             description = "An option for every JVM that the run starts, such as a profiler's.")
@@ -99,7 +107,7 @@ public final class Options {
     }
 
     public boolean wantsContender(String name) {
-        return new Filter(contenders).accepts(name);
+        return name.equals(Run.BASELINE) ? baseline != null : new Filter(contenders).accepts(name);
     }
 
     public List<String> jvmOptions() {
@@ -119,6 +127,12 @@ public final class Options {
         requirePositive("--field-bytes", fieldBytes);
         new Filter(cases).requireMatches("--case", benchmark.cases());
         new Filter(contenders).requireMatches("--contender", benchmark.contenders());
+        if (baseline != null && !benchmark.contenders().contains(Run.BASELINE)) {
+            throw new IllegalArgumentException("--baseline does not work with " + benchmark.name());
+        }
+        if (baseline != null && !Files.isRegularFile(baseline.resolve(Run.SERVER_JAR))) {
+            throw new IllegalArgumentException("--baseline " + baseline + " is not a built checkout");
+        }
     }
 
     private static void requirePositive(String option, double value) {

@@ -1,6 +1,7 @@
 package dev.tapekv.bench.harness;
 
 import dev.tapekv.bench.report.Report;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -20,6 +21,11 @@ import java.util.concurrent.Callable;
 public final class Run {
     /** The only address that a benchmark listens on or sends to. */
     public static final String LOOPBACK = "127.0.0.1";
+
+    /** A server or a worker of this name runs the code of {@code --baseline} in place of this checkout's. */
+    public static final String BASELINE = "TapeKV, baseline";
+
+    static final String SERVER_JAR = "kvserver/target/kvserver.jar";
 
     private static final int STEADY_BURSTS = 3;
     private static final double LEAST_GAIN = 1.05;
@@ -53,6 +59,10 @@ public final class Run {
         report.fact("File system", Files.getFileStore(dataParent).type());
         report.fact("Java", System.getProperty("java.vm.name") + " " + Runtime.version());
         report.fact("Rounds", Integer.toString(options.rounds()));
+        if (options.baseline != null) {
+            report.fact("Baseline", options.baseline.toString());
+            report.compare("TapeKV", BASELINE);
+        }
         if (options.isReduced()) {
             report.note("This is not the full workload. Do not quote its figures.");
         }
@@ -158,7 +168,9 @@ public final class Run {
     /** Starts {@code ./tapekv ARGUMENTS} as a user would, on the Java that runs the benchmark. */
     public Child startTapeKv(String name, Cores cores, List<String> jvmOptions, List<String> arguments)
             throws IOException {
-        String launcher = System.getProperty("tapekv.launcher");
+        String launcher = baselineOf(name)
+                .map(checkout -> checkout.resolve("tapekv").toString())
+                .orElse(System.getProperty("tapekv.launcher"));
         if (launcher == null) {
             throw new BenchFailure("start this benchmark with ./tapekv bench, or set -Dtapekv.launcher to that script");
         }
@@ -173,13 +185,14 @@ public final class Run {
     /** Starts a JVM on the benchmarks' class path. */
     public Child startJava(String name, Cores cores, List<String> jvmOptions, Class<?> main, String... arguments)
             throws IOException {
-        return start(name, cores, javaCommand(jvmOptions, main, arguments));
+        return start(name, cores, javaCommand(name, jvmOptions, main, arguments));
     }
 
     /** Starts a JVM whose {@code main} calls {@link Worker#serve}. */
     public Worker startWorker(String name, Cores cores, List<String> jvmOptions, Class<?> main, String... arguments)
             throws IOException {
-        return new Worker(name, workspace.start(name, pinned(cores, javaCommand(jvmOptions, main, arguments)), true));
+        return new Worker(
+                name, workspace.start(name, pinned(cores, javaCommand(name, jvmOptions, main, arguments)), true));
     }
 
     private <C extends Contender> void takeTurnsFrom(
@@ -210,13 +223,26 @@ public final class Run {
         }
     }
 
-    private List<String> javaCommand(List<String> jvmOptions, Class<?> main, String... arguments) {
+    private List<String> javaCommand(String name, List<String> jvmOptions, Class<?> main, String... arguments) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmOptions);
         command.addAll(options.jvmOptions);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(List.of("-cp", classPath(name), main.getName()));
         return concat(command, List.of(arguments));
+    }
+
+    private String classPath(String name) {
+        String own = System.getProperty("java.class.path");
+        return baselineOf(name)
+                .map(checkout -> checkout.resolve(SERVER_JAR))
+                .map(jar -> String.join(File.pathSeparator, jar.toString(), jar.resolveSibling("lib") + "/*", own))
+                .orElse(own);
+    }
+
+    private Optional<Path> baselineOf(String name) {
+        return Optional.ofNullable(name.equals(BASELINE) ? options.baseline : null)
+                .map(Path::toAbsolutePath);
     }
 
     private ProcessBuilder pinned(Cores cores, List<String> command) {

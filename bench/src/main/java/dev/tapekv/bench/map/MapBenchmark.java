@@ -26,7 +26,7 @@ public final class MapBenchmark implements Benchmark {
     private static final String RIVAL = Kind.CHRONICLE_MAP.title;
     private static final int MOST_DISK_BYTES = 150;
     private static final List<Kind> KINDS =
-            List.of(Kind.TAPEKV, Kind.CHRONICLE_MAP, Kind.HASH_MAP, Kind.LMDB, Kind.ROCKSDB, Kind.MAPDB);
+            List.of(Kind.TAPEKV, Kind.CHRONICLE_MAP, Kind.HASH_MAP, Kind.LMDB, Kind.ROCKSDB, Kind.MAPDB, Kind.BASELINE);
 
     private record Case(String name, String title, Operation operation, int threads) {
         Metric metric(Report report) {
@@ -171,8 +171,8 @@ public final class MapBenchmark implements Benchmark {
     }
 
     private static void overwrite(Run run, Case work, Subject subject, Turn turn) throws Exception {
-        boolean hasTarget = work.equals(OVERWRITE)
-                && (subject.name().equals(OURS) || subject.name().equals(RIVAL));
+        boolean hasTarget =
+                work.equals(OVERWRITE) && List.of(OURS, RIVAL, Run.BASELINE).contains(subject.name());
         Duration length = run.options().turnLength(hasTarget ? 2.5 : 0.5, 0.03);
         if (turn.isWarmUp()) {
             Folders.cache(subject.folder());

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * One quantity, measured for several contenders over several rounds: a bar chart in the report. Targets may be set
@@ -70,6 +71,17 @@ public final class Metric {
 
     public Optional<Sample> sample(String contender) {
         return Optional.ofNullable(rounds.get(contender)).map(values -> new Sample(contender, List.copyOf(values)));
+    }
+
+    /** For each round, the subject's value over the other's: they took turns, so the machine's drift mostly cancels. */
+    Optional<Sample> ratios(String subject, String other) {
+        List<Double> ours = rounds.getOrDefault(subject, List.of());
+        List<Double> theirs = rounds.getOrDefault(other, List.of());
+        List<Double> ratios = IntStream.range(0, Math.min(ours.size(), theirs.size()))
+                .filter(round -> theirs.get(round) != 0)
+                .mapToObj(round -> ours.get(round) / theirs.get(round))
+                .toList();
+        return ratios.isEmpty() ? Optional.empty() : Optional.of(new Sample(subject, ratios));
     }
 
     /** The best first. */

@@ -18,6 +18,7 @@ public final class Report {
     private final String summary;
     private final Map<String, String> facts = new LinkedHashMap<>();
     private final Map<String, String> missing = new LinkedHashMap<>();
+    private final Map<String, String> comparisons = new LinkedHashMap<>();
     private final Set<String> checks = new LinkedHashSet<>();
     private final Set<String> brokenRules = new LinkedHashSet<>();
     private final Set<String> notes = new LinkedHashSet<>();
@@ -62,6 +63,15 @@ public final class Report {
 
     public List<String> brokenRules() {
         return List.copyOf(brokenRules);
+    }
+
+    /** Ends the text with the ratio of these two in every metric. */
+    public void compare(String subject, String other) {
+        comparisons.put(subject, other);
+    }
+
+    Map<String, String> comparisons() {
+        return Collections.unmodifiableMap(comparisons);
     }
 
     public void missing(String peer, String howToInstall) {

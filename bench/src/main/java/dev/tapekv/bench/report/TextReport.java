@@ -26,7 +26,23 @@ final class TextReport {
         report.checks().forEach(check -> text.append("Checked: ").append(check).append('\n'));
         report.notes().forEach(note -> text.append("Note: ").append(note).append('\n'));
         report.missingPeers().forEach((peer, how) -> text.append("Missing: " + peer + ". " + how + "\n"));
+        report.comparisons()
+                .forEach((subject, other) -> appendTable(text.append('\n'), ratioRows(report, subject, other)));
         return text.toString();
+    }
+
+    private static List<List<String>> ratioRows(Report report, String subject, String other) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of(subject + " over " + other, "median", "rounds", ""));
+        for (Metric metric : report.metrics()) {
+            metric.ratios(subject, other)
+                    .ifPresent(ratios -> rows.add(List.of(
+                            metric.title(),
+                            Unit.scaled(ratios.median(), "×"),
+                            Unit.scaled(ratios.min(), "") + " to " + Unit.scaled(ratios.max(), ""),
+                            metric.unit().higherIsBetter() ? "" : "lower is better")));
+        }
+        return rows;
     }
 
     /** A heading, then each contender's medians. */

@@ -30,6 +30,9 @@ public record Server(String name, Child child, Path folder, int port, int httpPo
         if (run.options().wantsContender(TAPEKV)) {
             servers.add(startTapeKv(run, durability));
         }
+        if (run.options().wantsContender(Run.BASELINE)) {
+            servers.add(startOurs(run, Run.BASELINE, durability));
+        }
         for (Peer peer : peers) {
             Optional<Path> program = run.options().wantsContender(peer.name()) ? run.find(peer) : Optional.empty();
             if (program.isPresent()) {
@@ -47,19 +50,29 @@ public record Server(String name, Child child, Path folder, int port, int httpPo
 
     /** On the server's core, with the launcher's defaults. */
     public static Server startTapeKv(Run run, Durability durability) throws Exception {
-        return startTapeKv(run, Cores.SERVER, run.newFolder(TAPEKV), List.of(), List.of("--sync", durability.word()));
+        return startOurs(run, TAPEKV, durability);
     }
 
     public static Server startTapeKv(
             Run run, Cores cores, Path folder, List<String> jvmOptions, List<String> serveOptions) throws Exception {
+        return startOurs(run, TAPEKV, cores, folder, jvmOptions, serveOptions);
+    }
+
+    private static Server startOurs(Run run, String name, Durability durability) throws Exception {
+        return startOurs(run, name, Cores.SERVER, run.newFolder(name), List.of(), List.of("--sync", durability.word()));
+    }
+
+    private static Server startOurs(
+            Run run, String name, Cores cores, Path folder, List<String> jvmOptions, List<String> serveOptions)
+            throws Exception {
         int port = run.freePort();
         int httpPort = run.freePort();
         List<String> arguments = new ArrayList<>(List.of("serve", "--data", folder.toString()));
         arguments.addAll(List.of("--bind", Run.LOOPBACK));
         arguments.addAll(List.of("--port", Integer.toString(port), "--http-port", Integer.toString(httpPort)));
         arguments.addAll(serveOptions);
-        Child child = run.startTapeKv(TAPEKV, cores, jvmOptions, arguments);
-        return new Server(TAPEKV, child, folder, port, httpPort).whenReady();
+        Child child = run.startTapeKv(name, cores, jvmOptions, arguments);
+        return new Server(name, child, folder, port, httpPort).whenReady();
     }
 
     /** The append-only file gives the same durability as TapeKV's log. Snapshots on top would only cost the peer. */

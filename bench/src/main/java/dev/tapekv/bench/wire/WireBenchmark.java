@@ -69,7 +69,7 @@ public final class WireBenchmark implements Benchmark {
 
     @Override
     public List<String> contenders() {
-        return List.of(Server.TAPEKV, Peer.VALKEY.name(), Peer.REDIS.name());
+        return List.of(Server.TAPEKV, Peer.VALKEY.name(), Peer.REDIS.name(), Run.BASELINE);
     }
 
     @Override
@@ -119,7 +119,7 @@ public final class WireBenchmark implements Benchmark {
         Map<String, Double> lastRate = new HashMap<>();
         run.takeTurns(load.title(), servers, (server, turn) -> {
             // A JVM compiles its code on the one core that it serves from, which takes a few seconds.
-            boolean isCompiling = turn.isWarmUp() && server.name().equals(Server.TAPEKV);
+            boolean isCompiling = turn.isWarmUp() && server.name().startsWith(Server.TAPEKV);
             long leastNanos = isCompiling ? length.toNanos() * 5 / 2 : 0;
             long cpuBefore = server.child().cpuNanos();
             Lap lap = Lap.repeat(leastNanos, () -> {

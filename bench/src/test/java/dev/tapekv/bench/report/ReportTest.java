@@ -38,6 +38,15 @@ class ReportTest {
     }
 
     @Test
+    void aComparisonPairsTheRounds() {
+        Metric rate = report.metric("GET, pipeline 1", Unit.PER_SECOND);
+        List.of(620.0, 145.0, 200.0).forEach(value -> rate.add("Baseline", value));
+        report.compare("TapeKV", "Baseline");
+
+        assertThat(report.toText()).containsPattern("GET, pipeline 1 +1.5× +0.5 to 2\n");
+    }
+
+    @Test
     void jsonHoldsEveryRoundAndTheVerdicts() throws Exception {
         JsonNode json = new ObjectMapper().readTree(folder.resolve("demo.json").toFile());
 
