@@ -16,6 +16,9 @@ for name in $names; do
     grep -q '"missing" : { }' "$out/$name.json" || { echo "$name ran without one of its peers" >&2; exit 1; }
 done
 
+ratios=$(scripts/compare-commit.sh --quick --rounds 1 --case get-1 --out "$out" | grep -c '×  .* to ') || true
+[ "$ratios" -ge 3 ] || { echo "the comparison with the release gave $ratios ratios" >&2; exit 1; }
+
 if ls "$out" | grep '^data-'; then
     echo "a benchmark left its data behind" >&2
     exit 1
