@@ -2,6 +2,11 @@ package dev.tapekv.internal.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tapekv.internal.batch.BatchEncoding;
+import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.range.RangeBatch;
+import dev.tapekv.internal.range.RangeEncoding;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import java.nio.file.Path;
@@ -90,5 +95,23 @@ class ServerCommandsTest {
             assertThat(other.readToEnd()).isEmpty();
             assertThat(client.call("PING")).isEqualTo("+PONG");
         }
+    }
+
+    @Test
+    void anEncodedBatchTellsItsKeys() {
+        List<Operation> operations = List.of(
+                Operation.put(RespClient.bytes("a"), new byte[1]),
+                Operation.of(Operation.Kind.GET, RespClient.bytes("b")));
+        byte[] batch =
+                BatchEncoding.writeOperations(new ByteWriter(), operations).toBytes();
+        byte[] rangeBatch = RangeEncoding.writeBatch(
+                        new ByteWriter(), new RangeBatch(List.of(), List.of(), List.of(), operations))
+                .toBytes();
+
+        assertThat(client.call("COMMAND", "GETKEYS", "TAPE.APPLY", batch)).isEqualTo(List.of("a", "b"));
+        assertThat(client.call("COMMAND", "GETKEYS", "TAPE.COMMIT", rangeBatch)).isEqualTo(List.of("a", "b"));
+        assertThat(client.text("COMMAND", "GETKEYS", "TAPE.READ", "junk"))
+                .startsWith("-ERR")
+                .doesNotContain("internal");
     }
 }

@@ -36,32 +36,41 @@ public final class TapeCommands {
     private TapeCommands() {}
 
     public static void addTo(CommandTable table) {
+        Keys ofBatch = Keys.foundBy(request -> keysOf(decode(request, BatchEncoding::readOperations)));
+        // A range's bounds are no keys, so these name only those of their operations.
+        Keys ofRangeBatch = Keys.foundBy(
+                request -> keysOf(decode(request, RangeEncoding::readBatch).operations()));
         // In a group, so that a reply for which there is no room takes the writes back with it.
-        table.add("tape.apply", -2, WRITE, Keys.NONE, call -> call.atomically(TapeCommands::apply));
+        table.add("tape.apply", -2, WRITE, ofBatch, call -> call.atomically(TapeCommands::apply));
         table.add(
-                ORDERED_KEYS, "tape.commit", -2, WRITE, Keys.NONE, call -> call.atomically(TapeCommands::applyRanges));
+                ORDERED_KEYS,
+                "tape.commit",
+                -2,
+                WRITE,
+                ofRangeBatch,
+                call -> call.atomically(TapeCommands::applyRanges));
         table.add(ORDERED_KEYS, "tape.poll", -2, WRITE, Keys.NONE, call -> call.atomically(TapeCommands::poll));
-        table.add("tape.read", -2, READ, Keys.NONE, TapeCommands::apply);
-        table.add(ORDERED_KEYS, "tape.ranges", -2, READ, Keys.NONE, TapeCommands::applyRanges);
+        table.add("tape.read", -2, READ, ofBatch, TapeCommands::apply);
+        table.add(ORDERED_KEYS, "tape.ranges", -2, READ, ofRangeBatch, TapeCommands::applyRanges);
         table.add("tape.scan", 4, READ, Keys.NONE, TapeCommands::scan);
     }
 
     private static void apply(CommandContext call) {
-        List<Operation> operations = decode(call, BatchEncoding::readOperations);
+        List<Operation> operations = decode(call.request(), BatchEncoding::readOperations);
         requireAllowed(call, operations, "TAPE.APPLY");
         BatchOutcome result = OperationExecutor.apply(call.keys(), operations);
         call.reply().bulk(BatchEncoding.writeResult(new ByteWriter(), result).toBytes());
     }
 
     private static void applyRanges(CommandContext call) {
-        RangeBatch batch = decode(call, RangeEncoding::readBatch);
+        RangeBatch batch = decode(call.request(), RangeEncoding::readBatch);
         requireAllowed(call, batch.operations(), "TAPE.COMMIT");
         RangeBatch.Result result = RangeExecutor.apply(call.keys(), batch);
         call.reply().bulk(RangeEncoding.writeResult(new ByteWriter(), result).toBytes());
     }
 
     private static void poll(CommandContext call) {
-        Row row = RangeExecutor.poll(call.keys(), decode(call, RangeEncoding::readRange));
+        Row row = RangeExecutor.poll(call.keys(), decode(call.request(), RangeEncoding::readRange));
         if (row == null) {
             call.reply().nil();
         } else {
@@ -87,8 +96,12 @@ public final class TapeCommands {
         }
     }
 
-    private static <T> T decode(CommandContext call, Function<ByteReader, T> reader) {
-        Slice encoded = call.count() == 2 ? call.arg(1) : joinedArguments(call);
+    private static List<Slice> keysOf(List<Operation> operations) {
+        return operations.stream().map(operation -> Slice.of(operation.key())).toList();
+    }
+
+    private static <T> T decode(Request request, Function<ByteReader, T> reader) {
+        Slice encoded = request.count() == 2 ? request.arg(1) : joinedArguments(request);
         try {
             ByteReader in = new ByteReader(encoded.array(), encoded.offset(), encoded.length());
             T decoded = reader.apply(in);
@@ -99,11 +112,11 @@ public final class TapeCommands {
         }
     }
 
-    private static Slice joinedArguments(CommandContext call) {
+    private static Slice joinedArguments(Request request) {
         ByteBuffer joined = ByteBuffer.allocate(
-                IntStream.range(1, call.count()).map(call.request()::length).sum());
-        for (int i = 1; i < call.count(); i++) {
-            Slice part = call.arg(i);
+                IntStream.range(1, request.count()).map(request::length).sum());
+        for (int i = 1; i < request.count(); i++) {
+            Slice part = request.arg(i);
             joined.put(part.array(), part.offset(), part.length());
         }
         return Slice.of(joined.array());
