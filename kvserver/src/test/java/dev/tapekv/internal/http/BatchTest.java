@@ -108,6 +108,17 @@ class BatchTest extends HttpFixture {
     }
 
     @Test
+    void anExpiryThatIsNoNumberDoesNotPassForNone() {
+        http.put("/kv/k?ttl=5", "v");
+        for (String expiry : List.of("'expires_at':null", "'expires_at':NaN", "'ttl':null")) {
+            assertThat(batch("{'op':'expire','key':'k'," + expiry + "}").problem())
+                    .as(expiry)
+                    .startsWith("400");
+        }
+        assertThat(http.get("/kv/k").headers()).containsKey("Expires-At");
+    }
+
+    @Test
     void aBadBodyIsNamedAndNothingIsApplied() {
         String whole = "{'operations':[" + PUT + "]}";
         for (int length = 0; length < whole.length(); length++) {

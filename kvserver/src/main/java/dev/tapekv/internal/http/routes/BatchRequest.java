@@ -76,6 +76,10 @@ final class BatchRequest {
     }
 
     private void read(String name, JsonParser json) throws IOException {
+        // An import takes null for none. Here it is more likely a failed calculation, which must not remove an expiry.
+        if (json.hasToken(JsonToken.VALUE_NULL)) {
+            throw new InvalidEntryException(Json.quote(name) + " must not be null");
+        }
         switch (name) {
             case "op" -> kind = kindOf(Json.readText(name, json));
             case "ttl" -> ttlSeconds = Json.readPositive(name, json, KeyRoutes.MAX_TTL_SECONDS);
