@@ -1,36 +1,28 @@
 package dev.tapekv.internal.store.recovery;
 
-import static dev.tapekv.internal.store.format.RecordLayout.GROUPED;
-import static dev.tapekv.internal.store.format.RecordLayout.STARTS_GROUP;
 import static dev.tapekv.internal.store.index.HashIndex.NONE;
 
 import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.index.RecordBatch;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.GroupOutcomes;
+import dev.tapekv.internal.store.log.GroupOutcomes.Outcome;
+import dev.tapekv.internal.store.log.Log;
+import dev.tapekv.internal.store.log.LogReader;
+import dev.tapekv.internal.store.log.LogReader.Step;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.support.StoreClock;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.LongBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Applies records to the index in the order they were written, for as long as they are valid. */
-final class Replay {
-    private static final LongBuffer NO_RANGES = LongBuffer.allocate(0);
-
+public final class Replay {
     private final LiveRecords records;
     private final StoreClock clock;
     private final List<Segment> segments;
     private final RecordBatch batch;
-    private final Entry ahead = new Entry();
-
-    /** Grouped records before this position belong to the group that was last looked into. */
-    private long groupEnd;
-
-    private boolean groupCommitted;
-    private LongBuffer excludedRanges = NO_RANGES;
 
     /** @param segments the chain from the log's head; those past its tail join it as seals lead to them */
     Replay(LiveRecords records, StoreClock clock, List<Segment> segments) {
@@ -42,73 +34,35 @@ final class Replay {
 
     /** Starts at this offset of the log's tail, and leaves the log ending after the last valid record. */
     void run(int fromOffset, Consumer<Segment> onSegmentDone) {
-        int offset = fromOffset;
-        for (int i = records.log().segmentCount() - 1; ; i++) {
-            boolean sealed = replaySegment(i, offset);
-            onSegmentDone.accept(segments.get(i));
-            if (!sealed || i + 1 == segments.size()) {
+        Log log = records.log();
+        log.tail().setEnd(log.tail().allocatedBytes()); // Until we know better.
+        LogReader reader = LogReader.at(segments.subList(log.segmentCount() - 1, segments.size()), fromOffset);
+        GroupOutcomes outcomes = new GroupOutcomes(reader);
+        while (true) {
+            Step step;
+            while ((step = reader.next(batch.spare())) == Step.RECORD) {
+                if (outcomes.ofLastRecord() == Outcome.COMMITTED) {
+                    keep(batch.spare(), log.tail());
+                }
+            }
+            applyBatch();
+            log.tail().setEnd(log.tail().offsetOf(reader.position()));
+            onSegmentDone.accept(log.tail());
+            if (step != Step.SEAL || log.segmentCount() == segments.size()) {
                 return;
             }
-            records.log().add(segments.get(i + 1));
-            offset = Segment.HEADER_BYTES;
+            log.add(segments.get(log.segmentCount()));
         }
     }
 
-    /** Returns whether the segment ends in a seal. */
-    private boolean replaySegment(int segmentIndex, int fromOffset) {
-        Segment segment = segments.get(segmentIndex);
-        segment.setEnd(segment.allocatedBytes()); // Until we know better.
-        long position = segment.start() + fromOffset;
-        boolean valid;
-        while ((valid = batch.spare().load(segment, position)) && batch.spare().kind() != RecordLayout.SEAL) {
-            Entry entry = batch.spare();
-            position += entry.recordBytes();
-            if (!RecordLayout.has(entry.shape(), GROUPED) || isCommitted(segmentIndex, entry)) {
-                clock.replayed(entry.version());
-                if (entry.expires()) {
-                    segment.noteExpiry(entry.expiresAtMillis());
-                }
-                batch.keep();
-                if (batch.isFull()) {
-                    applyBatch();
-                }
-            }
+    private void keep(Entry entry, Segment segment) {
+        clock.replayed(entry.version());
+        if (entry.expires()) {
+            segment.noteExpiry(entry.expiresAtMillis());
         }
-        applyBatch();
-        segment.setEnd(segment.offsetOf(position));
-        return valid;
-    }
-
-    private boolean isCommitted(int segmentIndex, Entry grouped) {
-        long position = grouped.position();
-        if (position >= groupEnd) {
-            findGroupEnd(segmentIndex, position + grouped.recordBytes());
-        }
-        while (excludedRanges.remaining() >= 2 && excludedRanges.get(excludedRanges.position() + 1) <= position) {
-            excludedRanges.position(excludedRanges.position() + 2);
-        }
-        boolean excluded = excludedRanges.remaining() >= 2 && excludedRanges.get(excludedRanges.position()) <= position;
-        return groupCommitted && !excluded;
-    }
-
-    private void findGroupEnd(int segmentIndex, long from) {
-        groupCommitted = false;
-        excludedRanges = NO_RANGES;
-        groupEnd = from;
-        for (int i = segmentIndex; ahead.load(segments.get(i), groupEnd); ) {
-            if (ahead.kind() == RecordLayout.SEAL && i + 1 < segments.size()) {
-                groupEnd = segments.get(++i).start() + Segment.HEADER_BYTES;
-            } else if (RecordLayout.has(ahead.shape(), GROUPED) && !RecordLayout.has(ahead.shape(), STARTS_GROUP)) {
-                groupEnd += ahead.recordBytes();
-            } else {
-                groupCommitted = ahead.kind() == RecordLayout.COMMIT;
-                if (groupCommitted && ahead.valueLength() > 0) {
-                    excludedRanges = ByteBuffer.wrap(ahead.copyValue())
-                            .order(ByteOrder.LITTLE_ENDIAN)
-                            .asLongBuffer();
-                }
-                return;
-            }
+        batch.keep();
+        if (batch.isFull()) {
+            applyBatch();
         }
     }
 
@@ -116,33 +70,32 @@ final class Replay {
         batch.warmSlotsAndRecords();
         long now = clock.now();
         for (int i = 0; i < batch.count(); i++) {
-            apply(batch.entry(i), batch.hash(i), now);
+            Entry entry = batch.entry(i);
+            boolean expired = entry.isExpiredAt(now) && entry.kind() == RecordLayout.PUT;
+            if (expired) {
+                clock.noticeExpiry();
+            }
+            apply(records, expired ? RecordLayout.DELETE : entry.kind(), entry.key(), batch.hash(i), entry.position());
         }
         batch.clear();
     }
 
-    private void apply(Entry entry, long hash, long nowMillis) {
-        switch (entry.kind()) {
-            case RecordLayout.PUT, RecordLayout.DELETE -> {
-                long slot = records.slotOf(entry.key(), hash);
-                if (entry.kind() == RecordLayout.PUT && !entry.isExpiredAt(nowMillis)) {
-                    records.link(hash, slot, entry.position());
-                    return;
-                }
+    /** What a record that counts does to the index. */
+    public static void apply(LiveRecords records, int kind, Slice key, long hash, long position) {
+        switch (kind) {
+            case RecordLayout.PUT -> records.link(hash, records.slotOf(key, hash), position);
+            case RecordLayout.DELETE -> {
+                long slot = records.slotOf(key, hash);
                 if (slot != NONE) {
-                    records.unlink(slot);
-                }
-                if (entry.expires()) {
-                    clock.noticeExpiry();
+                    records.unlink(slot, key);
                 }
             }
             case RecordLayout.CLEAR -> {
-                records.discard(
-                        records.clear(entry.position(), records.emptyIndex()).index());
+                records.discard(records.clear(position, records.emptyIndex()).index());
                 records.freeDiscarded();
             }
-            case RecordLayout.LOST -> records.link(hash, records.lostSlot(hash), entry.position());
-            case RecordLayout.REPLICA -> records.linkReplica(entry.position());
+            case RecordLayout.LOST -> records.link(hash, records.lostSlot(hash), position);
+            case RecordLayout.REPLICA -> records.linkReplica(position);
             default -> {} // A commit has done its work already.
         }
     }

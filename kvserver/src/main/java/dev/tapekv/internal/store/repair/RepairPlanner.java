@@ -8,9 +8,9 @@ import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.IndexScan;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.LogReader.Step;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.repair.DamageListener.Harm;
-import dev.tapekv.internal.store.repair.TolerantLogReader.Step;
 import dev.tapekv.internal.store.repair.TolerantReplay.DamagedPut;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -60,8 +60,8 @@ final class RepairPlanner {
 
     void run(Keeper keeper) throws IOException {
         TolerantLogReader cursor = new TolerantLogReader(files, DamageListener.IGNORED);
-        for (Step step; (step = cursor.next()) != Step.END; ) {
-            Entry entry = cursor.entry;
+        Entry entry = new Entry();
+        for (Step step; (step = cursor.next(entry)) != Step.END; ) {
             if (saved != null && step == Step.RECORD) {
                 checkAgainst(saved, entry);
             }
@@ -183,8 +183,8 @@ final class RepairPlanner {
         Segment segment = files.mapSetAside(name);
         try {
             TolerantLogReader cursor = TolerantLogReader.within(segment, DamageListener.IGNORED);
-            for (Step step; (step = cursor.next()) != Step.END; ) {
-                if (step != Step.RECORD && damagedOffset == 0) {
+            for (Step step; (step = cursor.next(probe)) != Step.END; ) {
+                if ((step == Step.FLIPPED || step == Step.GAP) && damagedOffset == 0) {
                     damagedOffset = cursor.position() - segment.start();
                 }
                 if (step == Step.FLIPPED) {
