@@ -6,6 +6,7 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.disk.LocalDisk;
+import dev.tapekv.internal.disk.Zeros;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
 import java.io.IOException;
@@ -81,23 +82,41 @@ public final class StoreCopy implements AutoCloseable {
 
     /** Adds to the file of this name. Segments come in order, and the manifest last. */
     public void append(String name, byte[] bytes, int count) throws IOException {
-        if (file == null || !name.equals(fileName)) {
-            boolean isManifest = name.equals(ManifestFile.NAME);
-            // The name may come from another machine. Any segment's sorts before the manifest's.
-            if (!(isManifest || Segment.isSegmentName(name)) || name.compareTo(fileName) <= 0) {
-                throw new TapeKvException("the copy has a file that is out of place in a store");
-            }
-            endFile();
-            file = isManifest ? disk.open(MARKER) : disk.create(name);
-            fileName = name;
-            fileBytes = 0;
-        }
+        DiskFile target = file != null && name.equals(fileName) ? file : startFile(name);
         try {
-            file.write(fileBytes, ByteBuffer.wrap(bytes, 0, count));
+            target.write(fileBytes, ByteBuffer.wrap(bytes, 0, count));
         } catch (IOException e) {
-            throw new IOException("cannot write " + disk.describe(name) + ": " + e.getMessage(), e);
+            throw cannotWrite(e);
         }
         fileBytes += count;
+    }
+
+    /** Starts a file of zeros, to be filled in place. It stays the copy's, which forces and closes it before the next. */
+    public DiskFile startZeroed(String name, int bytes) throws IOException {
+        DiskFile target = startFile(name);
+        try {
+            target.writeZeros(0, bytes, Zeros.MAX_BYTES);
+        } catch (IOException e) {
+            throw cannotWrite(e);
+        }
+        return target;
+    }
+
+    private DiskFile startFile(String name) throws IOException {
+        boolean isManifest = name.equals(ManifestFile.NAME);
+        // The name may come from another machine. Any segment's sorts before the manifest's.
+        if (!(isManifest || Segment.isSegmentName(name)) || name.compareTo(fileName) <= 0) {
+            throw new TapeKvException("the copy has a file that is out of place in a store");
+        }
+        endFile();
+        file = isManifest ? disk.open(MARKER) : disk.create(name);
+        fileName = name;
+        fileBytes = 0;
+        return file;
+    }
+
+    private IOException cannotWrite(IOException e) {
+        return new IOException("cannot write " + disk.describe(fileName) + ": " + e.getMessage(), e);
     }
 
     public void finish() throws IOException {

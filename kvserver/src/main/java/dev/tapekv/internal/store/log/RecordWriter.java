@@ -42,6 +42,18 @@ public final class RecordWriter {
         stage(key, RecordLayout.keyOffset(shape));
     }
 
+    /** Starts the same record outside any group, for {@link #appendCopy}. */
+    public void startCopy(Entry source) {
+        start(
+                source.kind(),
+                0,
+                source.version(),
+                source.expiresAtMillis(),
+                source.mediaType(),
+                source.key(),
+                source.valueLength());
+    }
+
     public long shape() {
         return shape;
     }

@@ -35,6 +35,7 @@ public final class Segment {
     /** The most zeros that are written ahead of the records at a time. */
     public static final int MAX_STEP_BYTES = 256 << 10;
 
+    private static final int MAX_USUAL_CAPACITY = 32 << 20;
     private static final long MAGIC = 0x4C_56_4B_45_50_41_54L; // "TAPEKVL\0"
     private static final int CAPACITY_OFFSET = 12;
     private static final Pattern NAME = Pattern.compile("[0-7][0-9a-f]{15}\\.tape");
@@ -89,6 +90,24 @@ public final class Segment {
             int size = (int) Math.min(file.size(), capacity);
             return new Segment(start, capacity, file.map(size), size);
         }
+    }
+
+    /** Small stores get small segments, to free space soon; large ones large, to need few mappings. */
+    public static int capacityFor(long liveBytes, int minBytes) {
+        return (int) Math.max(minBytes, Math.min(Long.highestOneBit(liveBytes / 32), MAX_USUAL_CAPACITY));
+    }
+
+    /**
+     * Makes an empty segment of a file that has {@code zeroedBytes} of zeros, which may be none. A file that no seal leads to
+     * is not part of the log, so one left by a failure here does no harm.
+     */
+    public static Segment begin(DiskFile file, long storeId, long start, int capacity, int zeroedBytes)
+            throws IOException {
+        ByteBuffer header = Bytes.buffer(HEADER_BYTES + RecordLayout.EMPTY_RECORD_BYTES);
+        file.write(0, header.put(header(storeId, start, capacity)).rewind());
+        Segment segment = forAppending(file, start, capacity, HEADER_BYTES);
+        segment.allocatedBytes = Math.max(segment.trimmedBytes(), zeroedBytes);
+        return segment;
     }
 
     /** Maps a file whose records stop at {@code end}, to take more. */
@@ -206,6 +225,10 @@ public final class Segment {
         return end + RecordLayout.EMPTY_RECORD_BYTES;
     }
 
+    public boolean hasRoomFor(int recordBytes) {
+        return trimmedBytes() + recordBytes <= capacity;
+    }
+
     /** Asks for a record's next cache lines, which a copy would do only once it had waited for the first. */
     long touch(long position) {
         int offset = offsetOf(position);
@@ -223,7 +246,7 @@ public final class Segment {
     }
 
     /** For one thread at a time. */
-    void force(int from, long toPosition) throws IOException {
+    public void force(int from, long toPosition) throws IOException {
         if (next != null) {
             dropAppendMapping();
         }

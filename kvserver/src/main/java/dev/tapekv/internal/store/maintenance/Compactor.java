@@ -201,14 +201,7 @@ public final class Compactor {
     }
 
     private long move(Entry entry) {
-        record.start(
-                entry.kind(),
-                0,
-                entry.version(),
-                entry.expiresAtMillis(),
-                entry.mediaType(),
-                entry.key(),
-                entry.valueLength());
+        record.startCopy(entry);
         long position = record.appendCopy(allocator.reserve(record.recordBytes(), Purpose.COMPACTION), entry);
         movedBytes += record.recordBytes();
         return position;

@@ -12,7 +12,6 @@ import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
-import dev.tapekv.internal.store.space.SegmentAllocator;
 import dev.tapekv.internal.store.space.SegmentReclaimer;
 import dev.tapekv.internal.store.space.SpareSegment;
 import dev.tapekv.internal.store.support.StoreClock;
@@ -98,7 +97,9 @@ public final class Recovery {
             start = segment.nextStart();
         }
         if (chain.isEmpty()) {
-            chain.add(SegmentAllocator.create(disk, manifest.storeId(), manifest.head(), options.smallSegmentBytes()));
+            try (DiskFile file = disk.create(Segment.name(manifest.head()))) {
+                chain.add(Segment.begin(file, manifest.storeId(), manifest.head(), options.smallSegmentBytes(), 0));
+            }
         }
     }
 

@@ -57,8 +57,8 @@ public final class StoreChecker implements AutoCloseable {
             throws IOException {
         try (StoreChecker checker = new StoreChecker(disk, listener, epochMillis);
                 StoreCopy copy = StoreCopy.into(newDisk);
-                TolerantReplay replay = checker.replay()) {
-            RepairedLog log = new RepairedLog(copy, replay.records.liveBytes());
+                TolerantReplay replay = checker.replay();
+                RepairedLog log = new RepairedLog(copy, replay.records.liveBytes())) {
             CheckResult result = checker.plan(replay, log::append);
             if (replay.sawReplicaState()) {
                 listener.note("the store was a cluster member's; the repaired one is a single server's");

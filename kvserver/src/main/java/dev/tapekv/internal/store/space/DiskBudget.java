@@ -21,8 +21,6 @@ public final class DiskBudget {
         COMPACTION
     }
 
-    private static final int MAX_SEGMENT_BYTES = 32 << 20;
-
     /** About what can be written between two manifests. */
     private static final long PLENTY_BYTES = 1L << 30;
 
@@ -67,10 +65,8 @@ public final class DiskBudget {
         return smallSegmentBytes;
     }
 
-    /** Small stores get small segments, to free space soon; large ones large, to need few mappings. */
     int nextSegmentBytes() {
-        long share = Long.highestOneBit(records.liveBytes() / 32);
-        return (int) Math.max(smallSegmentBytes, Math.min(share, MAX_SEGMENT_BYTES));
+        return Segment.capacityFor(records.liveBytes(), smallSegmentBytes);
     }
 
     /** Any thread. */

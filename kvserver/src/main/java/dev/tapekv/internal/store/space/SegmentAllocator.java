@@ -16,10 +16,8 @@ import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.store.support.Warnings;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes room at the end of the log. Records go in through the mapping, where a full disk would be a bus error; so zeros
@@ -88,7 +86,7 @@ public final class SegmentAllocator implements Closeable {
                 }
                 throw budget.full();
             }
-            if (log.tail().trimmedBytes() + recordBytes > log.tail().capacity()) {
+            if (!log.tail().hasRoomFor(recordBytes)) {
                 roll(recordBytes);
             }
             Segment tail = log.tail();
@@ -151,17 +149,19 @@ public final class SegmentAllocator implements Closeable {
     private void roll(int recordBytes) throws IOException {
         Segment full = log.tail();
         long needed = Bytes.roundUp(Segment.HEADER_BYTES + recordBytes + EMPTY_RECORD_BYTES, BLOCK_BYTES);
-        Segment fresh = fromSpare(full.nextStart(), (int) needed);
-        if (fresh == null) {
-            fresh = create(disk, storeId, full.nextStart(), (int) Math.max(needed, budget.nextSegmentBytes()));
-        }
-        DiskFile fullFile = file;
+        long start = full.nextStart();
+        int spareBytes = budget.spare().take(Segment.name(start), (int) needed);
+        int capacity = spareBytes > 0 ? spareBytes : (int) Math.max(needed, budget.nextSegmentBytes());
+        DiskFile freshFile = spareBytes > 0 ? disk.open(Segment.name(start)) : disk.create(Segment.name(start));
+        Segment fresh;
         try {
-            file = disk.open(fresh.name());
+            fresh = Segment.begin(freshFile, storeId, start, capacity, spareBytes);
         } catch (IOException e) {
-            fresh.release();
+            freshFile.close();
             throw e;
         }
+        DiskFile fullFile = file;
+        file = freshFile;
         sealer.seal(full);
         log.add(fresh);
         budget.added(fresh);
@@ -172,31 +172,6 @@ public final class SegmentAllocator implements Closeable {
         lastRollNanos = now;
         onRolled.run();
         fullFile.close();
-    }
-
-    private @Nullable Segment fromSpare(long start, int minBytes) throws IOException {
-        int capacity = budget.spare().take(Segment.name(start), minBytes);
-        if (capacity == 0) {
-            return null;
-        }
-        try (DiskFile zeros = disk.open(Segment.name(start))) {
-            Segment segment = begin(zeros, storeId, start, capacity);
-            segment.setAllocatedBytes(capacity);
-            return segment;
-        }
-    }
-
-    /** A file that no seal leads to is not part of the log, so one left by a failure here does no harm. */
-    public static Segment create(Disk disk, long storeId, long start, int capacity) throws IOException {
-        try (DiskFile created = disk.create(Segment.name(start))) {
-            return begin(created, storeId, start, capacity);
-        }
-    }
-
-    private static Segment begin(DiskFile file, long storeId, long start, int capacity) throws IOException {
-        ByteBuffer header = Bytes.buffer(Segment.HEADER_BYTES + EMPTY_RECORD_BYTES);
-        file.write(0, header.put(Segment.header(storeId, start, capacity)).rewind());
-        return Segment.forAppending(file, start, capacity, Segment.HEADER_BYTES);
     }
 
     @Override
