@@ -104,6 +104,18 @@ class ArchitectureTest {
     }
 
     @Test
+    void theStoreReachesItsFilesOnlyThroughDisk() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + "store..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "java\\.(io\\.(File|RandomAccess).*|nio\\.channels\\..*|nio\\.file\\.(Files|FileStore))")
+                .check(PRODUCT);
+    }
+
+    @Test
     void thePublicApiShowsNothingInternal() {
         List<String> leaks = PRODUCT.stream()
                 .filter(type -> !type.getPackageName().contains(".internal"))

@@ -8,7 +8,6 @@ import dev.tapekv.TapeKvException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
-import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -21,20 +20,21 @@ public final class LocalDisk implements FolderTree {
     public static final String LOCK_FILE = "lock";
     public static final String ZEROS_FILE = "zeros";
 
-    private static final int ZEROS_FILE_BYTES = 4 << 20;
     private static final boolean CAN_FORCE_FOLDERS = File.separatorChar == '/';
 
     private final Path folder;
     private final File folderAsFile;
+    private final ZeroedMemory memory;
     private @Nullable FolderLock lock;
     /** Open while the folder is locked, so that a force needs no new descriptor. No interrupt closes this kind. */
     private @Nullable AsynchronousFileChannel folderHandle;
 
-    private volatile long overheadBytes;
+    private volatile long zerosBytesAtLock;
 
     public LocalDisk(Path folder) {
         this.folder = folder;
         this.folderAsFile = folder.toFile();
+        this.memory = new ZeroedMemory(() -> new LocalFile(folder.resolve(ZEROS_FILE), CREATE, READ, WRITE));
     }
 
     @Override
@@ -70,7 +70,20 @@ public final class LocalDisk implements FolderTree {
             close();
             throw e;
         }
-        overheadBytes = folder.resolve(ZEROS_FILE).toFile().length();
+        zerosBytesAtLock = folder.resolve(ZEROS_FILE).toFile().length();
+    }
+
+    /** Whether this folder, which need not exist yet, is the other or lies in it, by way of links too. */
+    public boolean isWithin(Path other) throws IOException {
+        return realPathOf(folder).startsWith(other.toRealPath());
+    }
+
+    /** With links resolved, as far as the path exists. */
+    private static Path realPathOf(Path path) throws IOException {
+        Path parent = path.toAbsolutePath().getParent();
+        return parent == null || Files.exists(path)
+                ? path.toRealPath()
+                : realPathOf(parent).resolve(path.getFileName()).normalize();
     }
 
     private static void createDurably(Path path) throws IOException {
@@ -139,27 +152,14 @@ public final class LocalDisk implements FolderTree {
         return folderAsFile.getUsableSpace();
     }
 
-    /**
-     * Before Java 22 the only memory outside the JVM's limits is a mapping, so large blocks are private copies of one
-     * file of zeros. They are real zeros: touching a hole on a full tmpfs is a bus error.
-     */
     @Override
     public Mapping allocate(int bytes) {
-        if (NativeMemory.HAS_ARENAS || bytes != ZEROS_FILE_BYTES) {
-            return NativeMemory.allocate(bytes);
-        }
-        try (LocalFile zeros = new LocalFile(folder.resolve(ZEROS_FILE), CREATE, READ, WRITE)) {
-            zeros.writeZeros(zeros.size(), bytes, Zeros.MAX_BYTES);
-            overheadBytes = bytes;
-            return zeros.map(MapMode.PRIVATE, bytes);
-        } catch (IOException diskFull) {
-            return NativeMemory.allocate(bytes);
-        }
+        return memory.allocate(bytes);
     }
 
     @Override
     public long overheadBytes() {
-        return overheadBytes;
+        return Math.max(zerosBytesAtLock, memory.fileBytes());
     }
 
     @Override
@@ -170,6 +170,7 @@ public final class LocalDisk implements FolderTree {
     @Override
     public void close() throws IOException {
         try (FolderLock unusedLock = lock;
+                memory;
                 AsynchronousFileChannel unusedHandle = folderHandle) {
             lock = null;
             folderHandle = null;

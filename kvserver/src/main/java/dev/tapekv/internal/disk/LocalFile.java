@@ -8,6 +8,8 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
 
 /** A real file. An interrupt closes a {@link FileChannel}, so each call reopens it and tries again if that happens. */
 final class LocalFile implements DiskFile {
@@ -82,7 +84,7 @@ final class LocalFile implements DiskFile {
 
     @Override
     public Mapping map(int bytes) throws IOException {
-        return map(MapMode.READ_WRITE, bytes);
+        return map(List.of(options).contains(StandardOpenOption.WRITE) ? MapMode.READ_WRITE : MapMode.READ_ONLY, bytes);
     }
 
     Mapping map(MapMode mode, int bytes) throws IOException {

@@ -4,9 +4,8 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.tapekv.TapeKvException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A real folder that is only looked at: it needs no right to write, and every change is refused. For one thread. */
 public final class ReadOnlyDisk implements Disk {
-    private static final int LARGE_BLOCK_BYTES = 4 << 20;
 
     private final Path folder;
     private @Nullable FolderLock lock;
-    private @Nullable LocalFile zeros;
+    private final ZeroedMemory memory = new ZeroedMemory(
+            () -> new LocalFile(Files.createTempFile("tapekv", ".zeros"), READ, WRITE, DELETE_ON_CLOSE));
 
     public ReadOnlyDisk(Path folder) {
         this.folder = folder;
@@ -27,6 +26,9 @@ public final class ReadOnlyDisk implements Disk {
     /** Keeps owners out, but not other processes that only read. A folder without a lock file has no owner. */
     @Override
     public void lock() throws IOException {
+        if (!Files.isDirectory(folder)) {
+            throw new TapeKvException(folder + (Files.exists(folder) ? " is not a folder" : " does not exist"));
+        }
         if (Files.exists(folder.resolve(LocalDisk.LOCK_FILE))) {
             lock = FolderLock.take(folder, true);
         }
@@ -39,7 +41,7 @@ public final class ReadOnlyDisk implements Disk {
 
     @Override
     public DiskFile open(String name) throws IOException {
-        return new ReadOnlyFile(new LocalFile(folder.resolve(name), READ));
+        return new LocalFile(folder.resolve(name), READ);
     }
 
     @Override
@@ -67,21 +69,9 @@ public final class ReadOnlyDisk implements Disk {
         return 0;
     }
 
-    /** As {@link LocalDisk#allocate}, with the file of zeros among the system's temporary files. */
     @Override
     public Mapping allocate(int bytes) {
-        if (NativeMemory.HAS_ARENAS || bytes != LARGE_BLOCK_BYTES) {
-            return NativeMemory.allocate(bytes);
-        }
-        try {
-            if (zeros == null) {
-                zeros = new LocalFile(Files.createTempFile("tapekv", ".zeros"), READ, WRITE, DELETE_ON_CLOSE);
-            }
-            zeros.writeZeros(zeros.size(), bytes, Zeros.MAX_BYTES);
-            return zeros.map(MapMode.PRIVATE, bytes);
-        } catch (IOException noTemporaryFiles) {
-            return NativeMemory.allocate(bytes);
-        }
+        return memory.allocate(bytes);
     }
 
     @Override
@@ -97,50 +87,12 @@ public final class ReadOnlyDisk implements Disk {
     @Override
     public void close() throws IOException {
         try (FolderLock unusedLock = lock;
-                LocalFile unusedZeros = zeros) {
+                memory) {
             lock = null;
-            zeros = null;
         }
     }
 
     private static IOException refusal() {
         return new IOException("the folder is open for reading only");
-    }
-
-    private record ReadOnlyFile(LocalFile file) implements DiskFile {
-        @Override
-        public long size() throws IOException {
-            return file.size();
-        }
-
-        @Override
-        public void read(long offset, ByteBuffer target) throws IOException {
-            file.read(offset, target);
-        }
-
-        @Override
-        public Mapping map(int bytes) throws IOException {
-            return file.map(MapMode.READ_ONLY, bytes);
-        }
-
-        @Override
-        public void write(long offset, ByteBuffer source) throws IOException {
-            throw refusal();
-        }
-
-        @Override
-        public void truncate(long size) throws IOException {
-            throw refusal();
-        }
-
-        @Override
-        public void force() throws IOException {
-            throw refusal();
-        }
-
-        @Override
-        public void close() throws IOException {
-            file.close();
-        }
     }
 }

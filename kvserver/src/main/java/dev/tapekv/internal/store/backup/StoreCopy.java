@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.DiskErrors;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.disk.LocalDisk;
 import dev.tapekv.internal.disk.Zeros;
@@ -11,7 +12,7 @@ import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -57,10 +58,11 @@ public final class StoreCopy implements AutoCloseable {
 
     /** Throws what {@link #into} would, and changes nothing. */
     public static void checkVacant(Path folder) throws IOException {
-        if (Files.exists(folder) && !Files.isDirectory(folder)) {
-            throw new TapeKvException(folder + " is not a folder");
+        try {
+            checkVacant(new LocalDisk(folder));
+        } catch (NotDirectoryException e) {
+            throw new TapeKvException(DiskErrors.explain(e), e);
         }
-        checkVacant(new LocalDisk(folder));
     }
 
     private static void checkVacant(Disk disk) throws IOException {

@@ -7,7 +7,6 @@ import dev.tapekv.internal.disk.ReadOnlyDisk;
 import dev.tapekv.internal.store.backup.StoreCopy;
 import dev.tapekv.internal.store.index.LiveRecords;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.LongSupplier;
 
@@ -45,11 +44,12 @@ public final class StoreChecker implements AutoCloseable {
     /** Makes a new store of all that can be saved. Each key keeps its version, expiry and media type. */
     public static CheckResult repair(Path folder, Path newFolder, DamageListener listener) throws IOException {
         try (Disk disk = lock(folder)) {
-            if (realPathOf(newFolder).startsWith(folder.toRealPath())) {
+            LocalDisk newDisk = new LocalDisk(newFolder);
+            if (newDisk.isWithin(folder)) {
                 throw new TapeKvException("the new folder must be outside " + folder + ", which is left as it is");
             }
             StoreCopy.checkVacant(newFolder);
-            return repair(disk, new LocalDisk(newFolder), listener, System::currentTimeMillis);
+            return repair(disk, newDisk, listener, System::currentTimeMillis);
         }
     }
 
@@ -70,20 +70,10 @@ public final class StoreChecker implements AutoCloseable {
     }
 
     private static Disk lock(Path folder) throws IOException {
-        if (!Files.isDirectory(folder)) {
-            throw new TapeKvException(folder + (Files.exists(folder) ? " is not a folder" : " does not exist"));
-        }
+
         Disk disk = new ReadOnlyDisk(folder);
         disk.lock();
         return disk;
-    }
-
-    /** With links resolved, as far as the path exists. */
-    private static Path realPathOf(Path path) throws IOException {
-        Path parent = path.toAbsolutePath().getParent();
-        return parent == null || Files.exists(path)
-                ? path.toRealPath()
-                : realPathOf(parent).resolve(path.getFileName()).normalize();
     }
 
     private TolerantReplay replay() {
