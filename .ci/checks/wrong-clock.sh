@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# A server, and then a cluster, are started once with their clocks a year ahead. Afterwards expiry must work again.
+# FIRST_TAPEKV names another launcher for that start.
+set -euo pipefail
+source .ci/start-server.sh
+
+dpkg -s libfaketime >/dev/null 2>&1 || { apt-get update -qq && apt-get install -y -qq libfaketime >/dev/null; }
+a_year_ahead=(env "LD_PRELOAD=$(dpkg -L libfaketime | grep 'libfaketimeMT.so.1$')" FAKETIME=+365d
+  FAKETIME_DONT_FAKE_MONOTONIC=1 FAKETIME_FORCE_MONOTONIC_FIX=0 "${FIRST_TAPEKV:-./tapekv}")
+
+fail() {
+  echo "wrong clock: $*" >&2
+  tail -n 15 "$work"/*.log >&2
+  exit 1
+}
+expect() { [[ $2 == $1 ]] || fail "expected '$1', got '$2'"; }
+eventually() {
+  local deadline=$((SECONDS + 120))
+  until "$@" >/dev/null 2>&1; do
+    [ $SECONDS -lt $deadline ] || fail "waited in vain for: $*"
+    sleep 0.5
+  done
+}
+
+# Below the range that the system hands out by itself.
+declare -A tcp=([single]=17740 [a]=17741 [b]=17742 [c]=17743)
+item() { echo "$1=127.0.0.1:${tcp[$1]}:$((tcp[$1] + 10)):$((tcp[$1] + 20))"; }
+cli() { redis-cli -p "${tcp[${ids[0]}]}" "$@"; }
+takes_writes() { [ "$(cli set plain value)" = OK ]; }
+is_at_level_2() { metrics "$1" | grep -q '^tapekv_cluster_feature_level 2'; }
+metrics() { curl -sf "http://127.0.0.1:$((tcp[$1] + 10))/metrics"; }
+has_corrected() { metrics "$1" | grep -q '^tapekv_clock_corrections_total 1'; }
+start() { # LAUNCHER...
+  for id in "${ids[@]}"; do
+    local options=(--node "$id" --cluster "$(item a),$(item b),$(item c)")
+    [ "$id" != single ] || options=(--port "${tcp[$id]}" --http-port $((tcp[$id] + 10)))
+    "$@" serve --data "$work/$id" "${options[@]}" >"$work/$id.log" 2>&1 &
+    started+=($!)
+  done
+  eventually takes_writes
+}
+kill_all() {
+  kill -9 "${started[@]}"
+  wait "${started[@]}" 2>/dev/null || true
+  started=()
+}
+
+./tapekv --version >/dev/null # Builds, if need be, with the right clock.
+for group in single "a b c"; do
+  read -r -a ids <<<"$group"
+  start "${a_year_ahead[@]}"
+  expect OK "$(cli set expired value px 100)"
+  sleep 0.2
+  takes_writes
+  kill_all
+
+  start ./tapekv
+  [ "$group" = single ] || eventually is_at_level_2 a
+  expect OK "$(cli set brief value px 500)"
+  expect OK "$(cli set dated value exat $(($(date +%s) + 3600)))"
+  sleep 0.6
+  expect '' "$(cli get brief)$(cli get expired)"
+  expect '3[56]??' "$(cli ttl dated)"
+  for id in "${ids[@]}"; do
+    eventually has_corrected "$id"
+    grep -q 'the clock has jumped back' "$work/$id.log" || fail "$id did not tell of the jump"
+    ! grep -q 'copied' "$work/$id.log" || fail "$id disagreed with the others"
+  done
+  kill_all
+
+  start ./tapekv
+  expect value "$(cli get brief)$(cli get expired)$(cli get dated)"
+  kill_all
+done
+echo "wrong clock: a server and a cluster set their time back"
