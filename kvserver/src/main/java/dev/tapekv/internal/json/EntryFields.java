@@ -33,7 +33,7 @@ public final class EntryFields {
                 value = readOnce(value, "value", name, json);
                 Limits.checkValue(value.length);
             }
-            case "expires_at" -> expiresAtMillis = Json.readPositive(name, json, Long.MAX_VALUE);
+            case "expires_at" -> expiresAtMillis = readExpiry(name, json);
             case "content_type" -> mediaType = checkMediaType(Json.readText(name, json));
             default -> throw new InvalidEntryException("unknown field " + Json.quote(name));
         }
@@ -70,6 +70,13 @@ public final class EntryFields {
             }
         }
         return text.length() <= Limits.MAX_MEDIA_TYPE_BYTES;
+    }
+
+    /** Tools that fear for a 64-bit number, or that began with CSV, put it in a string, which is empty for none. */
+    private static long readExpiry(String name, JsonParser json) throws IOException {
+        return json.hasToken(JsonToken.VALUE_STRING) && json.getText().matches("|[1-9][0-9]{0,17}")
+                ? Long.parseLong("0" + json.getText())
+                : Json.readPositive(name, json, Long.MAX_VALUE);
     }
 
     private static String checkMediaType(String mediaType) throws InvalidEntryException {

@@ -76,6 +76,7 @@ class JsonLinesTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "{'key':'a','value':'1','expires_at':''}\n{'key':'b','value':'2','expires_at':'4102444800000'}",
                 "[{'key':'a','value':'1'},{'key':'b','value':'2','expires_at':4102444800000}]",
                 "\uFEFF[\r\n  {\r\n    'key': 'a',\r\n    'value': '1'\r\n  },\r\n  {'key':'b','value':'2','expires_at':4.1024448E12}\r\n]\r\n",
                 "[{'key':'a','value':'1'}]\n[]\n[{'key':'b','value':'2','expires_at':4102444800000}]\n",
