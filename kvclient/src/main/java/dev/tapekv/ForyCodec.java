@@ -25,11 +25,11 @@ final class ForyCodec<T> implements Codec<T>, KeyEncoder<T> {
         AllowedClasses allowed = new AllowedClasses(type, alsoAllowed);
         ClassLoader loader = Libraries.loaderFor(type, alsoAllowed);
         hasEnums = type.isEnum() || allowed.ownClasses().anyMatch(Class::isEnum);
-        writer = build(allowed, loader);
-        reader = build(allowed, loader);
+        writer = build(allowed, loader, alsoAllowed);
+        reader = build(allowed, loader, alsoAllowed);
     }
 
-    private static ThreadSafeFory build(AllowedClasses allowed, ClassLoader loader) {
+    private static ThreadSafeFory build(AllowedClasses allowed, ClassLoader loader, List<Class<?>> alsoAllowed) {
         return Fory.builder()
                 .withXlang(false)
                 .withCompatible(true)
@@ -37,7 +37,7 @@ final class ForyCodec<T> implements Codec<T>, KeyEncoder<T> {
                 .serializeEnumByName(true)
                 .withDeserializeUnknownClass(false)
                 .withCodegen(false) // Its generated code fails to compile for a field of a package-private class.
-                .withModule(ForySerializers::install)
+                .withModule(fory -> ForySerializers.install(fory, alsoAllowed))
                 .withMaxDepth(MAX_DEPTH)
                 .withMaxTypeFields(GENEROUS)
                 .withMaxTypeMetaBytes(GENEROUS)

@@ -1,5 +1,6 @@
 package dev.tapekv;
 
+import java.nio.charset.Charset;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -29,9 +30,13 @@ final class ForySerializers {
 
     private ForySerializers() {}
 
-    static void install(Fory fory) {
+    static void install(Fory fory, List<Class<?>> alsoAllowed) {
         TypeResolver resolver = fory.getTypeResolver();
         keepNullsInLists(resolver);
+        // Fory cannot read a charset before it has found that class's serializer, which only writing does.
+        alsoAllowed.stream()
+                .filter(type -> Charset.class.isAssignableFrom(type) && type != Charset.class)
+                .forEach(resolver::getSerializer);
         resolver.setSerializer(ZonedDateTime.class, new ZonedDateTimes(fory.getConfig()));
         adjust(fory, Locale.class, ForySerializers::withTagAsVariant, ForySerializers::fromTagInVariant);
         for (Class<? extends TimeZone> zones :

@@ -150,7 +150,19 @@ final class JsonCodec<T> implements Codec<T>, KeyEncoder<T> {
 
     @Override
     public byte[] encodeKey(T key, Predicate<byte[]> isStored) {
-        return CanonicalKeys.encode(this, declared, key, isStored);
+        try {
+            return CanonicalKeys.encode(this, declared, key, isStored);
+        } catch (CodecException refused) { // TapeKV 0.1.0 may have stored it all the same.
+            try {
+                byte[] unchecked = writer.writeValueAsBytes(key);
+                if (isStored.test(unchecked)) {
+                    return unchecked;
+                }
+            } catch (IOException e) {
+                refused.addSuppressed(e);
+            }
+            throw refused;
+        }
     }
 
     @Override

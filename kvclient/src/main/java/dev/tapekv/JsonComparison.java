@@ -243,6 +243,10 @@ final class JsonComparison {
         if (given instanceof Pattern pattern && pattern.flags() != ((Pattern) read).flags()) {
             return false;
         }
+        if (given instanceof Throwable thrown
+                && !String.valueOf(thrown.getCause()).equals(String.valueOf(((Throwable) read).getCause()))) {
+            return false;
+        }
         if (!(given instanceof URL)) { // Its equals asks DNS.
             if (Objects.deepEquals(given, read)) {
                 return true;

@@ -141,6 +141,13 @@ class CanonicalKeysTest {
                 .isNotEqualTo(writtenFirst);
     }
 
+    @Test
+    void aKeyThatJsonWouldChangeIsRefusedUnlessItIsStored() {
+        Codec<Object> codec = Codecs.json(Object.class);
+        assertThatThrownBy(() -> newKey(codec, 5L)).hasMessageContaining("would read back as java.lang.Integer");
+        assertThat(encoder(codec).encodeKey(5L, bytes -> true)).asString(UTF_8).isEqualTo("5");
+    }
+
     /** The same key each time, in another form. */
     private static Query sameQuery(Random random) {
         Route out = new Route("a", random.nextBoolean() ? "a" : fresh("a"));

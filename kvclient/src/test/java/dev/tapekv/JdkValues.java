@@ -6,6 +6,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 import java.net.URI;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Duration;
@@ -165,6 +167,8 @@ final class JdkValues {
                 Locale.forLanguageTag("de-DE-u-co-phonebk"),
                 new Locale("", "", "x"),
                 new MathContext(3),
+                StandardCharsets.UTF_8,
+                new IllegalStateException("a", new Error("b")),
                 BitSet.valueOf(new long[] {5, 1}),
                 Pattern.compile("a", Pattern.DOTALL),
                 new File("a/b"),
@@ -202,7 +206,11 @@ final class JdkValues {
 
     /** The type that a program would declare for the value. */
     static Class<?> declaredType(Object value) {
-        return value instanceof ZoneId ? ZoneId.class : value instanceof TimeZone ? TimeZone.class : value.getClass();
+        return value instanceof Charset
+                ? Charset.class
+                : value instanceof ZoneId
+                        ? ZoneId.class
+                        : value instanceof TimeZone ? TimeZone.class : value.getClass();
     }
 
     static String describe(Object value) {
@@ -231,6 +239,8 @@ final class JdkValues {
     private static Object hiddenPart(Object value) {
         if (value instanceof Date date) {
             return date.getTime();
+        } else if (value instanceof Throwable thrown) {
+            return describe(thrown.getCause());
         } else if (value instanceof Pattern pattern) {
             return pattern.flags();
         } else if (value instanceof Properties properties) {
