@@ -50,7 +50,7 @@ final class AsyncRuntime {
         }
         Callbacks.Pending<BatchOutcome, T> pending = callbacks.admit(payloadBytes(operations), answer);
         if (!pending.isRefused()) {
-            running.apply(operations).whenComplete(pending::finish);
+            running.inOrder().apply(operations).whenComplete(pending::finish);
         }
         return pending.future();
     }
@@ -74,7 +74,7 @@ final class AsyncRuntime {
     private synchronized ProcedureRunner runner() {
         StoreActor running = start();
         if (runner == null) {
-            runner = new ProcedureRunner(procedures, running);
+            runner = new ProcedureRunner(procedures, running.inOrder());
         }
         return runner;
     }

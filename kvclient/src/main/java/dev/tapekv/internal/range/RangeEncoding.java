@@ -29,6 +29,9 @@ import java.util.function.Function;
  */
 @SuppressWarnings("EnumOrdinal") // Content says that its order is fixed.
 public final class RangeEncoding {
+    /** What a server says, as {@code BUSY}, while it builds its tree of keys. It has changed nothing. */
+    public static final String SORTING = "the keys are being put in order; try again";
+
     private static final int REVERSED = 1;
     private static final int HAS_END = 2;
     private static final List<Content> CONTENTS = List.of(Content.values());

@@ -31,6 +31,7 @@ import dev.tapekv.internal.range.Row;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,8 @@ public class RespStore extends AbstractStore {
     private static final byte[] RANGES = ascii("TAPE.RANGES");
     private static final byte[] COMMIT = ascii("TAPE.COMMIT");
     private static final byte[] POLL = ascii("TAPE.POLL");
+    private static final long MIN_PAUSE_NANOS = 1_000_000;
+    private static final long MAX_PAUSE_NANOS = 50_000_000;
 
     private final ServerConnection connection;
     private final RemoteProcedures procedures;
@@ -153,6 +156,13 @@ public class RespStore extends AbstractStore {
 
     @Override
     public Matches matchSlice(String name, ScanCursor cursor, List<byte[]> arguments) {
+        if (cursor.equals(ScanCursor.START)) {
+            try {
+                count(KeyRange.all()); // This waits for the tree of keys, which a slice's timeout might not.
+            } catch (OrderUnsupportedException released) {
+                return procedures.match(name, ScanCursor.unorderedAt(0), arguments);
+            }
+        }
         return procedures.match(name, cursor, arguments);
     }
 
@@ -176,11 +186,18 @@ public class RespStore extends AbstractStore {
         return Operations.anyWrites(operations) ? WRITES : READS;
     }
 
+    /** Waits, outside of the timeout, for as long as the server says that it is putting its keys in order. */
     private @Nullable Object callOrdered(Effect effect, byte[][] command) {
-        try {
-            return connection.call(effect, command);
-        } catch (TapeKvException e) {
-            throw isUnknownCommand(e) ? new OrderUnsupportedException(e) : e;
+        for (long pauseNanos = MIN_PAUSE_NANOS; ; pauseNanos = Math.min(2 * pauseNanos, MAX_PAUSE_NANOS)) {
+            try {
+                return connection.call(effect, command);
+            } catch (TapeKvException e) {
+                if (!RangeEncoding.SORTING.equals(e.getMessage())
+                        || Thread.currentThread().isInterrupted()) {
+                    throw isUnknownCommand(e) ? new OrderUnsupportedException(e) : e;
+                }
+            }
+            LockSupport.parkNanos(pauseNanos);
         }
     }
 

@@ -38,11 +38,15 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
     private final EventLoop loop = new EventLoop();
     private final ActorThread actorThread;
     private final Runnable stopListening;
+    private final Calls anyOrder = new Calls(false);
+    private final Calls inOrder = new Calls(true);
     private final AtomicInteger backlog = new AtomicInteger();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
 
     /** Answers that wait for a force, oldest first. Only the actor uses the queue. */
     private final ArrayDeque<Answer<?>> unforced = new ArrayDeque<>();
+
+    private record Call<T>(boolean writes, Supplier<T> work, CompletableFuture<T> future) {}
 
     /** A result or a failure. That waits too, since it may tell of an unforced write. */
     private record Answer<T>(
@@ -93,33 +97,27 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
 
     @Override
     public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
-        return Operations.anyWrites(operations)
-                ? write(access -> OperationExecutor.apply(access, operations))
-                : read(access -> OperationExecutor.apply(access, operations));
+        return anyOrder.apply(operations);
     }
 
     @Override
-    @SuppressWarnings("NullAway") // The future carries a null like any other value.
     public CompletableFuture<byte @Nullable []> call(String name, Procedure.Atomic procedure, List<byte[]> arguments) {
-        return write(access -> AtomicRun.run(name, procedure, access, arguments));
+        return anyOrder.call(name, procedure, arguments);
     }
 
     @Override
     public <T> CompletableFuture<T> read(Function<ReadAccess, T> query) {
-        return submit(false, () -> {
-            try (ReadAccess access = store.read()) {
-                return query.apply(access);
-            }
-        });
+        return anyOrder.read(query);
     }
 
     /** Runs a short change under the store's lock, and answers as {@link #apply} does. */
     public <T> CompletableFuture<T> write(Function<WriteAccess, T> change) {
-        return submit(true, () -> {
-            try (WriteAccess access = store.write()) {
-                return change.apply(access);
-            }
-        });
+        return anyOrder.write(change);
+    }
+
+    /** The same calls, but none overtakes one that has to wait for the keys to be put in order. */
+    public Backend inOrder() {
+        return inOrder;
     }
 
     /**
@@ -153,30 +151,19 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
         }
     }
 
-    private <T> CompletableFuture<T> submit(boolean writes, Supplier<T> work) {
-        int waiting = backlog.getAndUpdate(count -> count < 0 || count >= MAX_BACKLOG ? count : count + 1);
-        if (waiting < 0) {
-            return CompletableFuture.failedFuture(new StoreClosedException("the store is closed"));
-        }
-        if (waiting >= MAX_BACKLOG) {
-            return CompletableFuture.failedFuture(
-                    new BusyException("the limit of " + MAX_BACKLOG + " waiting calls is reached; try again"));
-        }
-        CompletableFuture<T> future = new CompletableFuture<>();
-        actorThread.send(() -> perform(writes, work, future));
-        return future;
-    }
-
-    private <T> void perform(boolean writes, Supplier<T> work, CompletableFuture<T> future) {
+    /** Returns false if the call has done nothing, and has {@code retry} run when it is worth another try. */
+    private <T> boolean perform(Call<T> call, Runnable retry) {
         try {
-            T result = work.get();
-            unforced.add(new Answer<>(store.ticket(), writes, future, result, null));
+            T result = call.work().get();
+            unforced.add(new Answer<>(store.ticket(), call.writes(), call.future(), result, null));
         } catch (OrderNotReadyException e) {
-            var unused = e.ready().thenRun(() -> actorThread.send(() -> perform(writes, work, future)));
+            var unused = e.ready().thenRun(() -> actorThread.send(retry));
+            return false;
         } catch (RuntimeException | Error e) {
-            unforced.add(new Answer<>(store.ticket(), false, future, null, e));
+            unforced.add(new Answer<>(store.ticket(), false, call.future(), null, e));
         }
         completeForced();
+        return true;
     }
 
     private void completeForced() {
@@ -204,5 +191,75 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
         stopListening.run();
         actorThread.send(() -> drained.complete(null));
         actorThread.stop();
+    }
+
+    private final class Calls implements Backend {
+        private final boolean keepsOrder;
+
+        /** A call that waits, and those behind it. Only the actor uses the queue. */
+        private final ArrayDeque<Call<?>> queued = new ArrayDeque<>();
+
+        Calls(boolean keepsOrder) {
+            this.keepsOrder = keepsOrder;
+        }
+
+        @Override
+        public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
+            return Operations.anyWrites(operations)
+                    ? write(access -> OperationExecutor.apply(access, operations))
+                    : read(access -> OperationExecutor.apply(access, operations));
+        }
+
+        @Override
+        @SuppressWarnings("NullAway") // The future carries a null like any other value.
+        public CompletableFuture<byte @Nullable []> call(
+                String name, Procedure.Atomic procedure, List<byte[]> arguments) {
+            return write(access -> AtomicRun.run(name, procedure, access, arguments));
+        }
+
+        @Override
+        public <T> CompletableFuture<T> read(Function<ReadAccess, T> query) {
+            return submit(false, () -> {
+                try (ReadAccess access = store.read()) {
+                    return query.apply(access);
+                }
+            });
+        }
+
+        <T> CompletableFuture<T> write(Function<WriteAccess, T> change) {
+            return submit(true, () -> {
+                try (WriteAccess access = store.write()) {
+                    return change.apply(access);
+                }
+            });
+        }
+
+        private <T> CompletableFuture<T> submit(boolean writes, Supplier<T> work) {
+            int waiting = backlog.getAndUpdate(count -> count < 0 || count >= MAX_BACKLOG ? count : count + 1);
+            if (waiting < 0) {
+                return CompletableFuture.failedFuture(new StoreClosedException("the store is closed"));
+            }
+            if (waiting >= MAX_BACKLOG) {
+                return CompletableFuture.failedFuture(
+                        new BusyException("the limit of " + MAX_BACKLOG + " waiting calls is reached; try again"));
+            }
+            CompletableFuture<T> future = new CompletableFuture<>();
+            actorThread.send(() -> start(new Call<>(writes, work, future)));
+            return future;
+        }
+
+        private void start(Call<?> call) {
+            if (!keepsOrder) {
+                perform(call, () -> start(call));
+            } else if (queued.add(call) && queued.size() == 1) {
+                performQueued();
+            }
+        }
+
+        private void performQueued() {
+            while (!queued.isEmpty() && perform(queued.element(), this::performQueued)) {
+                queued.remove();
+            }
+        }
     }
 }

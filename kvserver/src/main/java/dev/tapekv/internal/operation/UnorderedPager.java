@@ -10,6 +10,7 @@ import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -38,9 +39,13 @@ public final class UnorderedPager {
         if (mayBeFew && FeatureLevel.ORDERED_KEYS.appliesTo(access)) {
             Content content = withValues ? Content.VALUES : Content.METADATA;
             KeyRange range = KeyRange.startingWith(prefix.toBytes());
-            RangePage all = RangePager.page(access, new RangeQuery(range, MAX_ORDERED_ROWS, content));
-            if (!all.more()) { // It needs no cursor, so it can come from the key tree.
-                return toPage(0, all.rows(), all.damagedSkipped());
+            try {
+                RangePage all = RangePager.page(access, new RangeQuery(range, MAX_ORDERED_ROWS, content));
+                if (!all.more()) { // It needs no cursor, so it can come from the key tree.
+                    return toPage(0, all.rows(), all.damagedSkipped());
+                }
+            } catch (OrderNotReadyException e) {
+                // Waiting could outlast the client's timeout. Its next scan will find the tree.
             }
         }
         UnorderedPager scan = new UnorderedPager(prefix, withValues);

@@ -9,6 +9,7 @@ import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.ServerProcess;
@@ -79,6 +80,23 @@ class StoreActorTest {
                 .hasCauseInstanceOf(StoreUnavailableException.class);
         assertThat(accepted.stream().map(CompletableFuture::join).distinct()).containsExactly(0L);
         assertThat(actor.read(ReadAccess::size).join()).isZero();
+    }
+
+    @Test
+    void onlyCallsThatKeepTheirOrderQueueBehindOneThatWaitsForTheTree() {
+        CompletableFuture<Void> ready = new CompletableFuture<>();
+        CompletableFuture<Long> waits = actor.inOrder().read(access -> {
+            if (!ready.isDone()) {
+                throw new OrderNotReadyException(ready);
+            }
+            return access.size();
+        });
+        CompletableFuture<Boolean> behind = actor.inOrder().read(access -> waits.isDone());
+        put(actor).join();
+        assertThat(behind).isNotDone();
+        ready.complete(null);
+        assertThat(waits.join()).isEqualTo(1);
+        assertThat(behind.join()).isTrue();
     }
 
     @Test

@@ -4,6 +4,7 @@ import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
 import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
 
+import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.batch.BatchEncoding;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.ByteReader;
@@ -11,6 +12,7 @@ import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
 import dev.tapekv.internal.bytes.Operations;
+import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
@@ -23,6 +25,7 @@ import dev.tapekv.internal.range.RangeBatch;
 import dev.tapekv.internal.range.RangeEncoding;
 import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Function;
@@ -48,11 +51,28 @@ public final class TapeCommands {
                 -2,
                 WRITE,
                 ofRangeBatch,
-                call -> call.atomically(TapeCommands::applyRanges));
-        table.add(ORDERED_KEYS, "tape.poll", -2, WRITE, Keys.NONE, call -> call.atomically(TapeCommands::poll));
+                unlessSorting(call -> call.atomically(TapeCommands::applyRanges)));
+        table.add(
+                ORDERED_KEYS,
+                "tape.poll",
+                -2,
+                WRITE,
+                Keys.NONE,
+                unlessSorting(call -> call.atomically(TapeCommands::poll)));
         table.add("tape.read", -2, READ, ofBatch, TapeCommands::apply);
-        table.add(ORDERED_KEYS, "tape.ranges", -2, READ, ofRangeBatch, TapeCommands::applyRanges);
+        table.add(ORDERED_KEYS, "tape.ranges", -2, READ, ofRangeBatch, unlessSorting(TapeCommands::applyRanges));
         table.add("tape.scan", 4, READ, Keys.NONE, TapeCommands::scan);
+    }
+
+    /** A client's threads share one connection and one timeout, so it does its own waiting for the tree of keys. */
+    private static Command.Handler unlessSorting(Command.Handler handler) {
+        return call -> {
+            try {
+                handler.run(call);
+            } catch (OrderNotReadyException e) {
+                throw call.isInTransaction() ? e : new BusyException(RangeEncoding.SORTING);
+            }
+        };
     }
 
     private static void apply(CommandContext call) {
