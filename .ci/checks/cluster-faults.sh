@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Real members in network namespaces, under load: kills, pauses and partitions, and then a join. Porcupine checks the
-# clients' histories. Needs root. With arguments it makes one run of your choice; see .ci/cluster/main.go:
+# Real members in network namespaces, under load: kills, pauses and partitions, a join, and a long outage. Porcupine checks
+# the clients' histories. Needs root. With arguments it makes one run of your choice; see .ci/cluster/main.go:
 #   .ci/checks/cluster-faults.sh -seed 7 -rounds 10 -members 5 -timed
 #   .ci/checks/cluster-faults.sh -join 5000000
 set -euo pipefail
@@ -11,14 +11,14 @@ if ! command -v ip >/dev/null || ! command -v nft >/dev/null; then
 fi
 
 work=$(mktemp -d)
-namespace=tapekv-$$
-remove_namespaces() {
-  for name in $(ip netns list | grep -o "^$namespace-[a-z]*"); do
+namespace=tapekv-$$-1
+remove_namespaces() { # PREFIX
+  for name in $(ip netns list | grep -o "^$1-[a-z0-9-]*"); do
     ip netns pids "$name" | xargs -r kill -9
     ip netns delete "$name"
   done
 }
-trap 'remove_namespaces; rm -rf "$work"' EXIT
+trap 'remove_namespaces tapekv-$$; rm -rf "$work"' EXIT
 
 ./tapekv --version
 cp -r .ci/cluster "$work/source"
@@ -35,13 +35,17 @@ check() {
     echo "cluster: the members' folders and logs are kept in $data" >&2
     exit 1
   fi
-  remove_namespaces
+  remove_namespaces "$namespace"
   rm -rf "$data"
 }
 
 if [ $# -gt 0 ]; then
   check "$@"
 else
+  # This one mostly waits, so it runs beside the others.
+  namespace=tapekv-$$-2 check -outage 125s &
+  outage=$!
   check -seed 1
   check -join 200000
+  wait $outage
 fi

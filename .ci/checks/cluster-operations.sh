@@ -79,6 +79,8 @@ stop "${process[a]}"
 refuses a old-c "*member c*"
 eventually ./tapekv put last acknowledged --url "tapekvs://127.0.0.1:${tcp[a]},127.0.0.1:${tcp[b]}" "${secure[@]}"
 
+expect '' "$(grep -l 'in place of its own store' "$work"/*.log || true)"
+
 echo "A member's backup opens as a single server."
 through c backup "$work/backup"
 ./tapekv verify "$work/backup"

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"math/rand"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 // Each fault ends with everything running and connected again.
@@ -17,6 +20,7 @@ var faults = []struct {
 	{"pause the leader until it is replaced", pauseLeader},
 	{"cut the leader off", func(leader *member) { isolate(leader) }},
 	{"cut a follower off", func(leader *member) { isolate(leader.others()[0]) }},
+	{"pause the followers, under a pipeline of go-redis", pauseFollowers},
 	{"make the leader deaf", deafenLeader},
 	{"kill -9 a follower, until the log has moved past it", outrunFollower},
 	{"kill -9 all", killAll},
@@ -76,6 +80,30 @@ func pauseLeader(leader *member) {
 	}
 }
 
+// go-redis sends a whole pipeline again if its first reply is TRYAGAIN, and in the end reports that.
+func pauseFollowers(leader *member) {
+	write(leader, "pipelined", "0")
+	client := redis.NewClient(&redis.Options{Addr: leader.address(), ReadTimeout: time.Minute})
+	defer client.Close()
+	ctx := context.Background()
+	check(client.Ping(ctx).Err())
+	for _, m := range leader.others() {
+		m.signal(syscall.SIGSTOP)
+	}
+	pipeline := client.Pipeline()
+	pipeline.Get(ctx, "pipelined")
+	increment := pipeline.Incr(ctx, "pipelined")
+	pipeline.Exec(ctx)
+	for _, m := range leader.others() {
+		m.signal(syscall.SIGCONT)
+	}
+	count := leader.insist("GET", "pipelined")
+	say("  INCR got '%v', and the count is %v", increment.Err(), count)
+	if count != "0" && (count != "1" || redis.HasErrorPrefix(increment.Err(), "TRYAGAIN")) {
+		fail("the INCR was applied although it was refused, or twice")
+	}
+}
+
 func isolate(m *member) {
 	m.cutOff(m.others()...)
 	for _, other := range m.others() {
@@ -109,6 +137,7 @@ func outrunFollower(leader *member) {
 	for i := range 8 {
 		write(leader, "large", strings.Repeat(strconv.Itoa(i), 5<<20))
 	}
+	follower.plantedRecopies++
 	follower.start()
 	awaitAll()
 	say("  copies of the store that %s made: %d", follower.id, follower.metric("cluster_copies_total"))
@@ -122,6 +151,33 @@ func killAll(*member) {
 		m.kill()
 		m.start()
 	}
+}
+
+// checkOutage leaves one member alone for so long that gRPC's back-off has grown. Only its log can win the election.
+func checkOutage(length time.Duration) {
+	a, b, c := addMember("a"), addMember("b"), addMember("c")
+	for _, m := range members {
+		m.start()
+	}
+	awaitAll()
+	b.kill()
+	write(a, "probe", "without b")
+	c.kill()
+	time.Sleep(length)
+	b.start()
+	eventually("b takes part", func() bool {
+		status, health := b.get("/health")
+		return status != 0 && !strings.Contains(health, `"role":"starting"`)
+	})
+	back := time.Now()
+	write(a, "probe", "after the outage")
+	took := time.Since(back)
+	say("after an outage of %v, writes resumed %.2f s after the majority was back", length, took.Seconds())
+	if took > 20*time.Second || *timed && took > 5*time.Second {
+		fail("that is too long")
+	}
+	c.start()
+	checkEqualContents()
 }
 
 func write(m *member, key, value string) {

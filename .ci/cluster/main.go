@@ -18,7 +18,8 @@ var (
 	rounds          = flag.Int("rounds", 1, "how often each fault happens")
 	memberCount     = flag.Int("members", 3, "3 or 5")
 	joinKeys        = flag.Int("join", 0, "in place of the faults, add a member to a cluster with this many keys")
-	timed           = flag.Bool("timed", false, "fail unless writes resume within 5 s of the leader's death")
+	outage          = flag.Duration("outage", 0, "in place of the faults, leave the cluster without a majority for so long")
+	timed           = flag.Bool("timed", false, "fail unless writes resume within 5 s of the leader's death, or the outage's end")
 
 	started = time.Now()
 )
@@ -29,6 +30,8 @@ func main() {
 	createBridge()
 	if *joinKeys > 0 {
 		checkJoin(*joinKeys)
+	} else if *outage > 0 {
+		checkOutage(*outage)
 	} else {
 		checkFaults(*memberCount, *rounds)
 	}

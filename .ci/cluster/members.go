@@ -22,6 +22,7 @@ const tcpPort, httpPort, raftPort = 7777, 8088, 9777
 type member struct {
 	id, host, namespace, folder string
 	process                     *exec.Cmd
+	plantedRecopies             int
 }
 
 var (
@@ -206,6 +207,9 @@ func checkEqualContents() {
 		check(err)
 		if strings.Contains(string(log), "serves nothing until") {
 			fail("%s could not apply an entry", m.id)
+		}
+		if recopies := strings.Count(string(log), "in place of its own store"); recopies > m.plantedRecopies {
+			fail("%s recopied the store %d times, and had reason to %d times", m.id, recopies, m.plantedRecopies)
 		}
 	}
 	say("all %d members hold the same %d keys", len(members), keyCount)

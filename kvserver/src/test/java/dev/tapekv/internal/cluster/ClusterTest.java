@@ -104,6 +104,7 @@ class ClusterTest {
         assertThat(b.contents()).isEqualTo(contents);
         assertThat(c.contents()).isEqualTo(contents);
         assertThat(a.call("FLUSHDB")).isEqualTo("+OK");
+        List.of(all).forEach(member -> member.mayRecopy = false);
     }
 
     @AfterAll
@@ -222,6 +223,7 @@ class ClusterTest {
 
     @Test
     void aWriteThatExhaustsEveryHeapIsDropped() {
+        List.of(all).forEach(member -> member.mayRecopy = true);
         assertThat((String) a.call("FCALL", "glutton", "0")).startsWith("-UNKNOWN");
         assertThat(a.contents()).isEmpty();
     }
@@ -293,6 +295,7 @@ class ClusterTest {
     @Test
     void aMemberThatMissesMoreThanTheLogKeepsCopiesTheStore() {
         TestMember absent = followerOf(all);
+        absent.mayRecopy = true;
         absent.close();
         absent.log.clear();
         TestMember present = absent == a ? b : a;
@@ -304,7 +307,8 @@ class ClusterTest {
             return !Files.exists(oldestLog);
         });
         absent.restart().awaitServing();
-        assertThat(absent.log).anyMatch(line -> line.startsWith("copied 1 keys"));
+        assertThat(absent.log)
+                .anyMatch(line -> line.startsWith("copied 1 keys") && line.endsWith("in place of its own store"));
         try (RespClient client = absent.connect()) {
             assertThat(Arrays.equals(client.bulk("GET", "large"), large)).isTrue();
         }
@@ -371,6 +375,7 @@ class ClusterTest {
     @Test
     void aMemberThatMeetsADamagedRecordTakesAnothersCopy() throws IOException {
         TestMember hurt = followerOf(all);
+        hurt.mayRecopy = true;
         hurt.call("SET", "counter", "1234567890123");
         for (File each : hurt.folder.toFile().listFiles(File::isFile)) {
             Path file = each.toPath();
@@ -389,6 +394,7 @@ class ClusterTest {
 
     @Test
     void membersThatWriteDifferentThingsEndWithTheLeaders() {
+        List.of(all).forEach(member -> member.mayRecopy = true);
         TestMember leader = leaderOf(all);
         leader.call("FCALL", "whoami", "0");
         for (TestMember member : all) {

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cluster;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
@@ -53,6 +54,10 @@ final class TestMember implements AutoCloseable {
     ClusterOptions.Tls tls;
     Procedures procedures = Procedures.NONE;
     Consumer<CommandTable> moreCommands = table -> {};
+    /** Whether the test has given it a reason. Otherwise a member that heals itself fails the test. */
+    volatile boolean mayRecopy;
+
+    private final List<String> unplannedRecopies = new CopyOnWriteArrayList<>();
     private List<MemberAddress> listed;
     private Server server;
     private Store store;
@@ -100,7 +105,7 @@ final class TestMember implements AutoCloseable {
     TestMember restart() {
         close();
         ClusterOptions options =
-                new ClusterOptions(folder, address, listed, address.host(), tls, false, knownLevel, log::add);
+                new ClusterOptions(folder, address, listed, address.host(), tls, false, knownLevel, this::onLogged);
         store = Member.openStore(options, new StoreOptions().maxDiskBytes(maxDiskBytes));
         server = Server.bind(new ServerOptions()
                 .bind(address.host())
@@ -123,6 +128,21 @@ final class TestMember implements AutoCloseable {
         });
         member.start();
         return this;
+    }
+
+    private void onLogged(String line) {
+        log.add(line);
+        if (line.endsWith("in place of its own store") && !mayRecopy) {
+            unplannedRecopies.add(String.join("\n", log));
+        }
+    }
+
+    private void checkRecopies() {
+        List<String> seen = List.copyOf(unplannedRecopies);
+        unplannedRecopies.clear();
+        assertThat(seen)
+                .as("%s has recopied the store for no planted reason", address.id())
+                .isEmpty();
     }
 
     TestMember awaitServing() {
@@ -202,6 +222,7 @@ final class TestMember implements AutoCloseable {
     /** What its own store holds, once it has caught up: for each key, all that a client could learn of it. */
     Map<String, String> contents() {
         awaitServing();
+        checkRecopies();
         Map<String, String> contents = new TreeMap<>();
         try (ReadAccess access = store.read()) {
             long cursor = 0;
@@ -229,6 +250,7 @@ final class TestMember implements AutoCloseable {
             actor.close();
             store.close();
             member = null;
+            checkRecopies();
         }
     }
 }

@@ -91,6 +91,7 @@ public final class SnapshotFetcher {
                 new ByteReader(peers.await(address, Rpc.OPEN_COPY, new ByteWriter().number(neededIndex + 1)));
         long transfer = offer.number();
         long startNanos = System.nanoTime();
+        boolean replaces = replica.state() != null;
         copying = true;
         try {
             try (StoreCopy copy = installer.begin()) {
@@ -105,9 +106,13 @@ public final class SnapshotFetcher {
             long keys = verify(incoming);
             install();
             fetchedCount.incrementAndGet();
-            if (keys > 0) {
-                log.accept("copied %d keys from %s in %.1f s"
-                        .formatted(keys, address, (System.nanoTime() - startNanos) / 1e9));
+            if (keys > 0 || replaces) {
+                log.accept("copied %d keys from %s in %.1f s%s"
+                        .formatted(
+                                keys,
+                                address,
+                                (System.nanoTime() - startNanos) / 1e9,
+                                replaces ? ", in place of its own store" : ""));
             }
         } finally {
             copying = false;
