@@ -26,7 +26,7 @@ public interface Backend {
     <T> CompletableFuture<T> read(Function<ReadAccess, T> query);
 
     /** For a member of a cluster: its name, role, leader and lag, as texts and longs. Empty for a single server. */
-    default Map<String, Object> standing() {
+    default Map<String, Object> memberStatus() {
         return Map.of();
     }
 }

@@ -168,7 +168,7 @@ final class TestMember implements AutoCloseable {
     }
 
     boolean leads() {
-        return member != null && member.backend().standing().get("role").equals(MemberStatus.LEADER);
+        return member != null && member.backend().memberStatus().get("role").equals(MemberStatus.LEADER);
     }
 
     static TestMember leaderOf(TestMember... members) {

@@ -91,7 +91,7 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
     }
 
     @Override
-    public Map<String, Object> standing() {
+    public Map<String, Object> memberStatus() {
         MemberStatus now = status.get();
         return new TreeMap<>(
                 Map.of("node", now.id(), "role", now.role(), "leader", now.leader(), "lag", now.lagEntries()));

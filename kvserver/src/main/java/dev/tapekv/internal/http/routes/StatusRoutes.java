@@ -30,16 +30,16 @@ final class StatusRoutes {
             // The cause may name files, and this route has no password.
             throw new Problem(
                             503, "the store has failed, and refuses writes until a restart; the server's log says why")
-                    .with(backend.standing());
+                    .with(backend.memberStatus());
         }
         CompletableFuture<String> ready = backend.read(access -> "ok").exceptionally(failure -> {
-            throw Problem.of(failure).with(backend.standing());
+            throw Problem.of(failure).with(backend.memberStatus());
         });
         exchange.await(
                 ready,
                 status -> exchange.respond(200, JsonBody.MEDIA_TYPE, JsonBody.object(json -> {
                     json.writeStringField("status", status);
-                    JsonBody.writeFields(json, backend.standing());
+                    JsonBody.writeFields(json, backend.memberStatus());
                 })));
     }
 
