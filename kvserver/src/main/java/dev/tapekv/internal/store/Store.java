@@ -143,12 +143,12 @@ public final class Store implements AutoCloseable {
         correction = new ClockCorrection(lock, records, writer, allocator, clock, syncer, failure);
         maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
         Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
-        orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure);
+        orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure::fail);
 
-        commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, failure);
-        manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure);
+        commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, failure::fail);
+        manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure::fail);
         maintenanceTask =
-                new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure);
+                new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure::fail);
         if (!options.isReplica()) {
             followClock();
         }

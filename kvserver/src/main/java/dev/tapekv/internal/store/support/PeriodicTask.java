@@ -9,10 +9,6 @@ public final class PeriodicTask {
     private final Thread thread;
     private volatile boolean stopping;
 
-    public PeriodicTask(String name, long intervalNanos, Runnable job, FailureLatch failure) {
-        this(name, intervalNanos, job, failure::fail);
-    }
-
     public PeriodicTask(String name, long intervalNanos, Runnable job, Consumer<Throwable> onFailure) {
         thread = new DaemonThreads(name).newThread(() -> run(intervalNanos, job, onFailure));
     }
