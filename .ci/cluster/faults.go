@@ -20,7 +20,6 @@ var faults = []struct {
 	{"pause the leader until it is replaced", pauseLeader},
 	{"cut the leader off", func(leader *member) { isolate(leader) }},
 	{"cut a follower off", func(leader *member) { isolate(leader.others()[0]) }},
-	{"pause the followers, under a pipeline of go-redis", pauseFollowers},
 	{"make the leader deaf", deafenLeader},
 	{"kill -9 a follower, until the log has moved past it", outrunFollower},
 	{"kill -9 all", killAll},
@@ -33,7 +32,7 @@ func checkFaults(memberCount, rounds int) {
 	for _, m := range members {
 		m.start()
 	}
-	awaitAll()
+	pauseFollowers(awaitAll())
 	load := startWorkload(3)
 	random := rand.New(rand.NewSource(*seed))
 	for range rounds {
@@ -81,6 +80,7 @@ func pauseLeader(leader *member) {
 }
 
 // go-redis sends a whole pipeline again if its first reply is TRYAGAIN, and in the end reports that.
+// No other client may be at work, or the pipeline would wait behind its batch and never be sent.
 func pauseFollowers(leader *member) {
 	write(leader, "pipelined", "0")
 	client := redis.NewClient(&redis.Options{Addr: leader.address(), ReadTimeout: time.Minute})
@@ -98,7 +98,7 @@ func pauseFollowers(leader *member) {
 		m.signal(syscall.SIGCONT)
 	}
 	count := leader.insist("GET", "pipelined")
-	say("  INCR got '%v', and the count is %v", increment.Err(), count)
+	say("with the followers paused, INCR got '%v', and the count is %v", increment.Err(), count)
 	if count != "0" && (count != "1" || redis.HasErrorPrefix(increment.Err(), "TRYAGAIN")) {
 		fail("the INCR was applied although it was refused, or twice")
 	}
