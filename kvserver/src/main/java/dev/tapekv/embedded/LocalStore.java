@@ -79,11 +79,11 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
             }
         }
         ForceWait.await(store, false);
-        scratch.lent = true;
+        scratch.inUse = true;
         try {
             return value == null ? null : decoder.decode(value.array(), value.offset(), value.length());
         } finally {
-            scratch.lent = false;
+            scratch.inUse = false;
         }
     }
 
@@ -227,7 +227,7 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
 
     private Scratch scratch() {
         Scratch scratch = scratches.get();
-        return scratch.lent ? new Scratch() : scratch;
+        return scratch.inUse ? new Scratch() : scratch;
     }
 
     @Override

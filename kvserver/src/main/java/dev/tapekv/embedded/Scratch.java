@@ -11,7 +11,7 @@ import java.util.Arrays;
 final class Scratch {
     final Entry entry = new Entry();
     /** While a decoder reads from {@link #entry}: it may call the store, which must then leave the entry alone. */
-    boolean lent;
+    boolean inUse;
 
     private final Slice key = new Slice();
     private final PrefetchKeys prefetch = new PrefetchKeys();

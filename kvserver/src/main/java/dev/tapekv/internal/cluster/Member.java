@@ -137,10 +137,10 @@ public final class Member implements Replication, AutoCloseable {
     }
 
     @Override
-    public CommandForwarder attach(ServerContext environment) {
-        replica.attach(new Applier(environment, proposer));
-        environment.commands().add("tape.cluster", -2, Access.NONE, Keys.NONE, command::run);
-        environment.metrics().include(monitor::describe);
+    public CommandForwarder attach(ServerContext server) {
+        replica.attach(new Applier(server, proposer));
+        server.commands().add("tape.cluster", -2, Access.NONE, Keys.NONE, command::run);
+        server.metrics().include(monitor::describe);
         return backend;
     }
 

@@ -43,7 +43,7 @@ abstract class ProcedureStore extends AbstractStore {
 
     @Override
     public BatchOutcome apply(List<Operation> operations) {
-        checkLent();
+        checkNotEnded();
         return Operations.anyWrites(operations)
                 ? write(operations)
                 : read(access -> OperationExecutor.apply(access, operations));
@@ -51,7 +51,7 @@ abstract class ProcedureStore extends AbstractStore {
 
     @Override
     public RangeBatch.Result applyRanges(RangeBatch batch) {
-        checkLent();
+        checkNotEnded();
         Function<ReadAccess, RangeBatch.Result> apply =
                 access -> RangeExecutor.apply(new Keys().use(ordered(access)), batch);
         return Operations.anyWrites(batch.operations()) ? change(apply::apply) : read(apply);
@@ -59,19 +59,19 @@ abstract class ProcedureStore extends AbstractStore {
 
     @Override
     public RangePage page(RangeQuery query) {
-        checkLent();
+        checkNotEnded();
         return read(access -> RangePager.page(ordered(access), query));
     }
 
     @Override
     public long count(KeyRange range) {
-        checkLent();
+        checkNotEnded();
         return read(access -> RangePager.count(ordered(access), range));
     }
 
     @Override
     public @Nullable Row poll(KeyRange range) {
-        checkLent();
+        checkNotEnded();
         return this.<@Nullable Row>change(access -> RangeExecutor.poll(new Keys().use(ordered(access)), range));
     }
 
@@ -85,17 +85,17 @@ abstract class ProcedureStore extends AbstractStore {
 
     @Override
     public ScanPage unorderedPage(long cursor, byte[] prefix, boolean withValues) {
-        checkLent();
+        checkNotEnded();
         return read(access -> UnorderedPager.page(access, cursor, Slice.of(prefix), withValues));
     }
 
     @Override
     public long size() {
-        checkLent();
+        checkNotEnded();
         return read(ReadAccess::size);
     }
 
-    private void checkLent() {
+    private void checkNotEnded() {
         if (ended) {
             throw new IllegalStateException("a procedure's store cannot be used after the procedure has returned");
         }

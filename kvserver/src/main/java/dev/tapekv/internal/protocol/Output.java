@@ -27,7 +27,7 @@ public final class Output {
     private long sentOffset;
     private boolean checksLate;
 
-    // The chunk being written, unpacked so that Reply can fill it directly.
+    // The chunk being written, unpacked so that RespReply can fill it directly.
     byte[] bytes = NO_ROOM;
     int position;
     private long bytesOffset;

@@ -5,7 +5,7 @@ import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.store.format.Slice;
 
 /**
- * What a member proposes: a batch of {@link BatchCodec}, or part of one, since Ratis takes no large entries. As varints:
+ * What a member proposes: a {@linkplain BatchCodec batch}, or part of one, since Ratis takes no large entries. As varints:
  *
  * <pre>[member:text][run][sequence][batchBytes][offset][bytes]</pre>
  *

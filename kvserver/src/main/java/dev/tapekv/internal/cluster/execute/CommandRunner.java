@@ -29,7 +29,7 @@ public final class CommandRunner implements ClientChannel {
             packed -> TransactionCodec.unpack(packed.request()).run(packed),
             Set.of());
 
-    private final ServerContext environment;
+    private final ServerContext server;
     private final ChunkPool chunks = new ChunkPool();
     private final CommandContext call;
     private ReplyLimit replyLimit = new ReplyLimit();
@@ -37,15 +37,15 @@ public final class CommandRunner implements ClientChannel {
     private boolean hasClient;
     private @Nullable ReplicatedWriteAccess writer;
 
-    public CommandRunner(ServerContext environment) {
-        this.environment = environment;
-        call = new CommandContext(environment, this::onFailure);
+    public CommandRunner(ServerContext server) {
+        this.server = server;
+        call = new CommandContext(server, this::onFailure);
         session = newSession();
     }
 
     /** Leaves its reply for {@link #takeReply} or {@link #dropReply}. */
     void run(ReadAccess access, Request request, boolean resp3, boolean forClient) {
-        Command command = environment.commands().resolve(request);
+        Command command = server.commands().resolve(request);
         if (command == null) {
             throw new NotInstalledException("it lacks the command '" + request.excerpt(0) + "'; upgrade TapeKV");
         }
@@ -68,7 +68,7 @@ public final class CommandRunner implements ClientChannel {
     @Nullable
     HeldReply takeReply() {
         Output output = output();
-        HeldReply reply = HeldReply.of(output, replyLimit.usedBytes, environment.budget());
+        HeldReply reply = HeldReply.of(output, replyLimit.usedBytes, server.budget());
         if (output.unsentBytes() > 0) {
             replyLimit = new ReplyLimit();
             session = newSession();
@@ -92,7 +92,7 @@ public final class CommandRunner implements ClientChannel {
 
     private String onErrorReply(String line) {
         if (hasClient) {
-            environment.metrics().tcp().failed();
+            server.metrics().tcp().failed();
         }
         return line;
     }

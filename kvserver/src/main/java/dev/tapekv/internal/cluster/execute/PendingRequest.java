@@ -30,7 +30,7 @@ public abstract class PendingRequest {
     private static final int MAX_UNCHARGED_BYTES = 1024;
     private static final int OWN_HEAP_BYTES = 256;
 
-    /** One of {@code BatchCodec}; empty for a read. */
+    /** As {@link BatchCodec} encodes it; empty for a read. */
     public final byte[] change;
 
     private PendingRequest(byte[] change) {

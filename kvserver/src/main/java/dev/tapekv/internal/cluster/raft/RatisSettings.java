@@ -67,7 +67,7 @@ public final class RatisSettings {
         // A member that comes back would wait up to 5 s to hear from the leader.
         Log.Appender.setRetryPolicy(properties, "1ms,10, 200ms,1000000000");
         Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
-        // Sequence numbers do this request, across restarts too.
+        // Sequence numbers do this job, across restarts too.
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(5000));
     }
 
@@ -80,7 +80,7 @@ public final class RatisSettings {
         Log.setSegmentCacheSizeMax(properties, mebibytes(16));
         Log.setWriteBufferSize(properties, mebibytes(3));
         Log.Appender.setBufferByteLimit(properties, mebibytes(2));
-        // Retention decides what is dropped, and SnapshotFetcher fetches snapshots.
+        // RaftLogRetention decides what is dropped, and SnapshotFetcher fetches snapshots.
         Log.Appender.setInstallSnapshotEnabled(properties, false);
         Log.setPurgeUptoSnapshotIndex(properties, true);
         Log.setPurgeGap(properties, 1);

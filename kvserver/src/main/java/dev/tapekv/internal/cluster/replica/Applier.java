@@ -20,10 +20,10 @@ public final class Applier {
     private final Proposer proposer;
     private final CommandRunner commands;
 
-    public Applier(ServerContext environment, Proposer proposer) {
-        this.store = environment.store();
+    public Applier(ServerContext server, Proposer proposer) {
+        this.store = server.store();
         this.proposer = proposer;
-        this.commands = new CommandRunner(environment);
+        this.commands = new CommandRunner(server);
     }
 
     /** For an entry that changes no key. */

@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Cuts the tape from its oldest end, a small step at a time: live records move to the tail, and the segment retires.
+ * Compacts the log from its oldest end, a small step at a time: live records move to the tail, and the segment retires.
  * Nothing older is left for a tombstone or an expired record to hide, so they are simply dropped. Guarded by the store's
  * write lock, and never runs inside a group.
  */
@@ -99,7 +99,7 @@ public final class Compactor {
         return Math.max(0, records.deadBytes() - (offset - Segment.HEADER_BYTES));
     }
 
-    /** More garbage is put up with while writes go on: the later a segment is cut, the less of it is left to move. */
+    /** More garbage is put up with while writes go on: the later a segment is compacted, the less of it is left to move. */
     boolean isDue(boolean idle) {
         long live = records.liveBytes();
         long slack = budget.smallSegmentBytes();

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.store.repair;
 
 /**
- * What an {@link StoreChecker} came to.
+ * What a {@link StoreChecker} came to.
  *
  * @param damages how many damaged places it named
  * @param keys those that can be saved, stale ones included

@@ -2,7 +2,7 @@ package dev.tapekv.internal.store.repair;
 
 import java.io.IOException;
 
-/** Told what an {@link StoreChecker} finds, as it goes, so that nothing piles up in memory. */
+/** Told what a {@link StoreChecker} finds, as it goes, so that nothing piles up in memory. */
 public interface DamageListener {
     DamageListener IGNORED = new DamageListener() {};
 

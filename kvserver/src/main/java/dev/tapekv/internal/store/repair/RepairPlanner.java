@@ -59,20 +59,20 @@ final class RepairPlanner {
     }
 
     void run(Keeper keeper) throws IOException {
-        TolerantLogReader cursor = new TolerantLogReader(files, DamageListener.IGNORED);
+        TolerantLogReader reader = new TolerantLogReader(files, DamageListener.IGNORED);
         Entry entry = new Entry();
-        for (Step step; (step = cursor.next(entry)) != Step.END; ) {
+        for (Step step; (step = reader.next(entry)) != Step.END; ) {
             if (saved != null && step == Step.RECORD) {
                 checkAgainst(saved, entry);
             }
             if (step == Step.RECORD && entry.kind() == RecordLayout.PUT && isWorthKeeping(entry)) {
                 keptKeys++;
-                keeper.keep(cursor.segment(), entry);
+                keeper.keep(reader.segment(), entry);
             } else if (step == Step.RECORD && entry.kind() == RecordLayout.LOST && holds(latest, entry)) {
                 unnamedLostKeys++;
                 listener.damage(
-                        cursor.segment().name(),
-                        cursor.segment().offsetOf(entry.position()),
+                        reader.segment().name(),
+                        reader.segment().offsetOf(entry.position()),
                         "this record stands for a key that compaction found damaged");
             }
         }
@@ -182,15 +182,15 @@ final class RepairPlanner {
         long damagedOffset = 0;
         Segment segment = files.mapSetAside(name);
         try {
-            TolerantLogReader cursor = TolerantLogReader.within(segment, DamageListener.IGNORED);
-            for (Step step; (step = cursor.next(probe)) != Step.END; ) {
+            TolerantLogReader reader = TolerantLogReader.within(segment, DamageListener.IGNORED);
+            for (Step step; (step = reader.next(probe)) != Step.END; ) {
                 if ((step == Step.FLIPPED || step == Step.GAP) && damagedOffset == 0) {
-                    damagedOffset = cursor.position() - segment.start();
+                    damagedOffset = reader.position() - segment.start();
                 }
                 if (step == Step.FLIPPED) {
-                    nameIfLost(cursor.flipped());
+                    nameIfLost(reader.flipped());
                 } else if (step == Step.GAP) {
-                    cursor.guessInGap((guess, position) -> nameIfLost(guess));
+                    reader.guessInGap((guess, position) -> nameIfLost(guess));
                 }
             }
         } finally {

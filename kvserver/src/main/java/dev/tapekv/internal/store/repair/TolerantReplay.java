@@ -40,7 +40,7 @@ final class TolerantReplay implements AutoCloseable {
     final StoreClock clock;
     final Map<ByteBuffer, DamagedPut> damagedPuts = new LinkedHashMap<>();
 
-    private final TolerantLogReader cursor;
+    private final TolerantLogReader reader;
     private final GroupOutcomes outcomes;
     private final Entry entry = new Entry();
     private final long forced;
@@ -54,8 +54,8 @@ final class TolerantReplay implements AutoCloseable {
         Manifest manifest = files.manifest != null ? files.manifest : Manifest.ofNewStore(null);
         records = new LiveRecords(disk, logOf(disk, files.segments), manifest.hash(), new HashIndex(disk));
         clock = new StoreClock(epochMillis, manifest.timeMillis(), manifest.lastVersion());
-        cursor = new TolerantLogReader(files, listener);
-        outcomes = new GroupOutcomes(cursor);
+        reader = new TolerantLogReader(files, listener);
+        outcomes = new GroupOutcomes(reader);
         hasManifest = files.manifest != null;
         forced = files.forced().atLeast();
     }
@@ -104,21 +104,21 @@ final class TolerantReplay implements AutoCloseable {
     }
 
     private void replay() {
-        for (Step step; (step = cursor.next(entry)) != Step.END; ) {
+        for (Step step; (step = reader.next(entry)) != Step.END; ) {
             if (step == Step.SEAL) {
                 continue;
             }
             damaged |= step != Step.RECORD;
             if (step == Step.GAP) {
-                lastGapPosition = cursor.position();
-                cursor.guessInGap((guess, position) -> rememberPut(guess, new DamagedPut(position, 0)));
+                lastGapPosition = reader.position();
+                reader.guessInGap((guess, position) -> rememberPut(guess, new DamagedPut(position, 0)));
                 continue;
             }
-            passedForcedPosition |= cursor.position() >= forced;
+            passedForcedPosition |= reader.position() >= forced;
             Outcome outcome = outcomes.ofLastRecord();
             if (outcome != Outcome.ROLLED_BACK) {
                 long version =
-                        step == Step.RECORD ? entry.version() : cursor.flipped().version();
+                        step == Step.RECORD ? entry.version() : reader.flipped().version();
                 if (hasManifest) {
                     clock.replayed(version);
                 } else {
@@ -128,21 +128,21 @@ final class TolerantReplay implements AutoCloseable {
             }
             // In doubt, keep data: a group's puts count, and its deletes do not. All these keys are reported.
             if (outcome == Outcome.COMMITTED
-                    || (outcome == Outcome.UNKNOWN && RecordLayout.kind(cursor.shape()) == RecordLayout.PUT)) {
+                    || (outcome == Outcome.UNKNOWN && RecordLayout.kind(reader.shape()) == RecordLayout.PUT)) {
                 apply(step == Step.RECORD);
             }
         }
     }
 
     private void apply(boolean whole) {
-        long position = cursor.position();
-        int kind = RecordLayout.kind(cursor.shape());
+        long position = reader.position();
+        int kind = RecordLayout.kind(reader.shape());
         if (kind == RecordLayout.PUT && !whole) {
             rememberPut(
-                    cursor.flipped(), new DamagedPut(position, cursor.flipped().expiresAtMillis()));
+                    reader.flipped(), new DamagedPut(position, reader.flipped().expiresAtMillis()));
             return;
         }
-        Slice key = whole ? entry.key() : Slice.of(cursor.flipped().key());
+        Slice key = whole ? entry.key() : Slice.of(reader.flipped().key());
         Replay.apply(records, kind, key, whole ? hashOf(entry) : records.hash(key), position);
         if (kind == RecordLayout.PUT || kind == RecordLayout.DELETE) {
             forgetDamagedPut(key);
