@@ -14,16 +14,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.CRC32C;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backup", description = "Copy a running server's store, as of one moment, to a folder on this machine.")
-final class BackupCommand extends ToolCommand {
+final class BackupCommand extends RemoteCommand {
     @Parameters(paramLabel = "DIR", description = "An empty or new folder. 'serve --data DIR' opens it.")
     Path folder;
-
-    @Mixin
-    ConnectOptions server;
 
     private String fileName = "";
     private long fileBytes;

@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -20,30 +19,22 @@ import picocli.CommandLine.Parameters;
         subcommands = {ClusterCommand.Status.class, ClusterCommand.Add.class, ClusterCommand.Remove.class})
 final class ClusterCommand {
     @Command(name = "status", description = "List the members, with their roles and lag.")
-    static final class Status extends ToolCommand {
-        @Mixin
-        ConnectOptions connect;
-
+    static final class Status extends RemoteCommand {
         @Override
         int run() throws IOException {
-            try (ServerConnection member = connect.connect()) {
-                if (send(member, Effect.READS, "STATUS") instanceof byte[] table) {
-                    stdio.out().write(table);
-                }
+            if (send(server.connect(), Effect.READS, "STATUS") instanceof byte[] table) {
+                stdio.out().write(table);
             }
             return DONE;
         }
     }
 
     @Command(name = "add", description = "Add a member that is running and waits, and return when it has caught up.")
-    static final class Add extends ToolCommand {
+    static final class Add extends RemoteCommand {
         private static final Duration COPY_TIMEOUT = Duration.ofDays(1);
 
         @Parameters(paramLabel = MemberAddress.FORM, description = "The new member, as in its --cluster.")
         String item;
-
-        @Mixin
-        ConnectOptions connect;
 
         @Override
         int run() throws IOException {
@@ -54,40 +45,32 @@ final class ClusterCommand {
                 throw wrongUsage(String.valueOf(e.getMessage()));
             }
             // The usual timeout finds a member that does not answer, before the long one would wait for it.
-            try (ServerConnection member = connect.connect()) {
-                send(member, Effect.READS, "STATUS");
-            }
-            try (ServerConnection member = connect.connect(COPY_TIMEOUT)) {
-                send(member, Effect.WRITES, "ADD", newcomer.toString());
-            }
+            send(server.connect(), Effect.READS, "STATUS");
+            send(server.connect(COPY_TIMEOUT), Effect.WRITES, "ADD", newcomer.toString());
             stdio.println("Added " + newcomer.id());
             return DONE;
         }
     }
 
     @Command(name = "remove", description = "Remove a member. If it is running, it stops.")
-    static final class Remove extends ToolCommand {
+    static final class Remove extends RemoteCommand {
         @Parameters(paramLabel = "ID", description = "The member.")
         String id;
 
-        @Mixin
-        ConnectOptions connect;
-
         @Override
         int run() throws IOException {
-            try (ServerConnection member = connect.connect()) {
-                send(member, Effect.WRITES, "REMOVE", id);
-            }
+            send(server.connect(), Effect.WRITES, "REMOVE", id);
             stdio.println("Removed " + id);
             return DONE;
         }
     }
 
+    /** Closes the connection afterwards. */
     private static @Nullable Object send(ServerConnection member, Effect effect, String... arguments) {
         byte[][] command = Stream.concat(Stream.of("TAPE.CLUSTER"), Stream.of(arguments))
                 .map(word -> word.getBytes(UTF_8))
                 .toArray(byte[][]::new);
-        try {
+        try (member) {
             return member.call(effect, command);
         } catch (TapeKvException e) {
             if (String.valueOf(e.getMessage()).contains("unknown command")) {

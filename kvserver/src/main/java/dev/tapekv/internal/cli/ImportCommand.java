@@ -21,20 +21,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Reads its input twice, to check it and then to send it, so that a bad line stops it before any write. */
 @Command(name = "import", description = "Store the keys of an export. If a line is bad, nothing is written.")
-final class ImportCommand extends ToolCommand {
+final class ImportCommand extends RemoteCommand {
     private static final int BATCH_ENTRIES = 1024;
     private static final int BATCH_BYTES = 1 << 20;
 
     @Parameters(paramLabel = "FILE", description = "JSON Lines, or an array of entries; - for standard input.")
     Path file;
-
-    @Mixin
-    ConnectOptions server;
 
     private final List<Operation> batch = new ArrayList<>();
     private long batchBytes;

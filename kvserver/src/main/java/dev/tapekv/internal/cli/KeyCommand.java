@@ -11,20 +11,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 /** A command that takes a key, or a prefix of keys, of any bytes. */
-abstract class KeyCommand extends ToolCommand {
+abstract class KeyCommand extends RemoteCommand {
     private static final char UNDECODED = '\uFFFD';
     private static final String POSITIONAL = "";
 
     @Option(names = "--base64", description = "Keys are given, and listed, in base64.")
     boolean base64;
-
-    @Mixin
-    ConnectOptions server;
 
     RespStore connect() {
         return new RespStore(server.connect());

@@ -7,13 +7,9 @@ import dev.tapekv.internal.remote.Effect;
 import dev.tapekv.internal.remote.ServerConnection;
 import java.io.IOException;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "stats", description = "Print the server's figures, as lines of name:value.")
-final class StatsCommand extends ToolCommand {
-    @Mixin
-    ConnectOptions server;
-
+final class StatsCommand extends RemoteCommand {
     @Override
     int run() throws IOException {
         try (ServerConnection connection = server.connect()) {
