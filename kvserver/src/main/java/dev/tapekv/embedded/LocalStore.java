@@ -3,36 +3,28 @@ package dev.tapekv.embedded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.Decoder;
-import dev.tapekv.KeyRange;
 import dev.tapekv.Procedure;
-import dev.tapekv.internal.api.AbstractStore;
 import dev.tapekv.internal.api.Matches;
 import dev.tapekv.internal.api.ScanCursor;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
-import dev.tapekv.internal.batch.ScanPage;
 import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.operation.ForceWait;
-import dev.tapekv.internal.operation.OperationExecutor;
-import dev.tapekv.internal.operation.RangeExecutor;
+import dev.tapekv.internal.operation.LockingStore;
 import dev.tapekv.internal.operation.RangePager;
-import dev.tapekv.internal.operation.UnorderedPager;
 import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.procedure.OffLockProcedures;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import dev.tapekv.internal.procedure.Procedures;
-import dev.tapekv.internal.range.RangeBatch;
 import dev.tapekv.internal.range.RangePage;
 import dev.tapekv.internal.range.RangeQuery;
-import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
-import dev.tapekv.internal.types.Keys;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -44,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Blocking calls take the store's lock themselves. No caller's code runs under it, and each call then waits until what
  * it wrote or saw is as durable as the store promises.
  */
-final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockProcedures.Visits {
+final class LocalStore extends LockingStore implements EmbeddedStore, OffLockProcedures.Visits {
     private final Store store;
     private final Procedures procedures;
     private final AsyncRuntime asyncRuntime;
@@ -138,45 +130,15 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
     }
 
     @Override
-    public BatchOutcome apply(List<Operation> operations) {
-        if (!Operations.anyWrites(operations)) {
-            return query(access -> OperationExecutor.apply(access, operations));
-        }
-        return change(access -> OperationExecutor.apply(access, operations));
-    }
-
-    @Override
-    public RangeBatch.Result applyRanges(RangeBatch batch) {
-        return Operations.anyWrites(batch.operations())
-                ? change(access -> RangeExecutor.apply(new Keys().use(access), batch))
-                : query(access -> RangeExecutor.apply(new Keys().use(access), batch));
-    }
-
-    @Override
     public RangePage page(RangeQuery query) {
         Scratch scratch = scratch();
         return query(access -> RangePager.page(access, query, scratch.entry));
     }
 
     @Override
-    public long count(KeyRange range) {
-        return query(access -> RangePager.count(access, range));
-    }
-
-    @Override
-    public @Nullable Row poll(KeyRange range) {
-        return this.<@Nullable Row>change(access -> RangeExecutor.poll(new Keys().use(access), range));
-    }
-
-    @Override
     public <T extends @Nullable Object> CompletableFuture<T> applyAsync(
             List<Operation> operations, Function<BatchOutcome, T> answer) {
         return asyncRuntime.apply(operations, answer);
-    }
-
-    @Override
-    public ScanPage unorderedPage(long cursor, byte[] prefix, boolean withValues) {
-        return query(access -> UnorderedPager.page(access, cursor, Slice.of(prefix), withValues));
     }
 
     @Override
@@ -197,11 +159,6 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
     public Matches matchSlice(String name, ScanCursor cursor, List<byte[]> arguments) {
         return OffLockProcedures.matchSlice(
                 name, ProcedureRunner.asScanning(name, procedures.get(name)), this, cursor, arguments);
-    }
-
-    @Override
-    public long size() {
-        return query(ReadAccess::size);
     }
 
     @Override
@@ -245,7 +202,8 @@ final class LocalStore extends AbstractStore implements EmbeddedStore, OffLockPr
         }
     }
 
-    private <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
+    @Override
+    protected <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
         while (true) {
             T result;
             try (WriteAccess access = store.write()) {

@@ -3,9 +3,6 @@ package dev.tapekv.internal.procedure;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.DiskFullException;
 import dev.tapekv.Procedure;
-import dev.tapekv.internal.batch.BatchOutcome;
-import dev.tapekv.internal.batch.Operation;
-import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
@@ -51,7 +48,8 @@ public final class AtomicRun {
         }
 
         @Override
-        <T> T read(Function<ReadAccess, T> query) {
+        protected <T> T query(Function<ReadAccess, T> query) {
+            checkNotEnded();
             if (Thread.currentThread() != owner) {
                 throw new IllegalStateException("an atomic procedure's store belongs to the thread that runs it");
             }
@@ -64,14 +62,9 @@ public final class AtomicRun {
         }
 
         @Override
-        BatchOutcome write(List<Operation> operations) {
-            return change(locked -> OperationExecutor.apply(locked, operations));
-        }
-
-        @Override
-        <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
+        protected <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
             descend(SPARE_FRAMES);
-            return read(locked -> change.apply(access));
+            return query(locked -> change.apply(access));
         }
 
         /** Only the procedure itself can be in conflict with it, and everyone would wait while it backed off. */

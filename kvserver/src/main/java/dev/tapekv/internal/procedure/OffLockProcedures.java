@@ -12,6 +12,7 @@ import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
 import dev.tapekv.internal.bytes.ByteStore;
+import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.range.RangePage;
 import dev.tapekv.internal.range.RangeQuery;
 import dev.tapekv.internal.range.RangeQuery.Content;
@@ -114,16 +115,10 @@ public final class OffLockProcedures {
 
         @Override
         public BatchOutcome apply(List<Operation> operations) {
-            return operations.isEmpty() ? BatchOutcome.applied(List.of()) : super.apply(operations);
-        }
-
-        @Override
-        <T> T read(Function<ReadAccess, T> query) {
-            return visits.query(query);
-        }
-
-        @Override
-        BatchOutcome write(List<Operation> operations) {
+            if (!Operations.anyWrites(operations)) {
+                return operations.isEmpty() ? BatchOutcome.applied(List.of()) : super.apply(operations);
+            }
+            checkNotEnded();
             if (committer != Thread.currentThread()) {
                 throw notForWriting();
             }
@@ -131,7 +126,14 @@ public final class OffLockProcedures {
         }
 
         @Override
-        <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
+        protected <T> T query(Function<ReadAccess, T> query) {
+            checkNotEnded();
+            return visits.query(query);
+        }
+
+        @Override
+        protected <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
+            checkNotEnded();
             throw notForWriting();
         }
 
