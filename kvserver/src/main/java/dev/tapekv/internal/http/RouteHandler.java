@@ -15,15 +15,7 @@ import io.undertow.util.SameThreadExecutor;
 import java.util.List;
 
 /** Starts an {@link HttpExchange} for each request, and takes it past the {@link RequestGuard} to its {@link Route}. */
-final class RouteHandler implements HttpHandler {
-    private final RequestGuard guard;
-    private final List<Route> routes;
-
-    RouteHandler(RequestGuard guard, List<Route> routes) {
-        this.guard = guard;
-        this.routes = routes;
-    }
-
+record RouteHandler(RequestGuard guard, List<Route> routes) implements HttpHandler {
     @Override
     public void handleRequest(HttpServerExchange undertow) {
         HttpExchange exchange = new HttpExchange(undertow);

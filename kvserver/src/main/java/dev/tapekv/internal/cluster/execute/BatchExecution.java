@@ -14,23 +14,8 @@ import org.jspecify.annotations.Nullable;
  * One batch on its way through the store. On the member that proposed it, the {@link PendingRequest}s take their changes in turn,
  * so that each read runs between the writes that it came between.
  */
-public final class BatchExecution {
-    private final BatchCodec changes;
-    private final ReadAccess reader;
-    private final ReplicatedWriteAccess writer;
-    private final CommandRunner commands;
-
-    public BatchExecution(BatchCodec changes, ReadAccess reader, ReplicatedWriteAccess writer, CommandRunner commands) {
-        this.changes = changes;
-        this.reader = reader;
-        this.writer = writer;
-        this.commands = commands;
-    }
-
-    ReadAccess reader() {
-        return reader;
-    }
-
+public record BatchExecution(
+        BatchCodec changes, ReadAccess reader, ReplicatedWriteAccess writer, CommandRunner commands) {
     @Nullable
     HeldReply read(Request request, boolean resp3) {
         commands.run(reader, request, resp3, true);

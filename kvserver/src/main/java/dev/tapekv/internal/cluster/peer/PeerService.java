@@ -13,15 +13,7 @@ import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
 import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 
 /** The answering end of {@link Peers}. Its handler runs on a pool, and may block. */
-public final class PeerService {
-    private final Supplier<String> clusterId;
-    private final BiFunction<Rpc, byte[], CompletableFuture<byte[]>> handler;
-
-    public PeerService(Supplier<String> clusterId, BiFunction<Rpc, byte[], CompletableFuture<byte[]>> handler) {
-        this.clusterId = clusterId;
-        this.handler = handler;
-    }
-
+public record PeerService(Supplier<String> clusterId, BiFunction<Rpc, byte[], CompletableFuture<byte[]>> handler) {
     public ServerServiceDefinition definition() {
         ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(Rpc.SERVICE);
         for (Rpc rpc : Rpc.values()) {

@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.function.LongConsumer;
 
 /** {@code POST /batch}. The memory for the answer is taken before anything is applied: afterwards 503 would be a lie. */
-final class BatchRoute {
+record BatchRoute(Backend backend) {
     /** Room for the largest value in base64. */
     private static final int MAX_BODY_BYTES = 96 << 20;
 
@@ -34,12 +34,6 @@ final class BatchRoute {
 
     /** What a result takes in JSON besides its key and value, in bytes that are charged like those. */
     private static final int BYTES_PER_RESULT = 48;
-
-    private final Backend backend;
-
-    BatchRoute(Backend backend) {
-        this.backend = backend;
-    }
 
     void post(HttpExchange exchange) {
         Query.of(exchange, List.of());

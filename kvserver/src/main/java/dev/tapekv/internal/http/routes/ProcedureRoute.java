@@ -19,14 +19,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /procedures/{name}}. The arguments are each {@code arg} of the query, and then the body, if any. */
-final class ProcedureRoute {
+record ProcedureRoute(ProcedureRunner runner) {
     private static final String PREFIX = "/procedures/";
-
-    private final ProcedureRunner runner;
-
-    ProcedureRoute(ProcedureRunner runner) {
-        this.runner = runner;
-    }
 
     void post(HttpExchange exchange) {
         String name = new String(Query.percentDecode(exchange.path(), PREFIX.length()), UTF_8);

@@ -12,17 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
 /** {@code /health} and {@code /metrics}. */
-final class StatusRoutes {
-    private final Backend backend;
-    private final Metrics metrics;
-    private final BooleanSupplier storeFailed;
-
-    StatusRoutes(Backend backend, Metrics metrics, BooleanSupplier storeFailed) {
-        this.backend = backend;
-        this.metrics = metrics;
-        this.storeFailed = storeFailed;
-    }
-
+record StatusRoutes(Backend backend, Metrics metrics, BooleanSupplier storeFailed) {
     /** Ready means that the store has not failed, and that a read would be answered now, so it makes one. */
     void health(HttpExchange exchange) {
         exchange.setHeader(Headers.CACHE_CONTROL, "no-store");
