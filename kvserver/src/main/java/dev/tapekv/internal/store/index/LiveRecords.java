@@ -3,6 +3,7 @@ package dev.tapekv.internal.store.index;
 import static dev.tapekv.internal.store.index.HashIndex.NONE;
 
 import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.KeyHash;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
@@ -80,6 +81,12 @@ public final class LiveRecords implements AutoCloseable {
 
     public long hash(Slice key) {
         return hash.of(key);
+    }
+
+    /** The hash under which a record is indexed. */
+    public long hashOf(Entry entry) {
+        boolean lost = entry.kind() == RecordLayout.LOST && entry.valueLength() == Long.BYTES;
+        return lost ? Bytes.getLong(entry.value().array(), entry.value().offset()) : hash(entry.key());
     }
 
     public long deadBytes() {

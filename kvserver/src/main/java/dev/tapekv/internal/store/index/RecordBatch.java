@@ -1,7 +1,5 @@
 package dev.tapekv.internal.store.index;
 
-import dev.tapekv.internal.store.format.Bytes;
-import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import java.util.Arrays;
@@ -26,10 +24,8 @@ public final class RecordBatch {
     }
 
     public void keep() {
-        Entry entry = entries[count];
-        boolean lost = entry.kind() == RecordLayout.LOST && entry.valueLength() == Long.BYTES;
-        hashes[count++] =
-                lost ? Bytes.getLong(entry.value().array(), entry.value().offset()) : records.hash(entry.key());
+        hashes[count] = records.hashOf(entries[count]);
+        count++;
     }
 
     public boolean isFull() {

@@ -87,7 +87,7 @@ final class RepairPlanner {
     }
 
     private boolean holds(LiveRecords records, Entry entry) {
-        return records.slotAt(replay.hashOf(entry), entry.position()) != NONE;
+        return records.slotAt(latest.hashOf(entry), entry.position()) != NONE;
     }
 
     /** An expired key may or may not have been swept from the saved index. */
@@ -182,7 +182,7 @@ final class RepairPlanner {
         long damagedOffset = 0;
         Segment segment = files.mapSetAside(name);
         try {
-            TolerantLogReader reader = TolerantLogReader.within(segment, DamageListener.IGNORED);
+            TolerantLogReader reader = TolerantLogReader.within(segment);
             for (Step step; (step = reader.next(probe)) != Step.END; ) {
                 if ((step == Step.FLIPPED || step == Step.GAP) && damagedOffset == 0) {
                     damagedOffset = reader.position() - segment.start();

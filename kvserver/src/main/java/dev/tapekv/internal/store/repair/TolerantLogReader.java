@@ -41,10 +41,10 @@ final class TolerantLogReader extends LogReader {
         this.listener = listener;
     }
 
-    /** Walks a sealed segment by itself. */
-    static TolerantLogReader within(Segment segment, DamageListener listener) {
+    /** Walks a sealed segment by itself, and reports nothing. */
+    static TolerantLogReader within(Segment segment) {
         Forced whole = new Forced(segment.nextStart(), segment.nextStart());
-        return new TolerantLogReader(List.of(segment), segment.start(), whole, name -> true, listener);
+        return new TolerantLogReader(List.of(segment), segment.start(), whole, name -> true, DamageListener.IGNORED);
     }
 
     @Override

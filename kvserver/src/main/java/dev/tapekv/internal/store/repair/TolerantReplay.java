@@ -2,7 +2,6 @@ package dev.tapekv.internal.store.repair;
 
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.backup.StoreCopy;
-import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.HashIndex;
@@ -97,12 +96,6 @@ final class TolerantReplay implements AutoCloseable {
         return ByteBuffer.wrap(key.array(), key.offset(), key.length());
     }
 
-    /** The hash under which a record is indexed. */
-    long hashOf(Entry entry) {
-        boolean lost = entry.kind() == RecordLayout.LOST && RecordLayout.valueBytes(entry.shape()) == Long.BYTES;
-        return lost ? Bytes.getLong(entry.value().array(), entry.value().offset()) : records.hash(entry.key());
-    }
-
     private void replay() {
         for (Step step; (step = reader.next(entry)) != Step.END; ) {
             if (step == Step.SEAL) {
@@ -143,7 +136,7 @@ final class TolerantReplay implements AutoCloseable {
             return;
         }
         Slice key = whole ? entry.key() : Slice.of(reader.flipped().key());
-        Replay.apply(records, kind, key, whole ? hashOf(entry) : records.hash(key), position);
+        Replay.apply(records, kind, key, whole ? records.hashOf(entry) : records.hash(key), position);
         if (kind == RecordLayout.PUT || kind == RecordLayout.DELETE) {
             forgetDamagedPut(key);
         } else if (kind == RecordLayout.CLEAR) {
