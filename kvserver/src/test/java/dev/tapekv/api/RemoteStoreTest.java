@@ -59,7 +59,7 @@ class RemoteStoreTest {
         Path ca = Files.writeString(
                 folder.resolve("ca.pem"),
                 "\uFEFF" + Files.readString(certificate.certificateFile()).replace("\n", "\r\n"));
-        var tls = PemFiles.serverContext(certificate.certificateFile(), certificate.keyFile());
+        var tls = PemFiles.serverContext(PemFiles.keyManagers(certificate.certificateFile(), certificate.keyFile()));
         try (TestServer server = TestServer.start(
                         folder.resolve("a"),
                         new StoreOptions(),

@@ -66,7 +66,7 @@ public record Command(
             return new Keys(0, 0, 0, finder);
         }
 
-        public boolean areFixed() {
+        boolean areFixed() {
             return step != 0;
         }
 

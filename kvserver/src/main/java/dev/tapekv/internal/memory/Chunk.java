@@ -23,8 +23,4 @@ public final class Chunk {
     public int headerBytes;
 
     public @Nullable Chunk next;
-
-    public byte[] bytes() {
-        return bytes;
-    }
 }

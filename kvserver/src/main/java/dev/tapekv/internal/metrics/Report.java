@@ -53,7 +53,7 @@ public final class Report {
     }
 
     /** A counter of time, shown in seconds. */
-    public void totalTime(String name, String help, long nanos) {
+    void totalTime(String name, String help, long nanos) {
         add(family(name, "counter", help), name, nanos / 1e9);
     }
 

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /** The installed procedures, by name. Immutable. */
 public final class Procedures {
     public static final Procedures NONE = new Procedures(Map.of());
-    public static final int MAX_NAME_LENGTH = 64;
+    static final int MAX_NAME_LENGTH = 64;
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9._-]{1," + MAX_NAME_LENGTH + "}");
 

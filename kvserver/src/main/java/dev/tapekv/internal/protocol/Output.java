@@ -45,7 +45,7 @@ public final class Output {
         checksLate = true;
     }
 
-    public boolean checksLate() {
+    boolean checksLate() {
         return checksLate;
     }
 

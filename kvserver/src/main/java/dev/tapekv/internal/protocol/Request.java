@@ -27,13 +27,7 @@ public final class Request {
     private int count;
 
     public static Request of(List<byte[]> arguments) {
-        Request request = new Request();
-        request.start(
-                new byte[arguments.stream().mapToInt(bytes -> bytes.length).sum()]);
-        for (byte[] argument : arguments) {
-            request.append(argument, 0, argument.length);
-        }
-        return request;
+        return ofSlices(arguments.stream().map(Slice::of).toList());
     }
 
     public static Request ofSlices(List<Slice> arguments) {

@@ -67,7 +67,7 @@ final class Input {
         } else if (size() <= Chunk.BYTES) {
             if (chunk == null) {
                 Chunk taken = buffers.chunks.take(quota);
-                moveTo(taken.bytes());
+                moveTo(taken.bytes);
                 chunk = taken;
             }
         } else if (!ownsArray || size() < bytes.length / (2 * MAX_GROWTH)) {

@@ -39,11 +39,6 @@ public final class PemFiles {
 
     private PemFiles() {}
 
-    /** Throws {@link StartupException} if a file is unreadable, or the two do not belong together. */
-    public static SSLContext serverContext(Path certificateFile, Path keyFile) {
-        return serverContext(keyManagers(certificateFile, keyFile));
-    }
-
     public static SSLContext serverContext(KeyManager[] identity) {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
@@ -54,7 +49,10 @@ public final class PemFiles {
         }
     }
 
-    /** The certificate file has the server's own certificate first, and then any intermediate ones. */
+    /**
+     * The certificate file has the server's own certificate first, and then any intermediate ones. Throws {@link
+     * StartupException} if a file is unreadable, or the two do not belong together.
+     */
     public static KeyManager[] keyManagers(Path certificateFile, Path keyFile) {
         List<X509Certificate> chain = certificates(certificateFile);
         checkOrder(chain, certificateFile);

@@ -3,14 +3,14 @@ package dev.tapekv.internal.server;
 import dev.tapekv.TapeKvException;
 
 /** The server cannot start as asked. The message is one line for the operator, and nothing was changed. */
-public final class StartupException extends TapeKvException {
+final class StartupException extends TapeKvException {
     private static final long serialVersionUID = 1;
 
-    public StartupException(String message) {
+    StartupException(String message) {
         super(message);
     }
 
-    public StartupException(String message, Throwable cause) {
+    StartupException(String message, Throwable cause) {
         super(message, cause);
     }
 }

@@ -142,7 +142,8 @@ class KeyCommandsTest {
                 new StoreOptions(),
                 TestServer.tcpOnly()
                         .password(new Password("sesame".getBytes(UTF_8)))
-                        .tls(PemFiles.serverContext(certificate.certificateFile(), certificate.keyFile())))) {
+                        .tls(PemFiles.serverContext(
+                                PemFiles.keyManagers(certificate.certificateFile(), certificate.keyFile()))))) {
             Tool tool = new Tool(
                     "--url=tapekvs://127.0.0.1:" + guarded.port(), "--tls-ca=" + certificate.certificateFile());
 

@@ -20,7 +20,9 @@ class HttpsTest extends HttpFixture {
         TestCertificate certificate = TestCertificate.create(folder, "EC");
         restart(
                 new StoreOptions(),
-                new ServerOptions().tls(PemFiles.serverContext(certificate.certificateFile(), certificate.keyFile())));
+                new ServerOptions()
+                        .tls(PemFiles.serverContext(
+                                PemFiles.keyManagers(certificate.certificateFile(), certificate.keyFile()))));
         int port = server.server().httpPort();
 
         try (RawHttp https = new RawHttp(certificate.clientContext().getSocketFactory(), port)) {

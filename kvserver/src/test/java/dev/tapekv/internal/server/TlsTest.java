@@ -48,7 +48,7 @@ class TlsTest {
         identity = TestCertificate.create(folder, "EC");
         ServerOptions options = TestServer.tcpOnly()
                 .budget(BUDGET)
-                .tls(PemFiles.serverContext(identity.certificateFile(), identity.keyFile()));
+                .tls(PemFiles.serverContext(PemFiles.keyManagers(identity.certificateFile(), identity.keyFile())));
         server = TestServer.start(folder.resolve("data"), new StoreOptions(), options);
     }
 
@@ -170,7 +170,7 @@ class TlsTest {
     }
 
     private static void assertRefused(Path certificate, Path key, String cause) {
-        assertThatThrownBy(() -> PemFiles.serverContext(certificate, key))
+        assertThatThrownBy(() -> PemFiles.serverContext(PemFiles.keyManagers(certificate, key)))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(cause);
     }

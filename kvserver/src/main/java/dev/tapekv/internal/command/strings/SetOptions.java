@@ -10,7 +10,7 @@ import dev.tapekv.internal.types.SetCondition;
 import org.jspecify.annotations.Nullable;
 
 /** The options of {@code SET} or {@code GETEX}. One instance is filled again and again, so that neither allocates. */
-public final class SetOptions {
+final class SetOptions {
     SetCondition condition = SetCondition.ALWAYS;
 
     /** The argument that {@link SetCondition#IF_EQUAL} compares with. */

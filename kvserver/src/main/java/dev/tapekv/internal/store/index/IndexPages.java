@@ -9,10 +9,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The index's memory: 8-byte slots outside the heap, numbered straight through, handed out a page at a time. */
-public final class IndexPages implements AutoCloseable {
+final class IndexPages implements AutoCloseable {
     static final int SLOT_BITS = 13;
     static final int SLOTS = 1 << SLOT_BITS;
-    public static final int PAGE_BYTES = SLOTS * Long.BYTES;
+    static final int PAGE_BYTES = SLOTS * Long.BYTES;
 
     private static final int CHUNK_PAGE_BITS = 6;
     private static final int CHUNK_SLOT_BITS = CHUNK_PAGE_BITS + SLOT_BITS;
@@ -56,7 +56,7 @@ public final class IndexPages implements AutoCloseable {
         return ((int) slot << 3) & (CHUNK_BYTES - 1);
     }
 
-    public int count() {
+    int count() {
         return count;
     }
 
