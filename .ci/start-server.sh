@@ -10,7 +10,21 @@ clean_up() {
 }
 trap clean_up EXIT
 
-# Starts an empty server with the given options, and sets $port.
+fail() {
+  echo "$(basename "$0" .sh): $*" >&2
+  tail -n 15 "$work"/*.log >&2
+  exit 1
+}
+expect() { [[ $2 == $1 ]] || fail "expected '$1', got '$2'"; }
+eventually() {
+  local deadline=$((SECONDS + 120))
+  until "$@" >/dev/null 2>&1; do
+    [ $SECONDS -lt $deadline ] || fail "waited in vain for: $*"
+    sleep 0.5
+  done
+}
+
+# Starts an empty server with the given options, and sets $port and $http_url.
 start_server() {
   local folder
   folder=$(mktemp -d -p "$work")
@@ -21,4 +35,5 @@ start_server() {
     sleep 0.1
   done
   port=$(sed -n 's|.*tapekv://[^:]*:\([0-9]*\).*|\1|p' "$folder/log")
+  http_url=$(grep -m1 'is ready' "$folder/log" | grep -o 'http://[^ ]*' || true) # None with TLS.
 }

@@ -4,20 +4,6 @@
 set -euo pipefail
 source .ci/start-server.sh
 
-fail() {
-  echo "cluster operations: $*" >&2
-  tail -n 15 "$work"/*.log >&2
-  exit 1
-}
-expect() { [[ $2 == $1 ]] || fail "expected '$1', got '$2'"; }
-eventually() {
-  local deadline=$((SECONDS + 120))
-  until "$@" >/dev/null 2>&1; do
-    [ $SECONDS -lt $deadline ] || fail "waited in vain for: $*"
-    sleep 0.5
-  done
-}
-
 key=(-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2)
 openssl req -x509 "${key[@]}" -subj /CN=authority -keyout "$work/ca.key" -out "$work/ca.pem" 2>/dev/null
 for id in a b c; do

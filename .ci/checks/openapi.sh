@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Schemathesis holds a real server, with a password, to its own /openapi.json.
 set -euo pipefail
-. .ci/http/serve.sh
+source .ci/start-server.sh
 
 python3 -m venv "$work/venv"
 "$work/venv/bin/pip" install --quiet --disable-pip-version-check schemathesis==4.32.5
 
 echo secret >"$work/password"
-serve --password-file "$work/password"
+start_server --password-file "$work/password"
 # Keys for listings to find, so that entries, values and cursors are held to their schemas too.
 for key in {0..9}{0..9} %FF%00; do
   printf 'url = "%s/kv/%s?ttl=3600"\n' "$http_url" "$key"

@@ -8,20 +8,6 @@ dpkg -s libfaketime >/dev/null 2>&1 || { apt-get update -qq && apt-get install -
 a_year_ahead=(env "LD_PRELOAD=$(dpkg -L libfaketime | grep 'libfaketimeMT.so.1$')" FAKETIME=+365d
   FAKETIME_DONT_FAKE_MONOTONIC=1 FAKETIME_FORCE_MONOTONIC_FIX=0 "${FIRST_TAPEKV:-./tapekv}")
 
-fail() {
-  echo "wrong clock: $*" >&2
-  tail -n 15 "$work"/*.log >&2
-  exit 1
-}
-expect() { [[ $2 == $1 ]] || fail "expected '$1', got '$2'"; }
-eventually() {
-  local deadline=$((SECONDS + 120))
-  until "$@" >/dev/null 2>&1; do
-    [ $SECONDS -lt $deadline ] || fail "waited in vain for: $*"
-    sleep 0.5
-  done
-}
-
 # Below the range that the system hands out by itself.
 declare -A tcp=([single]=17740 [a]=17741 [b]=17742 [c]=17743)
 item() { echo "$1=127.0.0.1:${tcp[$1]}:$((tcp[$1] + 10)):$((tcp[$1] + 20))"; }
