@@ -1,18 +1,25 @@
 package dev.tapekv;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,13 +48,18 @@ final class CanonicalKeys {
     };
 
     private final Map<List<Object>, Object> shared = new HashMap<>();
-    private @Nullable Field unordered;
+    private boolean hasRandomOrder;
 
     private CanonicalKeys() {}
 
-    /** TapeKV 0.1.0 stored keys as they were given, so a key that is there in that form keeps it. */
+    /**
+     * TapeKV 0.1.0 stored keys as they were given, so a key that is there in that form keeps it.
+     *
+     * @param sortingEncoder encodes as the codec does, but writes immutable collections {@link #inOrder}
+     */
     @SuppressWarnings({"unchecked", "NullAway"}) // A key is rebuilt as the type that it had.
-    static <T> byte[] encode(Codec<T> codec, Type type, T key, Predicate<byte[]> isStored) {
+    static <T> byte[] encode(
+            Codec<T> codec, Type type, T key, Function<T, byte[]> sortingEncoder, Predicate<byte[]> isStored) {
         byte[] asGiven = codec.encode(key);
         CanonicalKeys form = new CanonicalKeys();
         byte[] canonical;
@@ -56,20 +68,46 @@ final class CanonicalKeys {
                 return asGiven;
             }
             form.shared.clear();
-            canonical = codec.encode((T) form.rebuild(codec.decode(asGiven), type));
+            T rebuilt = (T) form.rebuild(codec.decode(asGiven), type);
+            canonical = form.hasRandomOrder ? sortingEncoder.apply(rebuilt) : codec.encode(rebuilt);
         } catch (StackOverflowError cycle) {
             return asGiven;
         } catch (ReflectiveOperationException e) {
             throw Libraries.failure("cannot use this " + key.getClass().getName() + " as a key", e);
         }
-        if (form.unordered != null && !isStored.test(asGiven)) {
-            throw new CodecException(form.unordered.getDeclaringClass().getName() + " cannot be a key, since its"
-                    + " constructor puts " + form.unordered.getName() + " in an order that differs from one JVM to the"
-                    + " next: use a sorted set or map in place of copyOf");
+        return Arrays.equals(canonical, asGiven) || isStored.test(asGiven) ? asGiven : canonical;
+    }
+
+    /**
+     * A sorted copy of an immutable collection, and of those in it. A record's constructor may call {@code Set.copyOf},
+     * whose order differs from one JVM to the next, so such a part can be sorted only as it is written.
+     */
+    static Object inOrder(Object part) {
+        if (!ValueClasses.isImmutableCollection(part.getClass())) {
+            return part;
         }
-        return form.unordered != null || Arrays.equals(canonical, asGiven) || isStored.test(asGiven)
-                ? asGiven
-                : canonical;
+        if (part instanceof Map<?, ?> map) {
+            Map<Object, Object> copy = new LinkedHashMap<>();
+            sorted(map.keySet()).forEach(key -> copy.put(inOrder(key), inOrder(requireNonNull(map.get(key)))));
+            return copy;
+        }
+        Collection<@Nullable Object> copy = part instanceof Set ? new LinkedHashSet<>() : new ArrayList<>();
+        for (Object element : part instanceof Set<?> set ? sorted(set) : (Collection<?>) part) {
+            copy.add(element == null ? null : inOrder(element));
+        }
+        return copy;
+    }
+
+    private static boolean hasRandomOrder(@Nullable Object part) {
+        if (part == null || !ValueClasses.isImmutableCollection(part.getClass())) {
+            return false;
+        }
+        return part instanceof Map<?, ?> map
+                ? map.size() > 1
+                        || Stream.concat(map.keySet().stream(), map.values().stream())
+                                .anyMatch(CanonicalKeys::hasRandomOrder)
+                : (part instanceof Set<?> set && set.size() > 1)
+                        || ((Collection<?>) part).stream().anyMatch(CanonicalKeys::hasRandomOrder);
     }
 
     /** A quick look at the parts of a key, which passes the usual ones without a copy. */
@@ -94,13 +132,13 @@ final class CanonicalKeys {
         if (isNan(value)) {
             return value instanceof Float ? (Object) Float.NaN : (Object) Double.NaN;
         }
-        if (value instanceof List<?> list && accepts(declared, ArrayList.class)) {
+        if (value instanceof List<?> list && accepts(declared, value, ArrayList.class)) {
             return share(rebuildAll(list, argument(declared, 0)));
         }
-        if (value instanceof Set<?> set && accepts(declared, LinkedHashSet.class)) {
+        if (value instanceof Set<?> set && accepts(declared, value, LinkedHashSet.class)) {
             return share(new LinkedHashSet<>(rebuildAll(sorted(set), argument(declared, 0))));
         }
-        if (value instanceof Map<?, ?> map && accepts(declared, LinkedHashMap.class)) {
+        if (value instanceof Map<?, ?> map && accepts(declared, value, LinkedHashMap.class)) {
             Map<@Nullable Object, @Nullable Object> copy = new LinkedHashMap<>();
             for (Object key : sorted(map.keySet())) {
                 copy.put(rebuild(key, argument(declared, 0)), rebuild(map.get(key), argument(declared, 1)));
@@ -133,11 +171,7 @@ final class CanonicalKeys {
         }
         Object rebuilt = ValueClasses.constructorOf(whole.getClass()).newInstance(parts.toArray());
         for (Field field : fields) {
-            Object part = field.get(rebuilt);
-            int size = part instanceof Set<?> set ? set.size() : part instanceof Map<?, ?> map ? map.size() : 0;
-            if (size > 1 && ValueClasses.isImmutableCollection(part.getClass())) {
-                unordered = field;
-            }
+            hasRandomOrder |= hasRandomOrder(field.get(rebuilt));
         }
         return rebuilt;
     }
@@ -179,12 +213,23 @@ final class CanonicalKeys {
         return (value instanceof Double wide && wide.isNaN()) || (value instanceof Float narrow && narrow.isNaN());
     }
 
-    private static boolean accepts(Type declared, Class<?> replacement) {
+    private static boolean accepts(Type declared, Object value, Class<?> replacement) {
         Type raw = declared instanceof ParameterizedType generic ? generic.getRawType() : declared;
-        return raw instanceof Class<?> plain && plain.isAssignableFrom(replacement);
+        if (raw instanceof Class<?> plain) {
+            return plain.isAssignableFrom(replacement);
+        }
+        // A type variable or a wildcard may stand for any type of the value that a program can name.
+        Class<?> actual = value.getClass();
+        return actual.isAssignableFrom(replacement)
+                || (AllowedClasses.isJdk(actual)
+                        && !Modifier.isPublic(actual.getModifiers())
+                        && !(value instanceof SortedSet || value instanceof SortedMap || value instanceof EnumSet));
     }
 
     private static Type argument(Type declared, int index) {
-        return declared instanceof ParameterizedType generic ? generic.getActualTypeArguments()[index] : Object.class;
+        if (declared instanceof ParameterizedType generic) {
+            return generic.getActualTypeArguments()[index];
+        }
+        return declared instanceof Class ? Object.class : declared;
     }
 }

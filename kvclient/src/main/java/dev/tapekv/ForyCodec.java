@@ -4,8 +4,10 @@ import dev.tapekv.internal.keys.KeyEncoder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import org.apache.fory.BaseFory;
 import org.apache.fory.Fory;
 import org.apache.fory.ThreadSafeFory;
+import org.apache.fory.config.ForyBuilder;
 
 /** Fory in its compatible mode, which stores the names of classes, fields and enum constants with each value. */
 final class ForyCodec<T> implements Codec<T>, KeyEncoder<T> {
@@ -19,17 +21,21 @@ final class ForyCodec<T> implements Codec<T>, KeyEncoder<T> {
     // Two, because Fory describes an enum in other bytes once it has read one.
     private final ThreadSafeFory writer;
     private final ThreadSafeFory reader;
+    private final Pool<Fory> sortingWriters;
 
     ForyCodec(Class<T> type, List<Class<?>> alsoAllowed) {
         this.type = type;
         AllowedClasses allowed = new AllowedClasses(type, alsoAllowed);
         ClassLoader loader = Libraries.loaderFor(type, alsoAllowed);
         hasEnums = type.isEnum() || allowed.ownClasses().anyMatch(Class::isEnum);
-        writer = build(allowed, loader, alsoAllowed);
-        reader = build(allowed, loader, alsoAllowed);
+        writer = builder(allowed, loader, alsoAllowed).buildThreadSafeFory();
+        reader = builder(allowed, loader, alsoAllowed).buildThreadSafeFory();
+        sortingWriters = new Pool<>(() -> builder(allowed, loader, alsoAllowed)
+                .withModule(ForySerializers::sortImmutableCollections)
+                .build());
     }
 
-    private static ThreadSafeFory build(AllowedClasses allowed, ClassLoader loader, List<Class<?>> alsoAllowed) {
+    private static ForyBuilder builder(AllowedClasses allowed, ClassLoader loader, List<Class<?>> alsoAllowed) {
         return Fory.builder()
                 .withXlang(false)
                 .withCompatible(true)
@@ -50,15 +56,25 @@ final class ForyCodec<T> implements Codec<T>, KeyEncoder<T> {
                         throw AllowedClasses.forbidden(className);
                     }
                     return true;
-                })
-                .buildThreadSafeFory();
+                });
     }
 
     @Override
     public byte[] encode(T value) {
+        return encode(value, writer);
+    }
+
+    private byte[] encodeSorted(T key) {
+        Fory sorting = sortingWriters.take();
+        byte[] bytes = encode(key, sorting);
+        sortingWriters.giveBack(sorting);
+        return bytes;
+    }
+
+    private byte[] encode(T value, BaseFory fory) {
         T checked = type.cast(value);
         try {
-            return writer.serialize(checked);
+            return fory.serialize(checked);
         } catch (RuntimeException | StackOverflowError e) {
             throw Libraries.failure("Fory cannot encode this " + type.getName(), e);
         }
@@ -74,7 +90,7 @@ final class ForyCodec<T> implements Codec<T>, KeyEncoder<T> {
                 return afterReading;
             }
         }
-        return CanonicalKeys.encode(this, type, key, isStored);
+        return CanonicalKeys.encode(this, type, key, this::encodeSorted, isStored);
     }
 
     @Override

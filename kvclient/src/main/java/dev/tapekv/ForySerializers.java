@@ -9,6 +9,8 @@ import java.util.Collection;
 import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.SimpleTimeZone;
 import java.util.TimeZone;
 import java.util.function.UnaryOperator;
@@ -22,6 +24,7 @@ import org.apache.fory.serializer.Serializer;
 import org.apache.fory.serializer.TimeSerializers.LocalDateTimeSerializer;
 import org.apache.fory.serializer.TimeSerializers.ZonedDateTimeSerializer;
 import org.apache.fory.serializer.collection.CollectionSerializer;
+import org.apache.fory.serializer.collection.MapSerializer;
 
 /** Corrects Fory where it would change one of the JDK's values. Every other value keeps the bytes that Fory gives it. */
 final class ForySerializers {
@@ -51,6 +54,30 @@ final class ForySerializers {
                     return calendar;
                 },
                 calendar -> calendar);
+    }
+
+    /** Has a Fory that only writes put immutable collections {@linkplain CanonicalKeys#inOrder in order}. */
+    @SuppressWarnings({"rawtypes", "unchecked"}) // Fory's signatures.
+    static void sortImmutableCollections(Fory fory) {
+        TypeResolver resolver = fory.getTypeResolver();
+        for (Object sample : List.of(List.of(), List.of(1), Set.of(), Set.of(1))) {
+            Class type = sample.getClass();
+            resolver.registerInternalSerializer(type, new CollectionSerializer(resolver, type, true) {
+                @Override
+                public Collection onCollectionWrite(WriteContext context, Collection elements) {
+                    return super.onCollectionWrite(context, (Collection) CanonicalKeys.inOrder(elements));
+                }
+            });
+        }
+        for (Object sample : List.of(Map.of(), Map.of(1, 1))) {
+            Class type = sample.getClass();
+            resolver.registerInternalSerializer(type, new MapSerializer(resolver, type, true) {
+                @Override
+                public Map onMapWrite(WriteContext context, Map entries) {
+                    return super.onMapWrite(context, (Map) CanonicalKeys.inOrder(entries));
+                }
+            });
+        }
     }
 
     /** Fory stores no script and no extensions. */

@@ -10,6 +10,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.nustaq.serialization.FSTClazzInfo;
 import org.nustaq.serialization.FSTConfiguration;
@@ -33,7 +34,8 @@ final class FstCodec<T> implements Codec<T>, KeyEncoder<T> {
     private final AllowedClasses allowed;
     private final ClassShapes shapes;
     private final ClassLoader loader;
-    private final Pool<Engine> engines = new Pool<>(Engine::new);
+    private final Pool<Engine> engines = new Pool<>(() -> new Engine(UnaryOperator.identity()));
+    private final Pool<Engine> sortingEngines = new Pool<>(() -> new Engine(CanonicalKeys::inOrder));
 
     FstCodec(Class<T> type, List<Class<?>> alsoAllowed) {
         this.type = type;
@@ -44,20 +46,24 @@ final class FstCodec<T> implements Codec<T>, KeyEncoder<T> {
 
     @Override
     public byte[] encode(T value) {
+        return encode(value, engines);
+    }
+
+    private byte[] encode(T value, Pool<Engine> pool) {
         T checked = type.cast(value);
-        Engine engine = engines.take();
+        Engine engine = pool.take();
         try {
             return engine.encode(checked);
         } catch (Exception | StackOverflowError e) {
             throw Libraries.failure("FST cannot encode this " + type.getName(), e);
         } finally {
-            engines.giveBack(engine);
+            pool.giveBack(engine);
         }
     }
 
     @Override
     public byte[] encodeKey(T key, Predicate<byte[]> isStored) {
-        return CanonicalKeys.encode(this, type, key, isStored);
+        return CanonicalKeys.encode(this, type, key, rebuilt -> encode(rebuilt, sortingEngines), isStored);
     }
 
     @Override
@@ -99,10 +105,10 @@ final class FstCodec<T> implements Codec<T>, KeyEncoder<T> {
         private @Nullable Writer idleWriter;
         private @Nullable Reader idleReader;
 
-        Engine() {
+        Engine(UnaryOperator<Object> arrange) {
             configuration.setClassLoader(loader);
             configuration.setVerifier(FstCodec.this::requireAllowed);
-            configuration.setSerializerRegistryDelegate(FstSerializers::forClass);
+            configuration.setSerializerRegistryDelegate(stored -> FstSerializers.forClass(stored, arrange));
             configuration.registerSerializer(Timestamp.class, timestamps, true);
         }
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +31,12 @@ import org.nustaq.serialization.FSTObjectSerializer;
 final class FstSerializers {
     private FstSerializers() {}
 
-    static @Nullable FSTObjectSerializer forClass(Class<?> type) {
+    /** @param arrange gives an immutable collection in the order in which to write it */
+    static @Nullable FSTObjectSerializer forClass(Class<?> type, UnaryOperator<Object> arrange) {
         if (type.isRecord()) {
             return new RecordParts(type);
         }
-        return ValueClasses.isImmutableCollection(type) ? new CollectionParts(type) : null;
+        return ValueClasses.isImmutableCollection(type) ? new CollectionParts(type, arrange) : null;
     }
 
     /** Such an object exists only after its parts, so none of them can refer back to it. */
@@ -190,13 +192,16 @@ final class FstSerializers {
 
     private static final class CollectionParts extends Parts {
         private final Class<?> type;
+        private final UnaryOperator<Object> arrange;
 
-        CollectionParts(Class<?> type) {
+        CollectionParts(Class<?> type, UnaryOperator<Object> arrange) {
             this.type = type;
+            this.arrange = arrange;
         }
 
         @Override
-        Object[] takeApart(Object whole) {
+        Object[] takeApart(Object given) {
+            Object whole = arrange.apply(given);
             return whole instanceof Map<?, ?> map
                     ? map.entrySet().stream()
                             .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))

@@ -57,6 +57,8 @@ final class JsonCodec<T> implements Codec<T>, KeyEncoder<T> {
     private final ObjectMapper mapper;
     private final ObjectReader reader;
     private final ObjectWriter writer;
+    /** Made on first use, since few keys need it. */
+    private volatile @Nullable ObjectWriter sortingWriter;
     /** Null if every value must be read back. */
     private final @Nullable JsonTypes exactTypes;
     /** What was in a value that read back. */
@@ -71,10 +73,14 @@ final class JsonCodec<T> implements Codec<T>, KeyEncoder<T> {
         type = (Class<T>) MethodType.methodType(root.getRawClass()).wrap().returnType();
         name = declared.getTypeName();
         reader = mapper.readerFor(root);
-        // A list's class does not tell that its elements need their type's name written.
-        writer = root.hasGenericTypes() ? mapper.writerFor(root) : mapper.writer();
+        writer = writerOf(mapper, root);
         JsonTypes types = new JsonTypes(mapper.getTypeFactory(), root);
         exactTypes = own == null && types.isExact() ? types : null;
+    }
+
+    /** A list's class does not tell that its elements need their type's name written. */
+    private static ObjectWriter writerOf(ObjectMapper mapper, JavaType root) {
+        return root.hasGenericTypes() ? mapper.writerFor(root) : mapper.writer();
     }
 
     private static ObjectMapper storageMapper() {
@@ -111,7 +117,7 @@ final class JsonCodec<T> implements Codec<T>, KeyEncoder<T> {
             generator.spot(value);
             writer.writeValue(generator, type.cast(value));
         } catch (IOException e) {
-            throw new CodecException("cannot write this " + name + " as JSON: " + e.getMessage(), e);
+            throw cannotWrite(e);
         }
         byte[] json = out.toByteArray();
         if (exactTypes == null || spotter.sawSurrogateInName || !spotter.untried.isEmpty()) {
@@ -151,7 +157,7 @@ final class JsonCodec<T> implements Codec<T>, KeyEncoder<T> {
     @Override
     public byte[] encodeKey(T key, Predicate<byte[]> isStored) {
         try {
-            return CanonicalKeys.encode(this, declared, key, isStored);
+            return CanonicalKeys.encode(this, declared, key, this::encodeSorted, isStored);
         } catch (CodecException refused) { // TapeKV 0.1.0 may have stored it all the same.
             try {
                 byte[] unchecked = writer.writeValueAsBytes(key);
@@ -163,6 +169,25 @@ final class JsonCodec<T> implements Codec<T>, KeyEncoder<T> {
             }
             throw refused;
         }
+    }
+
+    private byte[] encodeSorted(T key) {
+        ObjectWriter sorting = sortingWriter;
+        if (sorting == null) {
+            sorting = writerOf(mapper.copy().registerModule(new JsonSorting()), reader.getValueType());
+            sortingWriter = sorting;
+        }
+        try {
+            byte[] json = sorting.writeValueAsBytes(key);
+            requireReadsBack(key, json);
+            return json;
+        } catch (IOException e) {
+            throw cannotWrite(e);
+        }
+    }
+
+    private CodecException cannotWrite(IOException cause) {
+        return new CodecException("cannot write this " + name + " as JSON: " + cause.getMessage(), cause);
     }
 
     @Override

@@ -36,7 +36,7 @@ final class StructCodec<R extends Record> implements Codec<R>, KeyEncoder<R> {
 
     @Override
     public byte[] encodeKey(R key, Predicate<byte[]> isStored) {
-        return CanonicalKeys.encode(this, Record.class, key, isStored);
+        return CanonicalKeys.encode(this, Record.class, key, this::encode, isStored);
     }
 
     @Override

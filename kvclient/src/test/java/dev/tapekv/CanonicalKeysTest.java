@@ -1,6 +1,8 @@
 package dev.tapekv;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,6 +24,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -58,11 +61,15 @@ class CanonicalKeysTest {
 
     record Sorted(List<TreeSet<String>> groups) implements Serializable {}
 
-    record Copied(Set<String> names) implements Serializable {
+    record Copied(Set<String> names, Map<String, Route> routes, List<Set<String>> groups) implements Serializable {
         Copied {
             names = Set.copyOf(names);
+            routes = Map.copyOf(routes);
+            groups = groups.stream().map(Set::copyOf).toList();
         }
     }
+
+    record Pair<A, B>(A first, B second) implements Serializable {}
 
     @ParameterizedTest(name = "{0}, seed 1")
     @ValueSource(strings = {"json", "fst", "fory"})
@@ -118,12 +125,45 @@ class CanonicalKeysTest {
                 .isEqualTo("{\"names\":[\"\",\"B\",\"a\",\"aa\",\"b\"]}");
     }
 
-    @Test
-    void aNewKeyWhoseOrderChangesWithTheJvmIsRefused() {
-        Codec<Copied> codec = Codecs.json(Copied.class);
-        Copied key = new Copied(Set.of("a", "b"));
-        assertThatThrownBy(() -> newKey(codec, key)).hasMessageContainingAll("Copied", "names", "sorted set");
+    @ParameterizedTest
+    @ValueSource(strings = {"json", "fst", "fory"})
+    void whatAConstructorCopiesIsWrittenInOrder(String name) {
+        List<String> words = IntStream.range(100, 136)
+                .mapToObj(n -> n * 7 + "~word")
+                .sorted()
+                .toList();
+        Route route = new Route("a", "b");
+        Copied key = new Copied(
+                Set.copyOf(words.subList(0, 12)),
+                words.subList(12, 24).stream().collect(toMap(word -> word, word -> route)),
+                List.of(Set.copyOf(words.subList(24, 36))));
+        Codec<Copied> codec = codec(name, Copied.class);
+
+        byte[] stored = newKey(codec, key);
+
+        assertThat(new String(stored, ISO_8859_1)).contains(words);
+        assertThat(words.stream().map(new String(stored, ISO_8859_1)::indexOf))
+                .satisfies(at -> assertThat(List.copyOf(at.subList(0, 12))).isSorted())
+                .satisfies(at -> assertThat(List.copyOf(at.subList(12, 24))).isSorted())
+                .satisfies(at -> assertThat(List.copyOf(at.subList(24, 36))).isSorted());
+        assertThat(codec.decode(stored)).isEqualTo(key);
+        assertThat(newKey(codec, codec.decode(stored))).isEqualTo(stored);
         assertThat(encoder(codec).encodeKey(key, bytes -> true)).isEqualTo(codec.encode(key));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fst", "fory"})
+    @SuppressWarnings({"rawtypes", "unchecked"})
+    void thePartsOfAGenericKeyHaveOneFormAndKeepATypeThatItMayName(String name) {
+        Codec<Pair> codec = codec(name, Pair.class);
+        byte[] expected = newKey(codec, new Pair<>(List.of("a"), Set.of("b", "c")));
+
+        assertThat(newKey(codec, new Pair<>(new ArrayList<>(List.of("a")), new LinkedHashSet<>(List.of("c", "b")))))
+                .isEqualTo(expected);
+        assertThat(newKey(codec, new Pair<>(Arrays.asList("a"), new HashSet<>(List.of("c", "b")))))
+                .isEqualTo(expected);
+        Pair<List<?>, ?> read = codec.decode(newKey(codec, new Pair<>(List.of(new TreeSet<>(Set.of("a"))), 1)));
+        assertThat(read.first().get(0)).isInstanceOf(TreeSet.class);
     }
 
     @Test
