@@ -110,7 +110,7 @@ class BatchTest extends HttpFixture {
     @Test
     void anExpiryThatIsNoNumberDoesNotPassForNone() {
         http.put("/kv/k?ttl=5", "v");
-        for (String expiry : List.of("'expires_at':null", "'expires_at':NaN", "'ttl':null")) {
+        for (String expiry : List.of("'expires_at':null", "'expires_at':NaN", "'expires_at':''", "'ttl':null")) {
             assertThat(batch("{'op':'expire','key':'k'," + expiry + "}").problem())
                     .as(expiry)
                     .startsWith("400");

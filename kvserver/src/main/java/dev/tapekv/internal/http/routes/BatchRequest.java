@@ -76,9 +76,13 @@ final class BatchRequest {
     }
 
     private void read(String name, JsonParser json) throws IOException {
-        // An import takes null for none. Here it is more likely a failed calculation, which must not remove an expiry.
+        // An import takes null or an empty string for none. Here it is more likely a failed calculation, which must not
+        // remove an expiry.
         if (json.hasToken(JsonToken.VALUE_NULL)) {
             throw new InvalidEntryException(Json.quote(name) + " must not be null");
+        }
+        if (name.equals("expires_at") && json.hasToken(JsonToken.VALUE_STRING)) {
+            throw new InvalidEntryException("\"expires_at\" must be a whole number, not a string");
         }
         switch (name) {
             case "op" -> kind = kindOf(Json.readText(name, json));
