@@ -30,6 +30,7 @@ class HeadersTest extends HttpFixture {
         }
         assertThat(http.put("/kv/k", "v", "Content-Encoding: Identity").status())
                 .isEqualTo(201);
+        assertThat(http.put("/kv/k", "v", "Content-Encoding: UTF-8").status()).isEqualTo(204);
     }
 
     @Test

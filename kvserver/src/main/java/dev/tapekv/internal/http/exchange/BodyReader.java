@@ -71,10 +71,11 @@ public final class BodyReader {
         takeTurn(undertow.getRequestChannel());
     }
 
-    /** Taken as it came, a compressed body would later be served as if it were plain. */
+    /** Taken as it came, a compressed body would later be served as if it were plain. Some clients put their charset in this header, which is no coding. */
     private void refuseEncoded() {
         String codings = exchange.listHeader(Headers.CONTENT_ENCODING);
-        if (codings != null && !codings.replaceAll("(?i)identity|[\\s,]", "").isEmpty()) {
+        if (codings != null
+                && !codings.replaceAll("(?i)identity|utf-?8|[\\s,]", "").isEmpty()) {
             exchange.setHeader(Headers.ACCEPT_ENCODING, "identity");
             throw new Problem(
                     415, "Content-Encoding " + Json.quote(codings) + " is not supported; send the body as it is");
