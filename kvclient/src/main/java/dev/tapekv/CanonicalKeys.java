@@ -53,7 +53,7 @@ final class CanonicalKeys {
     private CanonicalKeys() {}
 
     /**
-     * TapeKV 0.1.0 stored keys as they were given, so a key that is there in that form keeps it.
+     * The first release stored keys as they were given, so a key that is there in that form keeps it.
      *
      * @param sortingEncoder encodes as the codec does, but writes immutable collections {@link #inOrder}
      */

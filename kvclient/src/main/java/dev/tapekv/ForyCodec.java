@@ -82,7 +82,7 @@ final class ForyCodec<T> implements Codec<T>, KeyEncoder<T> {
 
     @Override
     public byte[] encodeKey(T key, Predicate<byte[]> isStored) {
-        if (hasEnums) { // TapeKV 0.1.0 wrote with the Fory that it read with.
+        if (hasEnums) { // The first release wrote with the Fory that it read with.
             byte[] plain = encode(key);
             decode(plain);
             byte[] afterReading = reader.serialize(key);

@@ -158,7 +158,7 @@ final class JsonCodec<T> implements Codec<T>, KeyEncoder<T> {
     public byte[] encodeKey(T key, Predicate<byte[]> isStored) {
         try {
             return CanonicalKeys.encode(this, declared, key, this::encodeSorted, isStored);
-        } catch (CodecException refused) { // TapeKV 0.1.0 may have stored it all the same.
+        } catch (CodecException refused) { // The first release may have stored it all the same.
             try {
                 byte[] unchecked = writer.writeValueAsBytes(key);
                 if (isStored.test(unchecked)) {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.SimpleTimeZone;
 import java.util.stream.Stream;
 
-/** Run with TapeKV 0.1.0's jars on the class path, this prints {@code released-codecs.txt}. */
+/** Run with the first release's jars on the class path, this prints {@code released-codecs.txt}. */
 final class ReleasedBytes {
     /** Fory describes the declared types of fields, which a {@link Box} would not show. */
     record Typed(Locale locale, ZonedDateTime at, List<Locale> more, Map<String, Long> counts)

@@ -75,7 +75,13 @@ final class RemoteProcedures implements AutoCloseable {
         try {
             return match(command(MATCH_FROM, name, fromKey, arguments));
         } catch (TapeKvException e) {
-            throw RespStore.isUnknownCommand(e) ? new OrderUnsupportedException(e) : e;
+            if (!RespStore.isUnknownCommand(e)) {
+                throw e;
+            }
+            if (fromKey.length > 0) {
+                throw new OrderUnsupportedException(e); // Starting again would repeat matches.
+            }
+            return match(name, ScanCursor.unorderedAt(0), arguments);
         }
     }
 

@@ -160,7 +160,7 @@ public class RespStore extends AbstractStore {
             try {
                 count(KeyRange.all()); // This waits for the tree of keys, which a slice's timeout might not.
             } catch (OrderUnsupportedException released) {
-                return procedures.match(name, ScanCursor.unorderedAt(0), arguments);
+                // There is nothing to wait for.
             }
         }
         return procedures.match(name, cursor, arguments);

@@ -75,6 +75,7 @@ class RespStoreTest {
     void aServerWithoutOrderStillStreamsMatches() throws Exception {
         CompletableFuture<Long> matches =
                 CompletableFuture.supplyAsync(() -> store.matches("all").count());
+        refuseAsUnknown(peer, "TAPE.RANGES");
         Peer side = server.nextConnection();
         refuseAsUnknown(side, "TAPE.MATCHFROM");
         assertThat(side.read()).isEqualTo("TAPE.MATCH all 0");
