@@ -9,34 +9,17 @@ import dev.tapekv.internal.disk.LocalDisk;
 import dev.tapekv.internal.store.access.ExclusiveAccess;
 import dev.tapekv.internal.store.access.KeyWatch;
 import dev.tapekv.internal.store.access.ReadAccess;
-import dev.tapekv.internal.store.access.SharedAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.backup.Snapshot;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
-import dev.tapekv.internal.store.index.KeyOrder;
-import dev.tapekv.internal.store.index.LiveRecords;
-import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
-import dev.tapekv.internal.store.log.Segment;
-import dev.tapekv.internal.store.log.Syncer;
-import dev.tapekv.internal.store.maintenance.ClockCorrection;
-import dev.tapekv.internal.store.maintenance.Compactor;
-import dev.tapekv.internal.store.maintenance.Expirer;
-import dev.tapekv.internal.store.maintenance.Maintenance;
-import dev.tapekv.internal.store.recovery.Recovery;
-import dev.tapekv.internal.store.space.DiskBudget;
 import dev.tapekv.internal.store.space.SegmentAllocator;
-import dev.tapekv.internal.store.space.SegmentReclaimer;
-import dev.tapekv.internal.store.support.FailureLatch;
-import dev.tapekv.internal.store.support.PeriodicTask;
 import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreLock;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -49,31 +32,12 @@ public final class Store implements AutoCloseable {
     /** Where a replica keeps what is not the store's, inside the store's folder. */
     public static final String REPLICA_FOLDER = ManifestFile.REPLICA_FOLDER;
 
-    private static final long SECOND_NANOS = 1_000_000_000L;
-
     private final Disk disk;
     private final StoreOptions options;
     private final boolean syncAlways;
     private final StoreLock lock = new StoreLock();
-    // These change only in replaceFiles, while the store is closed.
-    private FailureLatch failure;
-    private LiveRecords records;
-    private KeyOrder order;
-    private DiskBudget budget;
-    private SegmentAllocator allocator;
-    private Syncer syncer;
-    private SegmentReclaimer reclaimer;
-    private Compactor compactor;
-    private Expirer expirer;
-    private StoreClock clock;
-    private ClockCorrection correction;
-    private Maintenance maintenance;
-    private ExclusiveAccess writer;
-    private final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
-    private PeriodicTask orderTask;
-    private PeriodicTask commitTask;
-    private PeriodicTask manifestTask;
-    private PeriodicTask maintenanceTask;
+    /** Changes only in {@link #replaceFiles}, while the store is closed. */
+    private StoreParts parts;
     /** Shared by callers that work on the files outside the store's lock, so that close can wait for them. */
     private final ReadWriteLock filesInUse = new ReentrantReadWriteLock();
     /** The log's end after the latest write that a caller made. */
@@ -122,60 +86,8 @@ public final class Store implements AutoCloseable {
     }
 
     private void load(Manifest manifest) throws IOException {
-        failure = new FailureLatch(options.warnings());
-        clock = new StoreClock(options.clock(), manifest.timeMillis(), manifest.lastVersion());
-        records = Recovery.run(disk, manifest, clock, options);
-        Log log = records.log();
-        try {
-            budget = new DiskBudget(disk, records, options);
-            allocator = new SegmentAllocator(disk, log, budget, manifest.storeId(), options, this::wakeMaintenance);
-        } catch (IOException e) {
-            releaseMemory();
-            throw e;
-        }
-        syncer = new Syncer(disk, lock, log, clock, failure, manifest);
-        reclaimer = new SegmentReclaimer(disk, budget, log.tail(), options.warnings());
-        compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
-        expirer = new Expirer(records, clock);
-
-        order = new KeyOrder(records, lock, options, () -> orderTask.wake());
-        writer = new ExclusiveAccess(records, order, clock, allocator, failure, this::endWrite);
-        correction = new ClockCorrection(lock, records, writer, allocator, clock, syncer, failure);
-        maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
-        Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
-        orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure::fail);
-
-        commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, this::forceWritten, failure::fail);
-        manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure::fail);
-        maintenanceTask =
-                new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure::fail);
-        if (!options.isReplica()) {
-            followClock();
-        }
-        if (options.backgroundThreads()) {
-            manifestTask.start();
-            maintenanceTask.start();
-            orderTask.start();
-            if (syncAlways) {
-                commitTask.start();
-            }
-        }
-    }
-
-    /** Before anybody can write, so that no expiry counts from a time that the clock has left behind. */
-    private void followClock() throws IOException {
-        try {
-            while (correction.advance()) {
-                // To the end.
-            }
-            if (clock.skipLostVersions() && !syncer.writeManifest()) {
-                throw new IOException("its manifest cannot be opened");
-            }
-        } catch (IOException | RuntimeException e) {
-            releaseMemory();
-            allocator.close();
-            throw e;
-        }
+        parts = new StoreParts(disk, manifest, options, lock, this::endWrite, this::forceWritten);
+        parts.startTasks();
     }
 
     /** Takes the lock for reading. Close the result soon, on the same thread. */
@@ -185,31 +97,31 @@ public final class Store implements AutoCloseable {
             lock.unlockRead(stripe);
             throw closedException();
         }
-        if (writer.hasUnindexed()) {
+        if (parts.writer.hasUnindexed()) {
             lock.unlockRead(stripe);
             lockIndexed();
             lock.downgrade(stripe);
         }
-        return readers[stripe];
+        return parts.readers[stripe];
     }
 
     /** Takes the lock for writing. Close the result soon, on the same thread. */
     public WriteAccess write() {
         lockIndexed();
-        writer.open();
-        if (correction.isDue()) {
+        parts.writer.open();
+        if (parts.correction.isDue()) {
             lock.unlockWrite();
-            usingFiles(correction::begin);
+            usingFiles(parts.correction::begin);
             lockIndexed();
-            writer.open();
+            parts.writer.open();
         }
-        return writer;
+        return parts.writer;
     }
 
     /** A put in an access of its own. When many follow each other, it is much the quicker way. Returns its version. */
     public long put(Slice key, Slice value) {
         lockOpen();
-        try (ExclusiveAccess access = writer) {
+        try (ExclusiveAccess access = parts.writer) {
             access.open();
             return access.putUnindexed(key, value);
         }
@@ -226,7 +138,7 @@ public final class Store implements AutoCloseable {
     private void lockIndexed() {
         lockOpen();
         try {
-            writer.enterUnindexed();
+            parts.writer.enterUnindexed();
         } catch (RuntimeException e) {
             lock.unlockWrite();
             throw e;
@@ -235,20 +147,20 @@ public final class Store implements AutoCloseable {
 
     /** Call it with an access open, so that no put slips in between what that has read and the watch. */
     public KeyWatch watch(Slice key) {
-        return writer.watches().add(records.hash(key));
+        return parts.writer.watches().add(parts.records.hash(key));
     }
 
     private void endWrite() {
         boolean outrun = false;
         try {
-            if (writer.appendedBytes() > 0) {
-                written.lazySet(records.log().end());
-                outrun = maintenance.afterWrite(writer.appendedBytes());
+            if (parts.writer.appendedBytes() > 0) {
+                written.lazySet(parts.records.log().end());
+                outrun = parts.maintenance.afterWrite(parts.writer.appendedBytes());
             }
         } finally {
             lock.unlockWrite();
         }
-        records.freeDiscardedIfMany();
+        parts.records.freeDiscardedIfMany();
         if (outrun) {
             catchUp();
         }
@@ -256,19 +168,10 @@ public final class Store implements AutoCloseable {
 
     private void catchUp() {
         try {
-            usingFiles(() -> maintenance.catchUp());
+            usingFiles(() -> parts.maintenance.catchUp());
         } catch (TapeKvException closedOrFailed) {
             // The caller's write is done. The next one is told.
         }
-    }
-
-    private void retire(Segment segment) {
-        reclaimer.add(segment);
-        wakeMaintenance();
-    }
-
-    private void wakeMaintenance() {
-        maintenanceTask.wake();
     }
 
     /**
@@ -286,36 +189,36 @@ public final class Store implements AutoCloseable {
      * @throws TapeKvException if it never will be, because a force failed
      */
     public boolean isDurable(long ticket) {
-        if (ticket <= syncer.durablePosition()) {
+        if (ticket <= parts.syncer.durablePosition()) {
             return true;
         }
-        failure.check();
-        commitTask.wake();
+        parts.failure.check();
+        parts.commitTask.wake();
         return false;
     }
 
     /** Blocks until a ticket's answer may be given. Call it without an access open. */
     public void awaitDurable(long ticket) {
-        if (ticket > syncer.durablePosition()) {
-            usingFiles(() -> syncer.force(ticket, written::get));
+        if (ticket > parts.syncer.durablePosition()) {
+            usingFiles(() -> parts.syncer.force(ticket, written::get));
         }
     }
 
     private void forceWritten() {
-        while (written.get() > syncer.durablePosition()) {
-            syncer.force(written.get(), written::get);
+        while (written.get() > parts.syncer.durablePosition()) {
+            parts.syncer.force(written.get(), written::get);
         }
     }
 
     /** Runs {@code wakeUp}, which must be quick, after each force, whether it succeeded or not. Returns its removal. */
     public Runnable onDurable(Runnable wakeUp) {
-        syncer.listeners().add(wakeUp);
-        return () -> syncer.listeners().remove(wakeUp);
+        parts.syncer.listeners().add(wakeUp);
+        return () -> parts.syncer.listeners().remove(wakeUp);
     }
 
     /** Blocks until everything written so far is durable, in either mode. Call it without an access open. */
     public void force() {
-        usingFiles(() -> syncer.writeManifest());
+        usingFiles(() -> parts.syncer.writeManifest());
     }
 
     /** Whether a time is so far ahead of a clock that it is to be set back, rather than wait for it. */
@@ -329,14 +232,14 @@ public final class Store implements AutoCloseable {
      */
     public boolean prepareToSetTimeBack() {
         boolean[] ready = {false};
-        usingFiles(() -> ready[0] = correction.prepare());
+        usingFiles(() -> ready[0] = parts.correction.prepare());
         return ready[0];
     }
 
     /** For a replica, whose cluster has agreed on a far earlier time. Keys that have expired stay gone. */
     public void setTimeBack(long millis) {
         usingFiles(() -> {
-            if (!correction.setBack(millis)) {
+            if (!parts.correction.setBack(millis)) {
                 throw new TapeKvException("the store's time cannot be set back yet");
             }
         });
@@ -344,47 +247,28 @@ public final class Store implements AutoCloseable {
 
     /** Does now, and to the end, the expiry and compaction that would follow once writes settle. */
     public void runMaintenance() {
-        usingFiles(() -> maintenance.round(true));
-        order.round();
+        usingFiles(() -> parts.maintenance.round(true));
+        parts.order.round();
     }
 
     /** Call it without an access open. */
     public Snapshot snapshot() {
         try (ReadAccess unused = read()) {
-            return new Snapshot(records.log(), syncer.describeLog());
+            return new Snapshot(parts.records.log(), parts.syncer.describeLog());
         }
     }
 
     /** About how many bytes puts may still take. Call it without an access open. */
     public long putRoomBytes() {
         try (WriteAccess unused = write()) {
-            budget.measure();
-            return budget.putRoom();
+            parts.budget.measure();
+            return parts.budget.putRoom();
         }
     }
 
     /** Takes no lock, so it may be called with an access open. */
     public StoreStats stats() {
-        return new StoreStats(
-                records.index().size(),
-                Math.max(0, records.expiringKeys()),
-                records.liveBytes(),
-                compactor.deadBytes(),
-                budget.folderBytes(),
-                records.index().memoryBytes(),
-                order.treeBytes(),
-                records.log().segmentCount(),
-                compactor.retiredSegments(),
-                compactor.movedBytes(),
-                expirer.expiredKeys() + compactor.expiredKeys(),
-                compactor.lostKeys(),
-                syncer.forces(),
-                syncer.forceNanos(),
-                correction.corrections(),
-                clock.aheadMillis(),
-                compactor.isUnderWay(),
-                budget.isRefusingPuts(),
-                failure.hasFailed());
+        return parts.stats();
     }
 
     /** Work that was begun before a close may still run: the close waits for it, and then leaves nothing to force. */
@@ -392,7 +276,7 @@ public final class Store implements AutoCloseable {
         filesInUse.readLock().lock();
         try {
             if (filesClosed) {
-                failure.check();
+                parts.failure.check();
             } else {
                 work.run();
             }
@@ -408,16 +292,16 @@ public final class Store implements AutoCloseable {
             return;
         }
         stopWork();
-        SegmentAllocator last = allocator;
+        SegmentAllocator last = parts.allocator;
         filesInUse.writeLock().lock();
         try (disk;
                 last) {
             try {
-                leaveClean();
+                parts.leaveClean();
             } finally {
                 filesClosed = true;
-                reclaimer.abandon();
-                releaseMemory();
+                parts.reclaimer.abandon();
+                parts.releaseMemory();
             }
         } catch (IOException e) {
             throw new TapeKvException("cannot close " + disk.describe("") + ": " + explain(e), e);
@@ -438,10 +322,10 @@ public final class Store implements AutoCloseable {
         filesInUse.writeLock().lock();
         try {
             filesClosed = true;
-            reclaimer.abandon();
-            releaseMemory();
-            allocator.close();
-            writer.watches().noteAllPut();
+            parts.reclaimer.abandon();
+            parts.releaseMemory();
+            parts.allocator.close();
+            parts.writer.watches().noteAllPut();
             swap.run();
             written.set(0);
             load(ManifestFile.read(disk));
@@ -455,35 +339,9 @@ public final class Store implements AutoCloseable {
     private void stopWork() {
         lock.lockWrite();
         closed = true;
-        maintenance.stop();
+        parts.maintenance.stop();
         lock.unlockWrite();
-        order.stop();
-        orderTask.stop();
-        maintenanceTask.stop();
-        manifestTask.stop();
-        commitTask.stop();
-    }
-
-    private void leaveClean() throws IOException {
-        boolean described = syncer.writeManifest();
-        writer.enterUnindexed();
-        budget.wantSpare(false);
-        budget.spare().adjust();
-        reclaimer.tidy(syncer.manifest().head());
-        budget.allocated(-SegmentReclaimer.trim(disk, records.log().tail(), options.warnings()));
-        if (described && budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
-            try {
-                IndexCheckpoint.save(disk, syncer.manifest(), records);
-            } catch (IOException e) {
-                options.warnings().warn("the index was not saved, so the next start rebuilds it", e);
-                disk.delete(IndexCheckpoint.NAME);
-            }
-        }
-    }
-
-    private void releaseMemory() {
-        records.log().segments().forEach(Segment::release);
-        records.close();
+        parts.stopTasks();
     }
 
     private static StoreClosedException closedException() {

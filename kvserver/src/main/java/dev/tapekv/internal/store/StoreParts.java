@@ -1,0 +1,192 @@
+package dev.tapekv.internal.store;
+
+import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.store.access.ExclusiveAccess;
+import dev.tapekv.internal.store.access.SharedAccess;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.index.KeyOrder;
+import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.log.Log;
+import dev.tapekv.internal.store.log.Manifest;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.Syncer;
+import dev.tapekv.internal.store.maintenance.ClockCorrection;
+import dev.tapekv.internal.store.maintenance.Compactor;
+import dev.tapekv.internal.store.maintenance.Expirer;
+import dev.tapekv.internal.store.maintenance.Maintenance;
+import dev.tapekv.internal.store.recovery.Recovery;
+import dev.tapekv.internal.store.space.DiskBudget;
+import dev.tapekv.internal.store.space.SegmentAllocator;
+import dev.tapekv.internal.store.space.SegmentReclaimer;
+import dev.tapekv.internal.store.support.FailureLatch;
+import dev.tapekv.internal.store.support.PeriodicTask;
+import dev.tapekv.internal.store.support.StoreClock;
+import dev.tapekv.internal.store.support.StoreLock;
+import dev.tapekv.internal.store.support.StoreOptions;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** What a {@link Store} is made of, from the recovery of its files until they are closed or replaced. */
+final class StoreParts {
+    private static final long SECOND_NANOS = 1_000_000_000L;
+
+    final FailureLatch failure;
+    final LiveRecords records;
+    final KeyOrder order;
+    final DiskBudget budget;
+    final SegmentAllocator allocator;
+    final Syncer syncer;
+    final SegmentReclaimer reclaimer;
+    final ClockCorrection correction;
+    final Maintenance maintenance;
+    final ExclusiveAccess writer;
+    final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
+    final PeriodicTask commitTask;
+    private final Compactor compactor;
+    private final Expirer expirer;
+    private final StoreClock clock;
+    private final PeriodicTask orderTask;
+    private final PeriodicTask manifestTask;
+    private final PeriodicTask maintenanceTask;
+    private final Disk disk;
+    private final StoreOptions options;
+
+    /**
+     * @param endWrite runs when a write access is closed
+     * @param forceWritten the task that forces what callers wait for
+     */
+    StoreParts(
+            Disk disk,
+            Manifest manifest,
+            StoreOptions options,
+            StoreLock lock,
+            Runnable endWrite,
+            Runnable forceWritten)
+            throws IOException {
+        this.disk = disk;
+        this.options = options;
+        failure = new FailureLatch(options.warnings());
+        clock = new StoreClock(options.clock(), manifest.timeMillis(), manifest.lastVersion());
+        records = Recovery.run(disk, manifest, clock, options);
+        Log log = records.log();
+        try {
+            budget = new DiskBudget(disk, records, options);
+            allocator = new SegmentAllocator(disk, log, budget, manifest.storeId(), options, this::wakeMaintenance);
+        } catch (IOException e) {
+            releaseMemory();
+            throw e;
+        }
+        syncer = new Syncer(disk, lock, log, clock, failure, manifest);
+        reclaimer = new SegmentReclaimer(disk, budget, log.tail(), options.warnings());
+        compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
+        expirer = new Expirer(records, clock);
+
+        order = new KeyOrder(records, lock, options, this::wakeOrder);
+        writer = new ExclusiveAccess(records, order, clock, allocator, failure, endWrite);
+        correction = new ClockCorrection(lock, records, writer, allocator, clock, syncer, failure);
+        maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
+        Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
+        orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure::fail);
+
+        commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, forceWritten, failure::fail);
+        manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure::fail);
+        maintenanceTask =
+                new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure::fail);
+        if (!options.isReplica()) {
+            followClock();
+        }
+    }
+
+    /** Before anybody can write, so that no expiry counts from a time that the clock has left behind. */
+    private void followClock() throws IOException {
+        try {
+            while (correction.advance()) {
+                // To the end.
+            }
+            if (clock.skipLostVersions() && !syncer.writeManifest()) {
+                throw new IOException("its manifest cannot be opened");
+            }
+        } catch (IOException | RuntimeException e) {
+            releaseMemory();
+            allocator.close();
+            throw e;
+        }
+    }
+
+    private void retire(Segment segment) {
+        reclaimer.add(segment);
+        wakeMaintenance();
+    }
+
+    private void wakeMaintenance() {
+        maintenanceTask.wake();
+    }
+
+    private void wakeOrder() {
+        orderTask.wake();
+    }
+
+    void startTasks() {
+        if (options.backgroundThreads()) {
+            manifestTask.start();
+            maintenanceTask.start();
+            orderTask.start();
+            if (options.syncAlways()) {
+                commitTask.start();
+            }
+        }
+    }
+
+    void stopTasks() {
+        order.stop();
+        orderTask.stop();
+        maintenanceTask.stop();
+        manifestTask.stop();
+        commitTask.stop();
+    }
+
+    StoreStats stats() {
+        return new StoreStats(
+                records.index().size(),
+                Math.max(0, records.expiringKeys()),
+                records.liveBytes(),
+                compactor.deadBytes(),
+                budget.folderBytes(),
+                records.index().memoryBytes(),
+                order.treeBytes(),
+                records.log().segmentCount(),
+                compactor.retiredSegments(),
+                compactor.movedBytes(),
+                expirer.expiredKeys() + compactor.expiredKeys(),
+                compactor.lostKeys(),
+                syncer.forces(),
+                syncer.forceNanos(),
+                correction.corrections(),
+                clock.aheadMillis(),
+                compactor.isUnderWay(),
+                budget.isRefusingPuts(),
+                failure.hasFailed());
+    }
+
+    void leaveClean() throws IOException {
+        boolean described = syncer.writeManifest();
+        writer.enterUnindexed();
+        budget.wantSpare(false);
+        budget.spare().adjust();
+        reclaimer.tidy(syncer.manifest().head());
+        budget.allocated(-SegmentReclaimer.trim(disk, records.log().tail(), options.warnings()));
+        if (described && budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
+            try {
+                IndexCheckpoint.save(disk, syncer.manifest(), records);
+            } catch (IOException e) {
+                options.warnings().warn("the index was not saved, so the next start rebuilds it", e);
+                disk.delete(IndexCheckpoint.NAME);
+            }
+        }
+    }
+
+    void releaseMemory() {
+        records.log().segments().forEach(Segment::release);
+        records.close();
+    }
+}
