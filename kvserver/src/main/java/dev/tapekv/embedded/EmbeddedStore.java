@@ -69,7 +69,7 @@ public interface EmbeddedStore extends KeyValueStore {
         private static final System.Logger LOG = System.getLogger(EmbeddedStore.class.getName());
 
         private final Path folder;
-        private final StoreOptions options = new StoreOptions().onWarning(Builder::warn);
+        private final StoreOptions options = new StoreOptions().onWarning(Builder::warn, Builder::alert);
         private Procedures procedures = Procedures.NONE;
 
         private Builder(Path folder) {
@@ -115,6 +115,10 @@ public interface EmbeddedStore extends KeyValueStore {
         /** Below what the JDK's logging prints by default; the calls that a trouble affects throw as well. */
         private static void warn(String warning) {
             LOG.log(Level.DEBUG, warning);
+        }
+
+        private static void alert(String warning) {
+            LOG.log(Level.WARNING, warning);
         }
     }
 }

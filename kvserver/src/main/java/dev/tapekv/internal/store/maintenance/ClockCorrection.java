@@ -139,7 +139,7 @@ public final class ClockCorrection {
 
     private void warn(long millis, String outcome) {
         failure.warnings()
-                .warn("the clock has jumped back: the store's time was " + Instant.ofEpochMilli(millis) + outcome);
+                .alert("the clock has jumped back: the store's time was " + Instant.ofEpochMilli(millis) + outcome);
     }
 
     /** Returns whether a further step could do more now. Without room, compaction has to make some first. */

@@ -18,7 +18,7 @@ public final class StoreOptions {
     private long maxDiskBytes = Long.MAX_VALUE;
     private LongSupplier clock = System::currentTimeMillis;
     private Progress progress = (done, total) -> {};
-    private Warnings warnings = new Warnings(warning -> {});
+    private Warnings warnings = new Warnings(warning -> {}, alert -> {});
 
     private @Nullable Long hashSeed;
     private int segmentBytes = 4 << 20;
@@ -61,7 +61,12 @@ public final class StoreOptions {
 
     /** Gets one line for each thing that an operator should know of, from any thread. It must not call the store. */
     public StoreOptions onWarning(Consumer<String> listener) {
-        warnings = new Warnings(listener);
+        return onWarning(listener, listener);
+    }
+
+    /** Likewise, but {@code alertListener} gets the lines about what no call fails for. */
+    public StoreOptions onWarning(Consumer<String> listener, Consumer<String> alertListener) {
+        warnings = new Warnings(listener, alertListener);
         return this;
     }
 

@@ -12,10 +12,17 @@ public final class Warnings {
     private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final Consumer<String> listener;
+    private final Consumer<String> alertListener;
     private final Map<String, Long> toldNanos = new HashMap<>();
 
-    Warnings(Consumer<String> listener) {
+    Warnings(Consumer<String> listener, Consumer<String> alertListener) {
         this.listener = listener;
+        this.alertListener = alertListener;
+    }
+
+    /** For what changes the store's answers though no call fails, so that only this line can tell of it. */
+    public void alert(String line) {
+        alertListener.accept(line);
     }
 
     public void warn(String line) {
