@@ -118,6 +118,7 @@ public final class Member implements Replication, AutoCloseable {
         every(250, this::standAsideInTrouble);
         every(500, membership::changeOverIfAllCan);
         every(1000, this::reconnectWhileLeaderless);
+        every(1000, appender::compareClocks);
         every(2000, joinProtocol::checkWhileAlone);
         every(5000, snapshotSender::endAbandoned);
     }

@@ -112,7 +112,8 @@ final class StatusMonitor {
                 stateMachine.givenUpIndex(),
                 refusal(role, lagEntries),
                 replica.level().number(),
-                options.knownLevel().number());
+                options.knownLevel().number(),
+                System.currentTimeMillis());
     }
 
     private String refusal(String role, long lagEntries) {

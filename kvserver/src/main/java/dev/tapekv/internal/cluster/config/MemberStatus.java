@@ -18,6 +18,7 @@ import java.util.TreeMap;
  * @param refusal why it serves no requests
  * @param level the number of the {@link FeatureLevel} that its store is at
  * @param knownLevel the highest that it could change over to
+ * @param clockMillis its system clock, or 0 from the first release
  */
 public record MemberStatus(
         MemberAddress address,
@@ -36,7 +37,8 @@ public record MemberStatus(
         long givenUpIndex,
         String refusal,
         long level,
-        long knownLevel) {
+        long knownLevel,
+        long clockMillis) {
     public static final String STARTING = "starting";
     public static final String JOINING = "joining";
     public static final String FOLLOWER = "follower";
@@ -64,7 +66,8 @@ public record MemberStatus(
                 in.number(),
                 in.text(),
                 readLevel(in),
-                readLevel(in));
+                readLevel(in),
+                in.hasMore() ? in.number() : 0);
     }
 
     /** The first release names none. */
@@ -92,6 +95,7 @@ public record MemberStatus(
                 .text(refusal)
                 .number(level)
                 .number(knownLevel)
+                .number(clockMillis)
                 .toBytes();
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
 import dev.tapekv.internal.cluster.entry.EntryHeader;
+import dev.tapekv.internal.cluster.entry.EntryHeader.TimeChange;
 import dev.tapekv.internal.cluster.entry.ReplicaState;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.RefusedException;
@@ -14,6 +15,7 @@ import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.disk.FolderTree;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.Store;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -31,6 +33,7 @@ public final class LeaderAppender {
     private final FolderTree disk;
     private final Replica replica;
     private final Executor sender;
+    private final ClockQuorum clocks;
     private volatile long maxPutBytes;
 
     /** @param sender takes the calls that may block off the actor */
@@ -43,6 +46,7 @@ public final class LeaderAppender {
         this.disk = options.disk();
         this.replica = replica;
         this.sender = sender;
+        this.clocks = new ClockQuorum(System::currentTimeMillis, this::askClocks, options.log());
     }
 
     /** Never blocks. */
@@ -84,15 +88,41 @@ public final class LeaderAppender {
             throw new RefusedException("it is not the leader");
         }
         ReplicaState now = requireNonNull(replica.state());
+        TimeChange timeChange = timeChange(level, now.timeMillis());
         EntryHeader header = new EntryHeader(
                 level,
-                replica.timeForEntry(level, System.currentTimeMillis()),
+                System.currentTimeMillis(),
                 maxPutBytes,
                 OperationExecutor.OWN_HEAP_BYTES,
                 now.appliedIndex(),
-                now.checksum());
+                now.checksum(),
+                timeChange);
         return raft.append(
                 UnsafeByteOperations.unsafeWrap(header.encode()).concat(UnsafeByteOperations.unsafeWrap(encoded)));
+    }
+
+    /** The time is set back only once this store is ready, so that the others have swept in the background too. */
+    private TimeChange timeChange(FeatureLevel level, long clusterMillis) {
+        if (!EntryHeader.canSetTimeBack(level) || !clocks.confirmsAhead(clusterMillis)) {
+            return TimeChange.NONE;
+        }
+        return store.prepareToSetTimeBack() ? TimeChange.SET_BACK : TimeChange.PREPARE;
+    }
+
+    /** Clocks are put right, and members come back, while the cluster's time stands still. */
+    public void compareClocks() {
+        ReplicaState state = replica.state();
+        if (state != null
+                && EntryHeader.canSetTimeBack(state.level())
+                && !raft.leader().isEmpty()) {
+            clocks.reconsider(state.timeMillis());
+        }
+    }
+
+    private List<Long> askClocks() {
+        return peers.describe(raft.members().values()).values().stream()
+                .map(answer -> answer.status() == null ? 0 : answer.status().clockMillis())
+                .toList();
     }
 
     /**

@@ -8,6 +8,7 @@ import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
 import dev.tapekv.internal.cluster.entry.EntryHeader;
+import dev.tapekv.internal.cluster.entry.EntryHeader.TimeChange;
 import dev.tapekv.internal.cluster.entry.FragmentAssembler;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
 import dev.tapekv.internal.cluster.entry.ReplicaState;
@@ -149,25 +150,17 @@ public final class Replica {
         }
     }
 
-    /** The time that the leader gives an entry. It holds its clock back until a correction would hold up nobody. */
-    long timeForEntry(FeatureLevel level, long clockMillis) {
-        boolean held = setsTimeBack(level, requireNonNull(state), clockMillis) && !store.prepareToSetTimeBack();
-        return held ? EntryHeader.TIME_HELD : clockMillis;
-    }
-
     /** Off the actor, since it waits for the disk. Doing it twice for one entry is harmless. */
     private ReplicaState followLeadersClock(ReplicaState before, EntryHeader header) {
-        if (header.timeMillis() == EntryHeader.TIME_HELD) {
-            store.prepareToSetTimeBack();
-        } else if (setsTimeBack(header.level(), before, header.timeMillis())) {
-            store.setTimeBack(header.timeMillis());
-            return before.atTime(header.timeMillis());
+        if (header.timeChange() == TimeChange.NONE || !Store.isFarAhead(before.timeMillis(), header.timeMillis())) {
+            return before;
         }
-        return before;
-    }
-
-    private static boolean setsTimeBack(FeatureLevel level, ReplicaState before, long clockMillis) {
-        return level.includes(FeatureLevel.ORDERED_KEYS) && Store.isFarAhead(before.timeMillis(), clockMillis);
+        if (header.timeChange() == TimeChange.PREPARE) {
+            store.prepareToSetTimeBack();
+            return before;
+        }
+        store.setTimeBack(header.timeMillis());
+        return before.atTime(header.timeMillis());
     }
 
     /** Applies a step as if its batch were empty. Every member must do the same. */

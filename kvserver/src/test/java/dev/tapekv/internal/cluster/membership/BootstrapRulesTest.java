@@ -136,7 +136,8 @@ public class BootstrapRulesTest {
                 0,
                 "",
                 1,
-                2);
+                2,
+                0);
     }
 
     private static MemberAddress address(String id) {

@@ -9,6 +9,7 @@ import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.entry.BatchCodec;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
 import dev.tapekv.internal.cluster.entry.EntryHeader;
+import dev.tapekv.internal.cluster.entry.EntryHeader.TimeChange;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
 import dev.tapekv.internal.cluster.membership.BootstrapRulesTest;
 import dev.tapekv.internal.cluster.propose.Proposer;
@@ -95,17 +96,17 @@ class ReplicaTest {
         append(log, FeatureLevel.INITIAL, FUTURE_MILLIS, "set expired v px 60000");
         append(log, FeatureLevel.INITIAL, ahead, "set plain v");
         append(log, FeatureLevel.INITIAL, FUTURE_MILLIS, "set stuck v px 500");
-        append(log, FeatureLevel.LATEST, EntryHeader.TIME_HELD, "set held v px 500");
+        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, "set unconfirmed v px 500");
+        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, TimeChange.PREPARE, "set held v px 500");
         int corrected = log.size();
-        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, "set brief v px 500");
+        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, TimeChange.SET_BACK, "set brief v px 500");
         append(log, FeatureLevel.LATEST, FUTURE_MILLIS, "set lasting v px 60000");
         append(log, FeatureLevel.LATEST, FUTURE_MILLIS + 500, "set expired again nx");
 
         try (Fed steady = new Fed(folder.resolve("steady"))) {
             steady.feed(log.subList(0, corrected));
             assertThat(steady.replica.state().timeMillis()).isEqualTo(ahead);
-            assertThat(steady.replica.timeForEntry(FeatureLevel.LATEST, FUTURE_MILLIS))
-                    .isEqualTo(FUTURE_MILLIS);
+            assertThat(steady.store.prepareToSetTimeBack()).isTrue();
             steady.feed(log);
             assertThat(steady.store.stats().clockCorrections()).isEqualTo(1);
 
@@ -120,18 +121,22 @@ class ReplicaTest {
             try (Fed restarted = new Fed(folder.resolve("restarted"))) {
                 assertThat(restarted.replica.state()).isEqualTo(steady.replica.state());
                 for (Fed member : List.of(steady, restarted)) {
-                    assertThat(Stream.of("expired", "stuck", "held", "brief", "lasting")
+                    assertThat(Stream.of("expired", "stuck", "unconfirmed", "held", "brief", "lasting")
                                     .map(member::get))
-                            .containsExactly("again", "v", "v", null, "v");
+                            .containsExactly("again", "v", "v", "v", null, "v");
                 }
             }
         }
     }
 
     private static void append(List<byte[]> log, FeatureLevel level, long millis, String command) {
+        append(log, level, millis, TimeChange.NONE, command);
+    }
+
+    private static void append(List<byte[]> log, FeatureLevel level, long millis, TimeChange change, String command) {
         byte[] batch = BatchCodec.encode(
                 Request.ofSlices(Stream.of(command.split(" ")).map(Slice::of).toList()), false);
-        log.add(entry(level, millis, new BatchFragment("a", 1, log.size() + 1, batch.length, 0, Slice.of(batch))));
+        log.add(entry(level, millis, change, new BatchFragment("a", 1, log.size() + 1, batch.length, 0, Slice.of(batch))));
     }
 
     @ParameterizedTest
@@ -175,7 +180,7 @@ class ReplicaTest {
 
     @Test
     void theLevelNeverFallsAndAnUnknownOneStopsTheReplica() {
-        byte[] changeover = new EntryHeader(FeatureLevel.LATEST, 0, 0, 0, -1, 0).encode();
+        byte[] changeover = new EntryHeader(FeatureLevel.LATEST, 0, 0, 0, -1, 0, TimeChange.NONE).encode();
         byte[] ofAnOlderLeader =
                 entry(FeatureLevel.INITIAL, FUTURE_MILLIS + 0, new BatchFragment("a", 1, 1, 0, 0, new Slice()));
         byte[] unknown = {(byte) (FeatureLevel.LATEST.number() + 1)};
@@ -192,7 +197,11 @@ class ReplicaTest {
     }
 
     private static byte[] entry(FeatureLevel level, long millis, BatchFragment fragment) {
-        byte[] header = new EntryHeader(level, millis, Long.MAX_VALUE, 1 << 20, -1, 0).encode();
+        return entry(level, millis, TimeChange.NONE, fragment);
+    }
+
+    private static byte[] entry(FeatureLevel level, long millis, TimeChange change, BatchFragment fragment) {
+        byte[] header = new EntryHeader(level, millis, Long.MAX_VALUE, 1 << 20, -1, 0, change).encode();
         byte[] rest = fragment.encode();
         return ByteBuffer.allocate(header.length + rest.length)
                 .put(header)
