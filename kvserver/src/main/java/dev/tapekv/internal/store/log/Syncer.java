@@ -163,7 +163,7 @@ public final class Syncer {
             }
             forceUntold(log.end(), log::end);
             // Should one slot decay, the other must not make new keys expire.
-            if (!write(manifest.at(log.head(), log.end(), clock.lastVersion(), millis), true)) {
+            if (!write(manifest.at(log.head(), log.end(), clock.highestVersion(), millis), true)) {
                 return false;
             }
             clock.setBack(millis);
@@ -193,6 +193,6 @@ public final class Syncer {
 
     /** The manifest that would be true once the log is forced. Call under the store's lock. */
     public Manifest describeLog() {
-        return manifest.at(log.head(), log.end(), clock.lastVersion(), clock.now());
+        return manifest.at(log.head(), log.end(), clock.highestVersion(), clock.now());
     }
 }

@@ -24,6 +24,8 @@ public final class StoreClock {
     private final long countedMillis;
     /** Guarded by the store's lock. */
     private long lastVersion;
+    /** Likewise. The greatest from which {@link #set} has gone back. */
+    private long earlierVersion;
 
     private volatile boolean expiryNoticed;
     private volatile boolean seenAhead;
@@ -87,7 +89,13 @@ public final class StoreClock {
         return lastVersion;
     }
 
+    /** No record has a greater one. A replica's records of its own state can be far above {@link #lastVersion}. */
+    public long highestVersion() {
+        return Math.max(earlierVersion, lastVersion);
+    }
+
     public void set(long nowMillis, long version) {
+        earlierVersion = highestVersion();
         latestMillis.accumulateAndGet(nowMillis, Math::max);
         lastVersion = version;
     }

@@ -24,6 +24,7 @@ import dev.tapekv.internal.server.Replication;
 import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
@@ -45,7 +46,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A replica that is fed a log by hand. */
 class ReplicaTest {
     private static final List<String> MEMBERS = List.of("a", "b", "c");
-    private static final long FUTURE_MILLIS = 32_503_680_000_000L;
+    /** The year 2200: later than the clock, and early enough for a version to hold it. */
+    private static final long FUTURE_MILLIS = 7_258_118_400_000L;
 
     @TempDir
     Path folder;
@@ -129,6 +131,20 @@ class ReplicaTest {
         }
     }
 
+    @Test
+    void aReplayDoesNotTakeItsTimeFromEntriesThatChangedNoKeyWhileTheClockWasAhead() throws IOException {
+        List<byte[]> log = new ArrayList<>();
+        append(log, FeatureLevel.LATEST, FUTURE_MILLIS + 365 * 86_400_000L, "del absent");
+        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, TimeChange.SET_BACK, "set lasting v px 60000");
+        try (Fed fed = new Fed(folder)) {
+            fed.feed(log);
+        }
+        Files.delete(folder.resolve(IndexCheckpoint.NAME));
+        try (Fed replayed = new Fed(folder)) {
+            assertThat(replayed.get("lasting")).isEqualTo("v");
+        }
+    }
+
     private static void append(List<byte[]> log, FeatureLevel level, long millis, String command) {
         append(log, level, millis, TimeChange.NONE, command);
     }
@@ -136,7 +152,8 @@ class ReplicaTest {
     private static void append(List<byte[]> log, FeatureLevel level, long millis, TimeChange change, String command) {
         byte[] batch = BatchCodec.encode(
                 Request.ofSlices(Stream.of(command.split(" ")).map(Slice::of).toList()), false);
-        log.add(entry(level, millis, change, new BatchFragment("a", 1, log.size() + 1, batch.length, 0, Slice.of(batch))));
+        log.add(entry(
+                level, millis, change, new BatchFragment("a", 1, log.size() + 1, batch.length, 0, Slice.of(batch))));
     }
 
     @ParameterizedTest
