@@ -128,6 +128,19 @@ class KeyOrderTest {
     }
 
     @Test
+    void aGroupThatReadsARangeBeforeAndAfterWritingMuchIsNotTurnedAway() {
+        try (Store store = Store.open(folder, new StoreOptions());
+                WriteAccess access = store.write()) {
+            access.begin();
+            assertThat(count(access)).isZero();
+            for (int i = 0; i < MANY; i++) {
+                access.put(Slice.of("new" + i), Slice.of("v"));
+            }
+            assertThat(count(access)).isEqualTo(MANY); // Another attempt would get no further.
+        }
+    }
+
+    @Test
     void theTreeShrinksByItselfAfterDeletes() {
         try (Store store = Store.open(folder, new StoreOptions())) {
             fill(store, MANY);

@@ -51,6 +51,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         this.onClose = onClose;
         this.undoLog = new UndoLog(records);
         this.unindexed = new PendingIndexUpdates(records);
+        order.setWriterBytes(this::appendedBytes);
     }
 
     public KeyWatch.Registry watches() {

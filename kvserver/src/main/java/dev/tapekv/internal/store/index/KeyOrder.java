@@ -8,6 +8,7 @@ import dev.tapekv.internal.store.order.TrailingTree;
 import dev.tapekv.internal.store.support.StoreLock;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,9 @@ public final class KeyOrder {
     /** How long a writer may have to wait for the walk over the index. */
     private static final long BUILD_SLICE_NANOS = 200_000;
 
+    /** A caller that has written this much may be why the tree is behind, and would be again in every attempt. */
+    private static final long MUCH_WRITTEN_BYTES = 256 << 10;
+
     private final LiveRecords records;
     private final StoreLock lock;
     private final Runnable wakeTask;
@@ -32,6 +36,7 @@ public final class KeyOrder {
     private final boolean readersWait;
 
     private final Entry entry = new Entry();
+    private LongSupplier writerBytes = () -> 0;
     private volatile boolean wanted;
     private volatile boolean stopped;
     private @Nullable CompletableFuture<Void> ready;
@@ -42,6 +47,11 @@ public final class KeyOrder {
         this.wakeTask = wakeTask;
         readersWait = options.backgroundThreads() && !options.isReplica();
         wanted = options.isReplica();
+    }
+
+    /** Says where to learn how much the holder of the write lock has appended. Call it before the store is used. */
+    public void setWriterBytes(LongSupplier appendedBytes) {
+        writerBytes = appendedBytes;
     }
 
     /**
@@ -57,9 +67,7 @@ public final class KeyOrder {
 
     private synchronized KeyTree catchUp() {
         OrderedIndex ordered = orderedIndex();
-        boolean isQuick = ordered.tree.isNearlyCurrent()
-                && (ordered.isBuilt() || records.index().size() <= MAX_KEYS_BUILT_BY_READER);
-        if (readersWait && !isQuick && ordered.tree.failure() == null) {
+        if (readersWait && !mayCallerCatchUp(ordered) && ordered.tree.failure() == null) {
             wanted = true;
             ready = ready != null ? ready : new CompletableFuture<>();
             wakeTask.run();
@@ -75,6 +83,12 @@ public final class KeyOrder {
             throw new TapeKvException("cannot keep the keys in order: " + cause, cause);
         }
         return tree;
+    }
+
+    private boolean mayCallerCatchUp(OrderedIndex ordered) {
+        return ordered.isBuilt()
+                ? ordered.tree.isNearlyCurrent() || (lock.isWriter() && writerBytes.getAsLong() >= MUCH_WRITTEN_BYTES)
+                : ordered.tree.isNearlyCurrent() && records.index().size() <= MAX_KEYS_BUILT_BY_READER;
     }
 
     /** A tree that has failed is started afresh, after a while. */

@@ -63,6 +63,11 @@ public final class StoreLock {
         unlockWrite();
     }
 
+    /** Whether the calling thread holds the write lock. */
+    public boolean isWriter() {
+        return turn.isHeldByCurrentThread();
+    }
+
     public boolean hasWaiters() {
         return turn.hasQueuedThreads();
     }
