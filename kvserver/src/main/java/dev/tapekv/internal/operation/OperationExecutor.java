@@ -64,6 +64,9 @@ public final class OperationExecutor {
     /** For a batch whose work counts toward that of a command or transaction. */
     public static BatchOutcome apply(Keys keys, List<Operation> operations) {
         requireKnown(FeatureLevel.of(keys.reader()), operations);
+        if (operations.size() > 1) {
+            keys.stopTime();
+        }
         if (operations.size() == 1 || !Operations.anyWrites(operations)) {
             return new OperationExecutor(keys).run(operations);
         }

@@ -35,6 +35,7 @@ public final class RangeExecutor {
 
     /** Needs a {@link WriteAccess} if any of the operations writes. If this throws, nothing was changed. */
     public static RangeBatch.Result apply(Keys keys, RangeBatch batch) {
+        keys.stopTime();
         RangeExecutor executor = new RangeExecutor(keys);
         if (!batch.checks().stream().allMatch(executor::holds)) {
             return RangeBatch.Result.CHECK_FAILED;

@@ -2,6 +2,7 @@ package dev.tapekv.internal.types;
 
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.SharedAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
@@ -31,6 +32,13 @@ public final class Keys {
         reader = access;
         writer = access instanceof WriteAccess writeAccess ? writeAccess : null;
         return this;
+    }
+
+    /** Until the next {@link #use}, no key expires between one read and another. */
+    public void stopTime() {
+        if (reader instanceof SharedAccess shared) {
+            reader = shared.withTimeStopped();
+        }
     }
 
     public ReadAccess reader() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tapekv.KeyRange;
 import dev.tapekv.Procedure;
 import dev.tapekv.internal.batch.ByteWriter;
+import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
 import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.procedure.AtomicRun;
@@ -15,15 +16,21 @@ import dev.tapekv.internal.range.RangeEncoding;
 import dev.tapekv.internal.range.RangePage;
 import dev.tapekv.internal.range.RangeQuery;
 import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Accesses;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
+import dev.tapekv.internal.types.Keys;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -97,6 +104,35 @@ class RangeOperationsTest {
             assertThatThrownBy(() -> AtomicRun.run("count", count, initial, List.of()))
                     .hasMessageContaining("need a newer TapeKV");
         }
+    }
+
+    @Test
+    void aBatchThatOnlyReadsSeesOneMomentWhileKeysExpire(@TempDir Path folder) {
+        AtomicLong clock = new AtomicLong(1000);
+        StoreOptions options = new StoreOptions().clock(clock::incrementAndGet);
+        options.backgroundThreads(false);
+        List<Operation> gets =
+                Operations.getAll(List.of(prefix("a").from(), prefix("b").from()));
+        RangeBatch batch = new RangeBatch(
+                List.of(), List.of(new RangeQuery(prefix("a"), 9, Content.VALUES)), List.of(prefix("b")), gets);
+        Set<Long> present = new HashSet<>();
+        try (Store store = Store.open(folder, options)) {
+            for (int lifeMillis = 1; lifeMillis < 20; lifeMillis++) {
+                try (WriteAccess access = store.write()) {
+                    access.put(Slice.of("a"), Slice.of("v"), access.now() + lifeMillis, null);
+                    access.put(Slice.of("b"), Slice.of("v"), access.now() + lifeMillis, null);
+                }
+                try (ReadAccess access = store.read()) {
+                    RangeBatch.Result seen = RangeExecutor.apply(new Keys().use(access), batch);
+                    long inRanges =
+                            seen.pages().get(0).rows().size() + seen.counts().get(0);
+                    assertThat(inRanges).isEqualTo(Operations.countExisted(seen.outcome()));
+                    present.add(inRanges);
+                    present.add(Operations.countExisted(OperationExecutor.apply(access, gets)));
+                }
+            }
+        }
+        assertThat(present).containsExactlyInAnyOrder(0L, 2L);
     }
 
     @Test
