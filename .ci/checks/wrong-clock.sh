@@ -1,12 +1,16 @@
 #!/usr/bin/env bash
 # A server, and then a cluster, are started once with their clocks a year ahead. Afterwards expiry must work again.
-# FIRST_TAPEKV names another launcher for that start.
+# Then a leader whose clock is behind, with no majority to confirm it, must leave the cluster's time alone.
+# FIRST_TAPEKV names another launcher for the first start.
 set -euo pipefail
 source .ci/start-server.sh
 
 dpkg -s libfaketime >/dev/null 2>&1 || { apt-get update -qq && apt-get install -y -qq libfaketime >/dev/null; }
-a_year_ahead=(env "LD_PRELOAD=$(dpkg -L libfaketime | grep 'libfaketimeMT.so.1$')" FAKETIME=+365d
-  FAKETIME_DONT_FAKE_MONOTONIC=1 FAKETIME_FORCE_MONOTONIC_FIX=0 "${FIRST_TAPEKV:-./tapekv}")
+faked=(env "LD_PRELOAD=$(dpkg -L libfaketime | grep 'libfaketimeMT.so.1$')"
+  FAKETIME_DONT_FAKE_MONOTONIC=1 FAKETIME_FORCE_MONOTONIC_FIX=0)
+a_year_ahead=("${faked[@]}" FAKETIME=+365d "${FIRST_TAPEKV:-./tapekv}")
+declare -A behind=([a]=-1d [b]=-2d)
+each_behind() { exec "${faked[@]}" "FAKETIME=${behind[$id]}" ./tapekv "$@"; }
 
 # Below the range that the system hands out by itself.
 declare -A tcp=([single]=17740 [a]=17741 [b]=17742 [c]=17743)
@@ -58,4 +62,13 @@ for group in single "a b c"; do
   expect value "$(cli get brief)$(cli get expired)$(cli get dated)"
   kill_all
 done
-echo "wrong clock: a server and a cluster set their time back"
+
+ids=(a b)
+start each_behind
+expect OK "$(cli set lease value ex 3600)"
+eventually grep -q 'no majority confirms it' "$work/a.log" "$work/b.log"
+kill_all
+start ./tapekv
+expect value "$(cli get lease)"
+kill_all
+echo "wrong clock: a server and a cluster set their time back, but not to one member's clock"
