@@ -11,6 +11,7 @@ import dev.tapekv.client.RemoteStore;
 import dev.tapekv.embedded.EmbeddedStore;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.ServerProcess;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +19,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,21 +29,19 @@ import org.junit.jupiter.api.io.TempDir;
 /** A process is killed while typed transactions commit. Each is there whole or not at all, and none acknowledged is lost. */
 @Timeout(120)
 class KilledTransactionsTest {
-    private static final int ROUNDS_BEFORE_KILL = 10;
+    private static final int SMALL_ROUNDS = 3;
+    /** More than the small rounds need, and a part of what the next one does. */
+    private static final long KILL_AT_FOLDER_BYTES = 16 << 20;
 
     @TempDir
     Path data;
 
     @Test
     void inAProgramThatEmbedsTheStore() {
-        long rounds = 0;
-        for (int kill = 0; kill < 3; kill++) {
-            try (ServerProcess program =
-                    ServerProcess.launch(Rounds.class, List.of(), Map.of(), List.of(data.toString()))) {
-                Eventually.holds("it has committed", () -> program.out().length() >= ROUNDS_BEFORE_KILL);
-                program.kill();
-                rounds = assertWhole(rounds + program.out().length());
-            }
+        try (ServerProcess program =
+                ServerProcess.launch(Rounds.class, List.of(), Map.of(), List.of(data.toString()))) {
+            killDuringACommit(program, () -> program.out().length());
+            assertWhole(program.out().length());
         }
     }
 
@@ -53,30 +54,37 @@ class KilledTransactionsTest {
                         .timeout(Duration.ofMinutes(1))
                         .connect()) {
             writer = CompletableFuture.runAsync(() -> new Rounds(client).commitForEver(acknowledged::set));
-            Eventually.holds("it has committed", () -> acknowledged.get() >= ROUNDS_BEFORE_KILL);
-            server.kill();
+            killDuringACommit(server, acknowledged::get);
         }
         Eventually.holds("the writer has failed", writer::isDone);
         assertWhole(acknowledged.get());
     }
 
-    /** Returns how many rounds the store holds. */
-    private long assertWhole(long acknowledged) {
+    private void killDuringACommit(ServerProcess process, LongSupplier acknowledged) {
+        Eventually.holds("the small rounds are done", () -> acknowledged.getAsLong() >= SMALL_ROUNDS);
+        Eventually.holds(
+                "a large commit is under way",
+                () -> Stream.of(data.toFile().listFiles())
+                                .mapToLong(File::length)
+                                .sum()
+                        > KILL_AT_FOLDER_BYTES);
+        process.kill();
+    }
+
+    private void assertWhole(long acknowledged) {
         try (KeyValueStore store = EmbeddedStore.open(data)) {
             Rounds found = new Rounds(store);
             long rounds = found.totals.get("rounds");
             assertThat(rounds).isBetween(acknowledged, acknowledged + 1);
             assertThat(List.copyOf(found.open.keySet())).isEqualTo(Rounds.ordersOf(rounds));
             assertThat(found.shipped.size()).isEqualTo((rounds - 1) * Rounds.ORDERS);
-            return rounds;
         }
     }
 
     /** Each round ships the open orders, opens as many new ones, and counts itself. */
     static final class Rounds {
         static final int ORDERS = 100;
-        /** Long, so that much of the time goes into the commit. */
-        private static final byte[] ORDER = new byte[4 << 10];
+        private static final int LARGE_ORDER_BYTES = 400 << 10;
 
         final KeyValueStore store;
         final SortedStoreMap<Long, byte[]> open;
@@ -110,7 +118,8 @@ class KilledTransactionsTest {
                     tx.of(open).keySet().forEach(id -> tx.of(shipped).set(id, ""));
                     tx.of(open).clear();
                     long round = tx.of(totals).merge("rounds", 1L, Long::sum);
-                    ordersOf(round).forEach(id -> tx.of(open).set(id, ORDER));
+                    byte[] order = new byte[round <= SMALL_ROUNDS ? 1 : LARGE_ORDER_BYTES];
+                    ordersOf(round).forEach(id -> tx.of(open).set(id, order));
                     return round;
                 });
                 onCommit.accept(committed);
