@@ -1,65 +1,66 @@
 package dev.tapekv.internal.store.order;
 
+import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.Slice;
 import java.util.Arrays;
 
 /**
- * Changes on their way into the tree. They are applied roughly in key order, so that neighbours share their cache
- * misses; changes to one key keep the order in which they were made.
+ * Changes on their way into the tree, each as {@code [expiry:8][keyBytes:4][key]} and padded to four bytes. They are
+ * applied roughly in key order, so that neighbours share their cache misses; changes to one key keep the order in which
+ * they were made.
  */
 final class ChangeBatch {
     /** In place of an expiry. */
     static final long REMOVED = Long.MIN_VALUE;
 
-    private static final int INDEX_BITS = 20;
+    private static final int KEY_BYTES_OFFSET = Long.BYTES;
+    private static final int KEY_OFFSET = KEY_BYTES_OFFSET + Integer.BYTES;
+    private static final int ALIGNMENT = 4;
+
+    /** Enough for a batch of 32 MiB. */
+    private static final int OFFSET_BITS = 23;
+
     private static final int SORTED_BYTES = 5;
     /** Keys that are still alike after so many rounds of sorting stay as they came. */
     private static final int SORT_ROUNDS = 4;
 
-    private static final int INITIAL_CHANGES = 64;
-    private static final int KEPT_CHANGES = 16 << 10;
     /** A batch of longer keys is full sooner. */
-    private static final int USUAL_KEY_BYTES = 32;
+    private static final int USUAL_CHANGE_BYTES = 40;
 
-    private byte[] keys = {};
-    /** Where each key starts, and where the last one ends. */
-    private int[] offsets = {};
+    private static final int KEPT_BYTES = 512 << 10;
+    private static final int PREFETCHED_CHANGES = 64;
 
-    private long[] expiries = {};
-    /** A few bytes of a key to sort by, above the change's index. */
+    private byte[] changes = {};
+    /** A few bytes of a key to sort by, above the offset of its change. */
     private long[] order = {};
 
+    private int end;
     private int count;
     private int applied;
 
-    ChangeBatch() {
-        allocate();
-    }
-
-    private void allocate() {
-        keys = new byte[INITIAL_CHANGES * USUAL_KEY_BYTES];
-        offsets = new int[INITIAL_CHANGES + 1];
-        expiries = new long[INITIAL_CHANGES];
-        order = new long[INITIAL_CHANGES];
-    }
+    /** Keeps the compiler from dropping loads whose values nobody needs. */
+    @SuppressWarnings("UnusedVariable")
+    private int sink;
 
     void add(Slice key, long expiry) {
-        int offset = offsets[count];
-        if (count == expiries.length) {
-            offsets = Arrays.copyOf(offsets, 2 * count + 1);
-            expiries = Arrays.copyOf(expiries, 2 * count);
+        int next = end + changeBytes(key.length());
+        if (next > changes.length) {
+            changes = Arrays.copyOf(changes, next + next / 2);
         }
-        if (key.length() > keys.length - offset) {
-            keys = Arrays.copyOf(keys, Math.max(2 * keys.length, offset + key.length()));
-        }
-        System.arraycopy(key.array(), key.offset(), keys, offset, key.length());
-        expiries[count++] = expiry;
-        offsets[count] = offset + key.length();
+        Bytes.putLong(changes, end, expiry);
+        Bytes.putInt(changes, end + KEY_BYTES_OFFSET, key.length());
+        System.arraycopy(key.array(), key.offset(), changes, end + KEY_OFFSET, key.length());
+        end = next;
+        count++;
+    }
+
+    private static int changeBytes(int keyBytes) {
+        return (int) Bytes.roundUp(KEY_OFFSET + keyBytes, ALIGNMENT);
     }
 
     /** In changes of usual keys. */
     int weight() {
-        return Math.max(count, offsets[count] / USUAL_KEY_BYTES);
+        return Math.max(count, end / USUAL_CHANGE_BYTES);
     }
 
     int unapplied() {
@@ -76,43 +77,59 @@ final class ChangeBatch {
         if (applied == 0) {
             sort();
         }
-        for (int end = Math.min(count, applied + maxChanges); applied < end; applied++) {
+        for (int last = Math.min(count, applied + maxChanges); applied < last; applied++) {
+            if (applied % PREFETCHED_CHANGES == 0) {
+                prefetch();
+            }
             int change = changeAt(applied);
-            if (expiries[change] == REMOVED) {
-                tree.remove(keys, offsets[change], lengthOf(change));
+            long expiry = Bytes.getLong(changes, change);
+            if (expiry == REMOVED) {
+                tree.remove(changes, change + KEY_OFFSET, keyBytes(change));
             } else {
-                tree.put(keys, offsets[change], lengthOf(change), expiries[change]);
+                tree.put(changes, change + KEY_OFFSET, keyBytes(change), expiry);
             }
         }
         if (applied < count) {
             return false;
         }
+        end = 0;
         count = 0;
         applied = 0;
         return true;
     }
 
+    /** In key order the changes lie all over the batch, which is larger than the CPU's cache. */
+    private void prefetch() {
+        int sum = 0;
+        for (int place = applied; place < Math.min(count, applied + PREFETCHED_CHANGES); place++) {
+            int change = changeAt(place);
+            sum += changes[change] + changes[Math.min(end, change + USUAL_CHANGE_BYTES) - 1];
+        }
+        sink = sum;
+    }
+
     /** Gives back the heap that a burst of writes took. */
     void trimIfEmpty() {
-        if (count == 0 && (expiries.length > KEPT_CHANGES || keys.length > KEPT_CHANGES * USUAL_KEY_BYTES)) {
-            allocate();
+        if (count == 0 && changes.length > KEPT_BYTES) {
+            changes = new byte[0];
+            order = new long[0];
         }
     }
 
     private int changeAt(int place) {
-        return (int) order[place] & ((1 << INDEX_BITS) - 1);
+        return ((int) order[place] & ((1 << OFFSET_BITS) - 1)) * ALIGNMENT;
     }
 
-    private int lengthOf(int change) {
-        return offsets[change + 1] - offsets[change];
+    private int keyBytes(int change) {
+        return Bytes.getInt(changes, change + KEY_BYTES_OFFSET);
     }
 
     private void sort() {
         if (order.length < count) {
-            order = new long[expiries.length];
+            order = new long[count + count / 2];
         }
-        for (int i = 0; i < count; i++) {
-            order[i] = i;
+        for (int place = 0, change = 0; place < count; place++, change += changeBytes(keyBytes(change))) {
+            order[place] = change / ALIGNMENT;
         }
         sort(0, count, 0, SORT_ROUNDS);
     }
@@ -126,27 +143,27 @@ final class ChangeBatch {
         for (int place = from; place < to; place++) {
             int change = changeAt(place);
             long head = 0;
-            for (int at = offsets[change] + skipped, i = 0; i < SORTED_BYTES; i++) {
-                head = head << Byte.SIZE | (at + i < offsets[change + 1] ? keys[at + i] & 0xFF : 0);
+            for (int at = skipped, length = keyBytes(change); at < skipped + SORTED_BYTES; at++) {
+                head = head << Byte.SIZE | (at < length ? changes[change + KEY_OFFSET + at] & 0xFF : 0);
             }
-            order[place] = head << INDEX_BITS | change;
+            order[place] = (head << OFFSET_BITS) | (change / ALIGNMENT);
         }
         Arrays.sort(order, from, to);
-        for (int start = from, end = from; start < to; start = end) {
-            while (end < to && order[end] >>> INDEX_BITS == order[start] >>> INDEX_BITS) {
-                end++;
+        for (int first = from, next = from; first < to; first = next) {
+            while (next < to && order[next] >>> OFFSET_BITS == order[first] >>> OFFSET_BITS) {
+                next++;
             }
-            sort(start, end, skipped + SORTED_BYTES, rounds - 1);
+            sort(first, next, skipped + SORTED_BYTES, rounds - 1);
         }
     }
 
     private int commonBytes(int from, int to, int alikeBytes) {
-        int first = offsets[changeAt(from)];
-        int common = lengthOf(changeAt(from));
+        int first = changeAt(from) + KEY_OFFSET;
+        int common = keyBytes(changeAt(from));
         for (int place = from + 1; place < to && common > alikeBytes; place++) {
-            int other = offsets[changeAt(place)];
-            common = Math.min(common, lengthOf(changeAt(place)));
-            int mismatch = Arrays.mismatch(keys, first, first + common, keys, other, other + common);
+            int other = changeAt(place) + KEY_OFFSET;
+            common = Math.min(common, keyBytes(changeAt(place)));
+            int mismatch = Arrays.mismatch(changes, first, first + common, changes, other, other + common);
             common = mismatch < 0 ? common : mismatch;
         }
         return Math.max(common, alikeBytes);

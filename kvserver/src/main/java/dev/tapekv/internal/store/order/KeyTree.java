@@ -115,8 +115,12 @@ public final class KeyTree implements AutoCloseable {
     private Node descend() {
         Node node = path[height - 1].on(root);
         for (int level = height - 2; level >= 0; level--) {
-            indexInParent[level] = node.childIndex(key.array(), key.offset(), key.length());
-            node = path[level].on(node.child(indexInParent[level]));
+            indexInParent[level] = node.childIndex(key.array(), key.offset(), key.length(), indexInParent[level]);
+            int child = node.child(indexInParent[level]);
+            if (level == 0 && child != path[0].page()) {
+                node.prefetch(child);
+            }
+            node = path[level].on(child);
         }
         return node;
     }
@@ -179,8 +183,7 @@ public final class KeyTree implements AutoCloseable {
         }
         parentBuilder.add(parent, 0, firstChild);
         builder.write(parentBuilder);
-        if (children == 1 && parentBuilder.count() == firstChild + 1) {
-            parent.setChild(firstChild, parentBuilder.child(firstChild));
+        if (children == 1 && parentBuilder.replaceInPlace(parent, firstChild)) {
             freeReplaced();
             return;
         }

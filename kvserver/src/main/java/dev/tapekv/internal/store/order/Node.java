@@ -71,16 +71,15 @@ final class Node {
         return this;
     }
 
-    /** Like {@link #on}, for a page that is unlikely to be in the CPU's cache: the misses of a search overlap. */
-    Node onCold(int newPage) {
-        ByteBuffer chunk = pages.chunkOf(newPage);
-        int first = NodePages.offsetOf(newPage);
+    /** Pulls a leaf into the CPU's cache with its misses overlapping, where a search would take them one by one. */
+    void prefetch(int leaf) {
+        ByteBuffer chunk = pages.chunkOf(leaf);
+        int first = NodePages.offsetOf(leaf);
         int sum = 0;
-        for (int at = 0; at < NodePages.UNIT_BYTES * 3 / 8; at += CACHE_LINE_BYTES) {
+        for (int at = 0; at < NodePages.UNIT_BYTES; at += CACHE_LINE_BYTES) {
             sum += chunk.get(first + at);
         }
         sink = sum;
-        return on(newPage);
     }
 
     /** Moves to a new, empty page that has at least this many bytes. */
@@ -188,6 +187,12 @@ final class Node {
         memory.putInt(body(slot(index)) + CHILD_OFFSET, child);
     }
 
+    void setChild(int index, int child, long keyCount, long earliestExpiry) {
+        setChild(index, child);
+        setKeyCount(index, keyCount);
+        setExpiry(index, earliestExpiry);
+    }
+
     int keyBytes(int index) {
         long slot = slot(index);
         return prefixBytes + headBytes(slot) + bodyEnd(index) - tail(slot);
@@ -223,6 +228,18 @@ final class Node {
     int childIndex(byte[] key, int offset, int length) {
         int found = search(key, offset, length);
         return found >= 0 ? found : ~found - 1;
+    }
+
+    /** The same, but quicker if the guess is right, as it is for most keys of a sorted batch. */
+    int childIndex(byte[] key, int offset, int length, int guess) {
+        if (guess < count && compareWithPrefix(key, offset, length) == 0) {
+            long rank = rankOf(key, offset + prefixBytes, length - prefixBytes);
+            if ((guess == 0 || slot(guess) >>> RANK_SHIFT < rank)
+                    && (guess == count - 1 || rank < slot(guess + 1) >>> RANK_SHIFT)) {
+                return guess;
+            }
+        }
+        return childIndex(key, offset, length);
     }
 
     /** The key's index, or the complement of where it would go. */

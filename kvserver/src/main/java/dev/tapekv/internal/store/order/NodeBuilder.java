@@ -99,6 +99,25 @@ final class NodeBuilder {
         write(0, count, parent);
     }
 
+    /** Puts the entries from {@code index} on in place of the one that an inner node has there, if that is quick. */
+    boolean replaceInPlace(Node node, int index) {
+        if (count > index + 2) {
+            return false;
+        }
+        if (count == index + 2) {
+            Item added = items[index + 1];
+            key = load(added, key);
+            if (!node.accepts(key, 0, added.keyBytes, added.expiry)) {
+                return false;
+            }
+            node.insert(index + 1, key, 0, added.keyBytes, added.expiry);
+        }
+        for (int i = index; i < count; i++) {
+            node.setChild(i, items[i].child, items[i].keyCount, items[i].expiry);
+        }
+        return true;
+    }
+
     private void write(int from, int to, NodeBuilder parent) {
         int firstKeyed = level > 0 ? from + 1 : from;
         int prefixBytes = firstKeyed < to ? commonBytes(items[firstKeyed], items[to - 1]) : 0;
@@ -126,8 +145,7 @@ final class NodeBuilder {
             key = load(item, key);
             target.insert(i - from, key, 0, level > 0 && i == from ? 0 : item.keyBytes, item.expiry);
             if (level > 0) {
-                target.setChild(i - from, item.child);
-                target.setKeyCount(i - from, item.keyCount);
+                target.setChild(i - from, item.child, item.keyCount, item.expiry);
             }
             inParent.keyCount += item.keyCount;
             inParent.expiry = Math.min(inParent.expiry, item.expiry);

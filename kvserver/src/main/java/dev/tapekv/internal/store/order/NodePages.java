@@ -1,4 +1,5 @@
 package dev.tapekv.internal.store.order;
+import java.util.BitSet;
 
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.Mapping;
@@ -8,32 +9,35 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The tree's memory: pages of 4 KiB, or a power of two up to 256 KiB for long keys, numbered by their first 4 KiB. The
- * lowest free page is handed out first, so that the last chunk is the one to fall empty.
+ * The tree's memory: pages of 2 KiB, or a larger power of two, numbered by their first 2 KiB. The lowest free page is
+ * handed out first, so that the last chunk is the one to fall empty.
  */
 final class NodePages implements AutoCloseable {
-    static final int UNIT_SHIFT = 12;
+    static final int UNIT_SHIFT = 11;
     static final int UNIT_BYTES = 1 << UNIT_SHIFT;
-    static final int MAX_PAGE_BYTES = UNIT_BYTES * Long.SIZE;
+    /** It has room for the largest page, and is all that a small store's tree takes. */
+    static final int FIRST_CHUNK_BYTES = 256 << 10;
+
     static final int NONE = -1;
 
-    private static final int CHUNK_SHIFT = 10;
-    private static final int CHUNK_UNITS = 1 << CHUNK_SHIFT;
-    private static final int CHUNK_WORDS = CHUNK_UNITS / Long.SIZE;
+    private static final int CHUNK_BYTES = 4 << 20;
+    private static final int CHUNK_UNITS = CHUNK_BYTES / UNIT_BYTES;
+    private static final int CHUNK_SHIFT = Integer.numberOfTrailingZeros(CHUNK_UNITS);
 
     private final Disk disk;
     private final List<Mapping> blocks = new ArrayList<>();
     private ByteBuffer[] chunks = {};
 
-    /** A bit for each unit. No page spans two words. */
-    private long[] taken = {};
+    /** A bit for each unit, also for those that the first chunk lacks. */
+    private final BitSet taken = new BitSet();
 
-    private int firstOpenWord;
+    private int firstFree;
     private long usedBytes;
     private long allocatedBytes;
 
     NodePages(Disk disk) {
         this.disk = disk;
+        taken.set(FIRST_CHUNK_BYTES / UNIT_BYTES, CHUNK_UNITS);
     }
 
     ByteBuffer chunkOf(int page) {
@@ -49,10 +53,9 @@ final class NodePages implements AutoCloseable {
     }
 
     int allocate(int pageBytes) {
-        int page = allocateBelow(Integer.MAX_VALUE, pageBytes);
-        while (page == NONE) {
+        int page;
+        while ((page = allocateBelow(chunks.length << CHUNK_SHIFT, pageBytes)) == NONE) {
             addChunk();
-            page = allocateBelow(Integer.MAX_VALUE, pageBytes);
         }
         return page;
     }
@@ -60,51 +63,44 @@ final class NodePages implements AutoCloseable {
     /** Returns {@link #NONE} if there is no such room. */
     int allocateBelow(int endPage, int pageBytes) {
         int units = pageBytes >>> UNIT_SHIFT;
-        long mask = maskOf(pageBytes);
-        while (firstOpenWord < taken.length && taken[firstOpenWord] == -1) {
-            firstOpenWord++;
-        }
-        for (int word = firstOpenWord; word < Math.min(taken.length, endPage / Long.SIZE); word++) {
-            for (int bit = Long.numberOfTrailingZeros(~taken[word]) & -units; bit < Long.SIZE; bit += units) {
-                if ((taken[word] & mask << bit) == 0) {
-                    taken[word] |= mask << bit;
-                    usedBytes += pageBytes;
-                    return word * Long.SIZE + bit;
-                }
+        firstFree = taken.nextClearBit(firstFree);
+        for (int page = firstFree & -units; page < endPage; page = taken.nextClearBit(page + units) & -units) {
+            if (isFree(page, units)) {
+                taken.set(page, page + units);
+                usedBytes += pageBytes;
+                return page;
             }
         }
         return NONE;
     }
 
+    private boolean isFree(int page, int units) {
+        for (int unit = page; unit < page + units; unit++) {
+            if (taken.get(unit)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     void free(int page, int pageBytes) {
-        taken[page / Long.SIZE] &= ~(maskOf(pageBytes) << (page % Long.SIZE));
-        firstOpenWord = Math.min(firstOpenWord, page / Long.SIZE);
+        taken.clear(page, page + (pageBytes >>> UNIT_SHIFT));
+        firstFree = Math.min(firstFree, page);
         usedBytes -= pageBytes;
     }
 
-    private static long maskOf(int pageBytes) {
-        return -1L >>> (Long.SIZE - (pageBytes >>> UNIT_SHIFT));
-    }
-
     private void addChunk() {
-        int number = chunks.length;
-        ByteBuffer[] moreChunks = Arrays.copyOf(chunks, number + 1);
-        long[] moreTaken = Arrays.copyOf(taken, (number + 1) * CHUNK_WORDS);
-        // The first chunk is one word's worth, so that a small store's tree is small.
-        Mapping block = disk.allocate(number == 0 ? MAX_PAGE_BYTES : CHUNK_UNITS * UNIT_BYTES);
+        ByteBuffer[] more = Arrays.copyOf(chunks, chunks.length + 1);
+        Mapping block = disk.allocate(chunks.length == 0 ? FIRST_CHUNK_BYTES : CHUNK_BYTES);
         blocks.add(block);
-        moreChunks[number] = block.buffer();
-        if (number == 0) {
-            Arrays.fill(moreTaken, 1, CHUNK_WORDS, -1);
-        }
-        chunks = moreChunks;
-        taken = moreTaken;
+        more[chunks.length] = block.buffer();
+        chunks = more;
         allocatedBytes += block.buffer().capacity();
     }
 
     /** Whether the pages in use would fit in the chunks before the last, with a fifth of those to spare. */
     boolean hasSpareChunk() {
-        return chunks.length > 1 && usedBytes < (allocatedBytes - CHUNK_UNITS * UNIT_BYTES) / 5 * 4;
+        return chunks.length > 1 && usedBytes < (allocatedBytes - CHUNK_BYTES) / 5 * 4;
     }
 
     int firstPageOfLastChunk() {
@@ -114,7 +110,6 @@ final class NodePages implements AutoCloseable {
     /** No page of it may be in use. */
     void releaseLastChunk() {
         chunks = Arrays.copyOf(chunks, chunks.length - 1);
-        taken = Arrays.copyOf(taken, chunks.length * CHUNK_WORDS);
         Mapping block = blocks.remove(chunks.length);
         allocatedBytes -= block.buffer().capacity();
         block.close();

@@ -61,7 +61,8 @@ public final class TreeCursor {
             page = inner.child(indexes[level]);
         }
         pages[0] = page;
-        indexes[0] = ceilingIndex(leaf.onCold(page), key);
+        leaf.prefetch(page);
+        indexes[0] = ceilingIndex(leaf.on(page), key);
     }
 
     private static int childIndex(Node node, @Nullable Slice key) {

@@ -89,7 +89,7 @@ class KeyTreeTest {
                 check(trailing, model, new byte[0], null, random.nextInt(4));
             }
             assertThat(model).isEmpty();
-            assertThat(shrunkBytes(trailing)).isEqualTo(NodePages.MAX_PAGE_BYTES);
+            assertThat(shrunkBytes(trailing)).isEqualTo(NodePages.FIRST_CHUNK_BYTES);
         }
     }
 
