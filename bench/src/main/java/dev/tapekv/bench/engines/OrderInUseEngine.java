@@ -4,11 +4,11 @@ import java.io.IOException;
 
 /** TapeKV with a range read at the start and among the puts, so that its tree of keys is built and has to keep up. */
 final class OrderInUseEngine implements Engine {
-    private static final int PUTS_A_RANGE = 1 << 16;
-
+    private final int putsPerRange;
     private final OrderedEngine engine;
 
-    OrderInUseEngine(OrderedEngine engine) {
+    OrderInUseEngine(OrderedEngine engine, int putsPerRange) {
+        this.putsPerRange = putsPerRange;
         this.engine = engine;
         readRange(engine.newSession(), new byte[0]);
     }
@@ -22,7 +22,7 @@ final class OrderInUseEngine implements Engine {
             @Override
             public void put(byte[] key, byte[] value) {
                 session.put(key, value);
-                if (++puts % PUTS_A_RANGE == 0) {
+                if (++puts % putsPerRange == 0) {
                     readRange(session, key);
                 }
             }

@@ -18,7 +18,8 @@ final class PointCosts {
     private static final String GET = "point-get";
     private static final String OVERWRITE = "point-overwrite";
     static final List<String> CASES = List.of(LOAD, GET, OVERWRITE);
-    static final List<Kind> KINDS = List.of(Kind.TAPEKV, Kind.TAPEKV_ORDERED, Kind.CHRONICLE_MAP);
+    static final List<Kind> KINDS =
+            List.of(Kind.TAPEKV, Kind.TAPEKV_ORDERED, Kind.TAPEKV_SELDOM_ORDERED, Kind.CHRONICLE_MAP);
 
     private static final String PLAIN = Kind.TAPEKV.title;
     private static final String ORDERED = Kind.TAPEKV_ORDERED.title;
@@ -30,11 +31,13 @@ final class PointCosts {
         if (CASES.stream().noneMatch(run.options()::wantsCase)) {
             return;
         }
-        run.report().note("With order in use, a range is read at the start and after every 65,536 puts.");
+        run.report()
+                .note(
+                        "With order in use, a range is read at the start and after every 65,536 puts; seldom, after every million.");
         List<Subject> subjects = Subject.startAll(run, KINDS, entries, MapWorker.class);
         load(run, subjects, entries);
         List<Subject> ours = subjects.stream()
-                .filter(subject -> subject.kind() != Kind.CHRONICLE_MAP)
+                .filter(subject -> subject.kind() == Kind.TAPEKV || subject.kind() == Kind.TAPEKV_ORDERED)
                 .toList();
         if (run.options().wantsCase(GET)) {
             repeat(run, ours, "Get", new Request(Operation.GET, entries, 1, nanos(run, 1)), entries / 5);
@@ -54,7 +57,10 @@ final class PointCosts {
             subject.callAndSettle(new Request(Operation.LOAD, isTimed ? Math.max(1, entries / 10) : entries, 1, 0));
             Folders.force(subject.folder());
         }
-        Metric rate = run.report().metric("Load", Unit.PER_SECOND).target(ORDERED, 1.5, Kind.CHRONICLE_MAP.title);
+        Metric rate = run.report()
+                .metric("Load", Unit.PER_SECOND)
+                .target(ORDERED, 1.5, Kind.CHRONICLE_MAP.title)
+                .target(Kind.TAPEKV_SELDOM_ORDERED.title, 1.5, Kind.CHRONICLE_MAP.title);
         run.takeColdTurns(rate.title(), isTimed ? subjects : List.of(), (subject, turn) -> {
             turn.record(
                     rate,

@@ -18,7 +18,7 @@ import java.util.function.Function;
  * <pre>
  * batch:  list of checks, list of queries, list of ranges to count, operations
  * range:  flags (1 reversed, 2 has an end), from, [to]
- * check:  range, count, newest version
+ * check:  range, count, sum of versions
  * query:  range, limit, content, most bytes
  * answer: list of pages, list of counts, result
  * page:   list of rows, more (0 or 1), damaged
@@ -90,7 +90,7 @@ public final class RangeEncoding {
     }
 
     private static void writeCheck(ByteWriter out, RangeCheck check) {
-        writeRange(out, check.range()).number(check.count()).number(check.newestVersion());
+        writeRange(out, check.range()).number(check.count()).number(check.versionSum());
     }
 
     private static RangeCheck readCheck(ByteReader in) {

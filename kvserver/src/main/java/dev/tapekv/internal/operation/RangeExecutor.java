@@ -48,9 +48,10 @@ public final class RangeExecutor {
 
     /** Deletes the range's first key, and returns what it held, or null if there is none. A damaged one is an error. */
     public static @Nullable Row poll(Keys keys, KeyRange range) {
-        List<Row> first = RangePager.page(keys.reader(), new RangeQuery(range, 1, Content.KEYS))
-                .rows();
+        RangePage page = RangePager.page(keys.reader(), new RangeQuery(range, 1, Content.KEYS));
+        List<Row> first = page.rows();
         if (first.isEmpty()) {
+            requireUndamaged(page.damagedSkipped());
             return null;
         }
         byte[] key = first.get(0).key();
@@ -68,15 +69,20 @@ public final class RangeExecutor {
         }
         long damagedBefore = entry.damagedSkipped();
         int expected = (int) Math.min(check.count(), RangeCheck.MAX_VISITED_KEYS);
-        boolean noneNewer =
-                access.entries(RangePager.from(range), RangePager.to(range), false, expected, entry, found -> {
-                    work.spend(LOOKUP_WORK_BYTES + found.valueLength());
-                    return found.version() <= check.newestVersion();
-                });
-        if (entry.damagedSkipped() > damagedBefore) {
+        long[] versionSum = {0};
+        access.entries(RangePager.from(range), RangePager.to(range), false, expected, entry, found -> {
+            work.spend(LOOKUP_WORK_BYTES + found.valueLength());
+            versionSum[0] += found.version();
+            return true;
+        });
+        requireUndamaged(entry.damagedSkipped() - damagedBefore);
+        return check.matches(versionSum[0]);
+    }
+
+    private static void requireUndamaged(long damagedRecords) {
+        if (damagedRecords > 0) {
             throw new DamagedDataException("a range that was read holds a damaged record; `tapekv verify` finds it");
         }
-        return noneNewer;
     }
 
     private List<RangePage> pages(List<RangeQuery> queries) {

@@ -12,10 +12,12 @@ import dev.tapekv.internal.batch.ScanPage;
 import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.range.RangeBatch;
+import dev.tapekv.internal.range.RangeCheck;
 import dev.tapekv.internal.range.RangeEncoding;
 import dev.tapekv.internal.range.RangePage;
 import dev.tapekv.internal.range.RangeQuery;
 import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
@@ -73,6 +75,23 @@ class RangeOperationsTest {
         assertThat(RangeDelete.run(server.actor(), prefix("k2")).join()).isEqualTo(1000);
         assertThat(RangeDelete.run(server.actor(), prefix("k2")).join()).isZero();
         assertThat(server.store().stats().keys()).isEqualTo(2000);
+    }
+
+    @Test
+    void aCheckFailsIfAKeyHasGoneBackToAnOlderVersion() {
+        try (ReadAccess access = server.store().read()) {
+            RangeQuery query = new RangeQuery(prefix("k100"), 50, Content.METADATA);
+            List<Row> rows = new ArrayList<>(RangePager.page(access, query).rows());
+            assertThat(holds(access, RangeCheck.of(query.range(), rows))).isTrue();
+            Row kept = rows.get(0);
+            rows.set(0, new Row(kept.key(), null, 0, rows.get(9).version() + 1, 0, "")); // A write that was lost.
+            assertThat(holds(access, RangeCheck.of(query.range(), rows))).isFalse();
+        }
+    }
+
+    private static boolean holds(ReadAccess access, RangeCheck check) {
+        RangeBatch batch = new RangeBatch(List.of(check), List.of(), List.of(), List.of());
+        return !RangeExecutor.apply(new Keys().use(access), batch).equals(RangeBatch.Result.CHECK_FAILED);
     }
 
     @Test

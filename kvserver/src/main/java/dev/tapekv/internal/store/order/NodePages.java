@@ -1,11 +1,11 @@
 package dev.tapekv.internal.store.order;
-import java.util.BitSet;
 
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.Mapping;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
 /**

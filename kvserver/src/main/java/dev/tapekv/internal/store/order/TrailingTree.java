@@ -23,6 +23,7 @@ public final class TrailingTree implements AutoCloseable {
 
     private static final int STEP_CHANGES = 2 << 10;
     private static final int PACE_CHANGES = 256;
+    private static final int AWAITED_BATCHES = 256;
     private static final long RETRY_NANOS = 5_000_000_000L;
 
     private final Disk disk;
@@ -41,8 +42,7 @@ public final class TrailingTree implements AutoCloseable {
     private int batchChanges = MIN_BATCH_CHANGES;
 
     private int nextPaceWeight = PACE_CHANGES;
-    private boolean hasBeenRead;
-    private boolean isAwaited;
+    private int smallBatchesLeft;
     private volatile boolean current = true;
     private volatile boolean closed;
     private volatile @Nullable Throwable failure;
@@ -55,9 +55,7 @@ public final class TrailingTree implements AutoCloseable {
     }
 
     public TrailingTree newEmpty() {
-        TrailingTree empty = new TrailingTree(disk, wakeMerger);
-        empty.isAwaited = isAwaited; // The reader that waits may be the one that clears.
-        return empty;
+        return new TrailingTree(disk, wakeMerger);
     }
 
     /** Adds a key or changes its expiry, which is 0 for never. Like {@link #remove}, it never throws. */
@@ -120,8 +118,8 @@ public final class TrailingTree implements AutoCloseable {
         ChangeBatch empty = merging;
         merging = gathering;
         gathering = empty;
-        batchChanges = hasBeenRead || isAwaited ? MIN_BATCH_CHANGES : Math.min(2 * batchChanges, MAX_BATCH_CHANGES);
-        hasBeenRead = false;
+        batchChanges = smallBatchesLeft > 0 ? MIN_BATCH_CHANGES : Math.min(2 * batchChanges, MAX_BATCH_CHANGES);
+        smallBatchesLeft = Math.max(0, smallBatchesLeft - 1);
         nextPaceWeight = PACE_CHANGES;
         mergeProgress = 0;
         isMerging = true;
@@ -158,9 +156,9 @@ public final class TrailingTree implements AutoCloseable {
         return gathering.weight() + (isMerging ? merging.unapplied() : 0) <= 5 * MIN_BATCH_CHANGES;
     }
 
-    /** Keeps the batches small until the next {@link #catchUp}, so that no rate of writes can starve that reader. */
+    /** Keeps the batches small for a reader that is about to come back, so that no rate of writes can starve it. */
     public void keepBatchesSmall() {
-        isAwaited = true;
+        smallBatchesLeft = AWAITED_BATCHES;
     }
 
     /** The tree, if it holds every change. */
@@ -170,8 +168,7 @@ public final class TrailingTree implements AutoCloseable {
 
     /** Merges all that is left. Afterwards there is a tree {@link #ifCurrent}, or a {@link #failure}. */
     public void catchUp() {
-        hasBeenRead = true;
-        isAwaited = false;
+        smallBatchesLeft = 1;
         mergeLock.lock();
         try {
             do {

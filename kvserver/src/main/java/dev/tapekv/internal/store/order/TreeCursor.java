@@ -106,6 +106,7 @@ public final class TreeCursor {
             indexes[level - 1] = step > 0 ? 0 : inner.count() - 1;
         }
         pages[0] = inner.child(indexes[1]);
+        leaf.prefetch(pages[0]);
         leaf.on(pages[0]);
         indexes[0] = step > 0 ? -1 : leaf.count();
         return true;
