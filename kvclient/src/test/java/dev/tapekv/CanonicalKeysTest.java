@@ -176,9 +176,12 @@ class CanonicalKeysTest {
         byte[] releasedAfterReading = HexFormat.of()
                 .parseHex(
                         "00001a002cc0af5ee2e3200c5104192415069606980f11b460443a234340b0140526340c2014150019241506a68610226ce80c502e020850184d4f4e444159");
-        assertThat(encoder(codec).encodeKey(DayOfWeek.MONDAY, bytes -> Arrays.equals(bytes, releasedAfterReading)))
-                .isEqualTo(releasedAfterReading)
-                .isNotEqualTo(writtenFirst);
+        byte[] found = encoder(codec).encodeKey(DayOfWeek.MONDAY, bytes -> !Arrays.equals(bytes, writtenFirst));
+        assertThat(found).isNotEqualTo(writtenFirst);
+        assertThat(codec.decode(found)).isEqualTo(DayOfWeek.MONDAY);
+        if (Runtime.version().feature() == 17) { // That form lists the fields of Enum, which later Javas add to.
+            assertThat(found).isEqualTo(releasedAfterReading);
+        }
     }
 
     @Test

@@ -11,8 +11,13 @@ public final class StoreFailures {
 
     /** Does to a store on a real disk what a failed force does. */
     public static void fail(Store store) throws ReflectiveOperationException {
-        Field latch = Store.class.getDeclaredField("failure");
-        latch.setAccessible(true);
-        var unused = ((FailureLatch) latch.get(store)).fail(new IOException("Input/output error"));
+        var unused =
+                ((FailureLatch) field(field(store, "parts"), "failure")).fail(new IOException("Input/output error"));
+    }
+
+    private static Object field(Object owner, String name) throws ReflectiveOperationException {
+        Field field = owner.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(owner);
     }
 }
