@@ -104,7 +104,7 @@ public interface KeyValueStore extends AutoCloseable {
     /** As {@link #scan(byte[])}, without fetching the values. */
     Stream<byte[]> keys(byte[] prefix);
 
-    /** As {@link #scan(KeyRange)}, without fetching the values. */
+    /** As {@link #scan(KeyRange)}, but it reads no record, so it lists a key whose value is damaged like any other. */
     Stream<byte[]> keys(KeyRange range);
 
     /**

@@ -112,7 +112,7 @@ public abstract class AbstractStore extends ByteStore implements KeyValueStore {
 
     @Override
     public Stream<byte[]> keys(KeyRange range) {
-        return Iterators.stream(rows(range, Content.METADATA)).map(Row::key);
+        return Iterators.stream(rows(range, Content.KEYS)).map(Row::key);
     }
 
     @Override
