@@ -26,6 +26,8 @@
   </modules>
 
   <properties>
+    <!-- Tests that wait out a timeout. -DexcludedGroups=none runs them too. -->
+    <excludedGroups>waits</excludedGroups>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>

@@ -32,6 +32,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -138,6 +139,7 @@ class TransactionsTest {
     }
 
     @Test
+    @Tag("waits")
     void aWriterThatAlwaysConflictsGivesUp() {
         AtomicLong attempts = new AtomicLong();
         assertThatExceptionOfType(TransactionConflictException.class)

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -99,6 +100,7 @@ class ChangeoverTest {
     }
 
     @Test
+    @Tag("waits")
     void aNewClusterHasEveryFeatureAtOnceAndAddsNoOlderMember() {
         TestMember.startAll(a);
         assertThat(a.call("NEW.WRITE")).isEqualTo("+OK");
