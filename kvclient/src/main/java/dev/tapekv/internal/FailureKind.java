@@ -8,6 +8,7 @@ import dev.tapekv.ProcedureException;
 import dev.tapekv.StoreClosedException;
 import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.TapeKvException;
+import dev.tapekv.WrongTypeException;
 import java.util.Arrays;
 import java.util.function.Function;
 
@@ -20,6 +21,7 @@ public enum FailureKind {
     DISK_FULL(DiskFullException.class, "DISKFULL", 507, DiskFullException::new),
     DAMAGED(DamagedDataException.class, "DAMAGED", 500, DamagedDataException::new),
     LIMIT(LimitExceededException.class, "LIMIT", 413, LimitExceededException::new),
+    WRONG_TYPE(WrongTypeException.class, "WRONGTYPE", 409, WrongTypeException::new),
     PROCEDURE(ProcedureException.class, "PROCEDURE", 422, message -> new ProcedureException(message, null)),
     NOT_INSTALLED(NotInstalledException.class, "ERR", 404, TapeKvException::new),
     UPGRADE_PENDING(UpgradePendingException.class, "ERR", 501, TapeKvException::new),

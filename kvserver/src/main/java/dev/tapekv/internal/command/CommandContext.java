@@ -1,5 +1,6 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.WrongTypeException;
 import dev.tapekv.internal.UpgradePendingException;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
@@ -98,7 +99,7 @@ public final class CommandContext {
         inTransaction = true;
         try {
             inner.handler().run(this);
-        } catch (CommandException | UpgradePendingException e) {
+        } catch (CommandException | WrongTypeException | UpgradePendingException e) {
             target.truncate(start);
             target.error(ErrorReplies.lineFor(e));
         } finally {
@@ -113,7 +114,7 @@ public final class CommandContext {
         return inTransaction;
     }
 
-    /** Looks a key up, into {@link #entry}. */
+    /** Looks a string up, into {@link #entry}. */
     public boolean find(Slice key) {
         return keys.find(key);
     }
@@ -163,10 +164,16 @@ public final class CommandContext {
     void select(Command next, Request arguments) {
         command = next;
         request = arguments;
+        arguments.setDatabase(database());
     }
 
     public ServerContext server() {
         return server;
+    }
+
+    /** The one that the connection has selected. {@link #arg} gives keys in it. */
+    public int database() {
+        return session.database();
     }
 
     public Session session() {

@@ -179,6 +179,7 @@ public final class Dispatcher {
             }
             Command.Keys keys = command.keys();
             Request request = requests[index];
+            request.setDatabase(call.database());
             for (int i = keys.first(), end = keys.end(request); i < end && !prefetch.isFull(); i += keys.step()) {
                 if (command.access() == Access.WRITE) {
                     prefetch.addForWrite(request.arg(i));

@@ -25,6 +25,7 @@ public final class Session {
     private boolean authenticated;
     private boolean everAuthenticated;
     private boolean ending;
+    private int database;
     private String name = "";
     private @Nullable String lastingRefusal;
     private @Nullable TransactionDraft draft;
@@ -74,6 +75,14 @@ public final class Session {
     /** True also after a {@code RESET} has taken the authentication back. */
     public boolean hasEverAuthenticated() {
         return authenticated || everAuthenticated;
+    }
+
+    public int database() {
+        return database;
+    }
+
+    public void setDatabase(int database) {
+        this.database = database;
     }
 
     /** Empty for none. */

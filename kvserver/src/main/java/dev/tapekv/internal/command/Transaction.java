@@ -21,7 +21,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
         static final long SPOILT = -1;
 
         static long versionOf(Slice key, CommandContext call) {
-            return call.find(key) ? call.entry().version() : ABSENT;
+            return call.keys().findAny(key) ? call.entry().version() : ABSENT;
         }
     }
 

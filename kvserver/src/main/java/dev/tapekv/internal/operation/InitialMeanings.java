@@ -15,7 +15,7 @@ final class InitialMeanings {
     /** Reads the old value, which counts toward the limit on a batch's work. */
     static boolean wouldReplace(Keys keys, Slice key) {
         try {
-            return keys.find(key);
+            return keys.findAny(key);
         } catch (DamagedDataException e) {
             return true;
         }

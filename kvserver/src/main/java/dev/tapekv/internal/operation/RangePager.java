@@ -40,7 +40,7 @@ public final class RangePager {
         long damaged;
         if (query.content() == Content.KEYS) {
             boolean reachedEnd = access.keys(from(range), to(range), range.isReversed(), pager::addKey);
-            damaged = reachedEnd ? access.unreadableKeys() : 0;
+            damaged = reachedEnd ? access.unreadableKeys(0) : 0;
         } else {
             long before = entry.damagedSkipped();
             access.entries(from(range), to(range), range.isReversed(), query.limit(), entry, pager::addEntry);

@@ -25,6 +25,7 @@ public final class Request {
 
     private Slice[] views = {};
     private int count;
+    private int database;
 
     public static Request of(List<byte[]> arguments) {
         return ofSlices(arguments.stream().map(Slice::of).toList());
@@ -41,6 +42,7 @@ public final class Request {
     public Request part(int first, int partCount) {
         Request part = new Request();
         part.start(buffer);
+        part.database = database;
         for (int i = first; i < first + partCount; i++) {
             part.add(bounds[2 * i], length(i));
         }
@@ -78,6 +80,11 @@ public final class Request {
         }
     }
 
+    /** Says in which database the arguments are keys. */
+    public void setDatabase(int number) {
+        database = number;
+    }
+
     public int count() {
         return count;
     }
@@ -90,7 +97,7 @@ public final class Request {
     public Slice arg(int index) {
         assert index < count : "argument " + index + " of " + count;
         Slice view = index < views.length ? views[index] : newView(index);
-        return view.wrap(buffer, bounds[2 * index], length(index));
+        return view.wrap(buffer, bounds[2 * index], length(index)).inSpace(database);
     }
 
     /** Whether the argument is this lower-case word, in any case. */
@@ -135,6 +142,7 @@ public final class Request {
 
     public Request copy() {
         Request copy = new Request();
+        copy.database = database;
         copy.start(new byte[argumentBytes()]);
         for (int i = 0; i < count; i++) {
             copy.append(buffer, bounds[2 * i], length(i));

@@ -3,8 +3,9 @@ package dev.tapekv.internal.store;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.access.ExclusiveAccess;
 import dev.tapekv.internal.store.access.SharedAccess;
+import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
-import dev.tapekv.internal.store.index.KeyOrder;
+import dev.tapekv.internal.store.index.KeyOrders;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
@@ -32,7 +33,7 @@ final class StoreParts {
 
     final FailureLatch failure;
     final LiveRecords records;
-    final KeyOrder order;
+    final KeyOrders order;
     final DiskBudget budget;
     final SegmentAllocator allocator;
     final Syncer syncer;
@@ -81,7 +82,7 @@ final class StoreParts {
         compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
         expirer = new Expirer(records, clock);
 
-        order = new KeyOrder(records, lock, options, this::wakeOrder);
+        order = new KeyOrders(records, lock, options, this::wakeOrder);
         writer = new ExclusiveAccess(records, order, clock, allocator, failure, endWrite);
         correction = new ClockCorrection(lock, records, writer, allocator, clock, syncer, failure);
         maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
@@ -147,12 +148,12 @@ final class StoreParts {
 
     StoreStats stats() {
         return new StoreStats(
-                records.index().size(),
-                Math.max(0, records.expiringKeys()),
+                records.keyCount(),
+                records.expiringKeys(),
                 records.liveBytes(),
                 compactor.deadBytes(),
                 budget.folderBytes(),
-                records.index().memoryBytes(),
+                records.usedIndexes().stream().mapToLong(HashIndex::memoryBytes).sum(),
                 order.treeBytes(),
                 records.log().segmentCount(),
                 compactor.retiredSegments(),
@@ -175,7 +176,9 @@ final class StoreParts {
         budget.spare().adjust();
         reclaimer.tidy(syncer.manifest().head());
         budget.allocated(-SegmentReclaimer.trim(disk, records.log().tail(), options.warnings()));
-        if (described && budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
+        if (described
+                && records.recordCount() == records.index(0).size()
+                && budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
             try {
                 IndexCheckpoint.save(disk, syncer.manifest(), records);
             } catch (IOException e) {

@@ -5,12 +5,13 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.SharedAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.Entry;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What can be done to a key, whatever its value: finding, expiring, copying and deleting it. One thread reuses an
- * instance, under a lock that it holds. A method named "found" acts on the key that {@link #find} has just found.
+ * instance, under a lock that it holds. A method named "found" acts on the key that {@link #findAny} has just found.
  */
 public final class Keys {
     /** In place of the moment at which a key expires. */
@@ -64,13 +65,29 @@ public final class Keys {
         return work;
     }
 
-    public boolean find(Slice key) {
+    /** Finds a key of any type. */
+    public boolean findAny(Slice key) {
         return charge(reader().get(key, entry));
+    }
+
+    /** Throws a {@code WrongTypeException} if the key holds another type. */
+    public boolean find(Slice key, ValueType type) {
+        boolean found = findAny(key);
+        if (found) {
+            entry.require(type);
+        }
+        return found;
+    }
+
+    /** Finds a string. */
+    public boolean find(Slice key) {
+        return find(key, ValueType.STRING);
     }
 
     /** As {@link ReadAccess#getUnchecked}. */
     public boolean findUnchecked(Slice key) {
-        return charge(reader().getUnchecked(key, entry));
+        boolean found = charge(reader().getUnchecked(key, entry));
+        return found && (entry.type() == ValueType.STRING || find(key));
     }
 
     private boolean charge(boolean found) {
@@ -85,14 +102,19 @@ public final class Keys {
         return writer().delete(key);
     }
 
-    public void clear() {
+    public void clear(int database) {
+        work.spend(CLEAR_WORK_BYTES);
+        writer().clear(database);
+    }
+
+    public void clearAll() {
         work.spend(CLEAR_WORK_BYTES);
         writer().clear();
     }
 
     /** Returns whether the key was present, and met the condition. */
     public boolean expire(Slice key, long atMillis, ExpiryCondition condition) {
-        boolean applies = find(key) && condition.allows(entry.expiresAtMillis(), atMillis);
+        boolean applies = findAny(key) && condition.allows(entry.expiresAtMillis(), atMillis);
         if (applies) {
             expireFound(key, atMillis);
         }
@@ -110,7 +132,7 @@ public final class Keys {
 
     /** Returns whether there was an expiry to remove. */
     public boolean persist(Slice key) {
-        return find(key) && persistFound(key) != entry.version();
+        return findAny(key) && persistFound(key) != entry.version();
     }
 
     /** Returns the key's version, which stays as it is if there was no expiry to remove. */
@@ -120,8 +142,10 @@ public final class Keys {
 
     /** Returns false if the source is absent, or the target is in the way. */
     public boolean copy(Slice source, Slice target, boolean replace) {
-        boolean copies = (replace || !find(target)) && find(source);
-        if (copies) {
+        boolean copies = (replace || !findAny(target)) && findAny(source);
+        if (copies && entry.hasParts()) {
+            PartsCopy.copy(this, target);
+        } else if (copies) {
             writer().putCopy(target, entry, entry.expiresAtMillis());
         }
         return copies;
@@ -129,17 +153,20 @@ public final class Keys {
 
     /** Returns false if the target is in the way, or is the source. Throws if the source is absent. */
     public boolean rename(Slice source, Slice target, boolean replace) {
-        boolean blocked = !replace && find(target);
-        if (!find(source)) {
+        boolean blocked = !replace && findAny(target);
+        if (!findAny(source)) {
             throw new CommandException("ERR no such key");
         }
-        if (blocked || source.sameBytes(target)) {
+        if (blocked || source.sameKey(target)) {
             return false;
         }
         WriteAccess store = writer();
         store.begin();
         try {
             store.putCopy(target, entry, entry.expiresAtMillis());
+            if (entry.hasParts()) {
+                store.moveParts(entry.partsId(), target);
+            }
             store.delete(source);
             store.commit();
             return true;

@@ -11,7 +11,9 @@ import dev.tapekv.internal.cluster.entry.ReplicaState;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.compat.ReplicatedAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.DeleteCause;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
 import java.nio.ByteBuffer;
@@ -129,6 +131,31 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     }
 
     @Override
+    public long putHeader(Slice key, ValueType type, long partsId, Slice value, long expiresAtMillis) {
+        throw notForCommands();
+    }
+
+    @Override
+    public long newParts(Slice owner) {
+        throw notForCommands();
+    }
+
+    @Override
+    public void moveParts(long partsId, Slice owner) {
+        store.moveParts(partsId, owner);
+    }
+
+    @Override
+    public boolean drop(Slice key, DeleteCause cause) {
+        throw notForCommands();
+    }
+
+    @Override
+    public void clear(int space) {
+        clear(); // These commands know of one database.
+    }
+
+    @Override
     public boolean contains(Slice key) {
         return store.contains(key);
     }
@@ -157,13 +184,13 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     }
 
     @Override
-    public long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
-        return store.scan(cursor, count, entry, visitor);
+    public long scan(int space, long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+        return store.scan(space, cursor, count, entry, visitor);
     }
 
     @Override
-    public long scanKeys(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
-        return store.scanKeys(cursor, count, entry, visitor);
+    public long scanKeys(int space, long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+        return store.scanKeys(space, cursor, count, entry, visitor);
     }
 
     @Override
@@ -194,8 +221,8 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     }
 
     @Override
-    public long unreadableKeys() {
-        return store.unreadableKeys();
+    public long unreadableKeys(int space) {
+        return store.unreadableKeys(space);
     }
 
     /** A write may depend on a range, which must therefore be whole here. */
@@ -206,7 +233,7 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
             noteFault(e);
             throw e;
         }
-        checkUndamaged(store.unreadableKeys());
+        checkUndamaged(store.unreadableKeys(0));
     }
 
     private void checkUndamaged(long damagedRecords) {
@@ -218,8 +245,8 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     }
 
     @Override
-    public boolean sample(long random, Entry entry) {
-        return store.sample(random, entry);
+    public boolean sample(int space, long random, Entry entry) {
+        return store.sample(space, random, entry);
     }
 
     @Override
@@ -228,8 +255,13 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     }
 
     @Override
-    public long size() {
-        return store.size();
+    public long size(int space) {
+        return store.size(space);
+    }
+
+    @Override
+    public long expiringKeys(int space) {
+        return store.expiringKeys(space);
     }
 
     @Override

@@ -39,7 +39,7 @@ public final class ExpiryCommands {
     }
 
     private static void replyWithExpiry(CommandContext call, ExpiryForm form) {
-        if (!call.find(call.arg(1))) {
+        if (!call.keys().findAny(call.arg(1))) {
             call.reply().integer(-2);
         } else if (call.entry().expiresAtMillis() == NEVER) {
             call.reply().integer(-1);

@@ -20,12 +20,21 @@ public final class KeyCommands {
         table.add("unlink", -2, WRITE, Keys.ALL, KeyCommands::del);
         table.add("exists", -2, READ, Keys.ALL, KeyCommands::exists);
         table.add("touch", -2, READ, Keys.ALL, KeyCommands::exists);
-        table.add("type", 2, READ, Keys.FIRST, call -> call.reply().simple(call.find(call.arg(1)) ? "string" : "none"));
+        table.add(
+                "type",
+                2,
+                READ,
+                Keys.FIRST,
+                call -> call.reply()
+                        .simple(
+                                call.keys().findAny(call.arg(1))
+                                        ? call.entry().type().redisName()
+                                        : "none"));
         table.add("rename", 3, WRITE, TWO, KeyCommands::rename);
         table.add("renamenx", 3, WRITE, TWO, call -> call.reply().flag(move(call, false)));
         table.add("copy", -3, WRITE, TWO, KeyCommands::copy);
-        table.add("flushdb", -1, WRITE, Keys.NONE, KeyCommands::flush);
-        table.add("flushall", -1, WRITE, Keys.NONE, KeyCommands::flush);
+        table.add("flushdb", -1, WRITE, Keys.NONE, call -> flush(call, false));
+        table.add("flushall", -1, WRITE, Keys.NONE, call -> flush(call, true));
     }
 
     /** There is one database, and its number is 0. */
@@ -58,7 +67,7 @@ public final class KeyCommands {
     private static void exists(CommandContext call) {
         int found = 0;
         for (int i = 1; i < call.count(); i++) {
-            found += call.find(call.arg(i)) ? 1 : 0;
+            found += call.keys().findAny(call.arg(i)) ? 1 : 0;
         }
         call.reply().integer(found);
     }
@@ -92,12 +101,16 @@ public final class KeyCommands {
         call.reply().flag(call.keys().copy(call.arg(1), call.arg(2), replace));
     }
 
-    private static void flush(CommandContext call) {
+    private static void flush(CommandContext call, boolean all) {
         Request request = call.request();
         if (request.count() > 2 || (request.count() == 2 && !request.is(1, "sync") && !request.is(1, "async"))) {
             throw CommandException.syntax();
         }
-        call.keys().clear();
+        if (all) {
+            call.keys().clearAll();
+        } else {
+            call.keys().clear(call.database());
+        }
         call.reply().ok();
     }
 }

@@ -83,7 +83,7 @@ final class KeySearch {
             discardFound();
             return false;
         }
-        metDamage = store.unreadableKeys() > 0;
+        metDamage = store.unreadableKeys(0) > 0;
         return true;
     }
 
@@ -108,7 +108,7 @@ final class KeySearch {
         while (!finished && seenKeys < maxKeys && workBytes < SLICE_WORK_BYTES) {
             int wanted = (int) Math.min(maxKeys - seenKeys, stepKeys);
             long seenBefore = seenKeys;
-            cursor = store.scanKeys(cursor, wanted, entry, visitor);
+            cursor = store.scanKeys(0, cursor, wanted, entry, visitor);
             finished = cursor == 0 || (stopsAtFirst && !found.isEmpty());
             workBytes += seenKeys - seenBefore < wanted ? SPARSE_STEP_WORK_BYTES : 0;
         }
@@ -123,7 +123,7 @@ final class KeySearch {
             }
             return workBytes < SLICE_WORK_BYTES;
         });
-        metDamage = store.unreadableKeys() > 0;
+        metDamage = store.unreadableKeys(0) > 0;
     }
 
     private static @Nullable Slice endOf(KeyRange range) {

@@ -39,7 +39,7 @@ public final class ListingCommands {
                 1,
                 READ,
                 Keys.NONE,
-                call -> call.reply().integer(call.reader().size()));
+                call -> call.reply().integer(call.reader().size(call.database())));
     }
 
     private static void scan(CommandContext call) {
@@ -135,7 +135,7 @@ public final class ListingCommands {
 
     private static void randomKey(CommandContext call) {
         call.spendOnQuery(2 * KeySearch.SPARSE_STEP_WORK_BYTES);
-        if (call.reader().sample(ThreadLocalRandom.current().nextLong(), call.entry())) {
+        if (call.reader().sample(call.database(), ThreadLocalRandom.current().nextLong(), call.entry())) {
             call.reply().bulk(call.entry().key());
             return;
         }

@@ -4,6 +4,7 @@ import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
 import static dev.tapekv.internal.types.Keys.NEVER;
 
+import dev.tapekv.WrongTypeException;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
@@ -55,7 +56,11 @@ public final class StringCommands {
     private static void mget(CommandContext call) {
         call.reply().array(call.count() - 1);
         for (int i = 1; i < call.count(); i++) {
-            get(call, i);
+            try {
+                get(call, i);
+            } catch (WrongTypeException notAString) {
+                call.reply().nil();
+            }
         }
     }
 
@@ -94,7 +99,7 @@ public final class StringCommands {
         options.parseSet(call.request());
         long expiresAtMillis = options.expiresAtMillis(call);
         boolean needsOld = options.hasExpiryFlag || options.condition != SetCondition.ALWAYS;
-        boolean found = options.returnsOld ? replyWithValue(call) : needsOld && call.find(call.arg(1));
+        boolean found = options.returnsOld ? replyWithValue(call) : needsOld && findOld(call);
         boolean applies = call.strings().meets(options.condition, found, call.arg(options.expectedIndex));
         if (applies) {
             boolean keepsExpiry = found && options.hasExpiryFlag;
@@ -115,8 +120,15 @@ public final class StringCommands {
         }
     }
 
+    /** Only a comparison needs it to be a string. */
+    private boolean findOld(CommandContext call) {
+        return options.condition == SetCondition.IF_EQUAL
+                ? call.find(call.arg(1))
+                : call.keys().findAny(call.arg(1));
+    }
+
     private static void setNx(CommandContext call) {
-        boolean absent = !call.find(call.arg(1));
+        boolean absent = !call.keys().findAny(call.arg(1));
         if (absent) {
             call.strings().put(call.arg(1), call.arg(2));
         }
@@ -138,7 +150,7 @@ public final class StringCommands {
         requirePairs(call);
         boolean allAbsent = true;
         for (int i = 1; i < call.count() && allAbsent; i += 2) {
-            allAbsent = !call.find(call.arg(i));
+            allAbsent = !call.keys().findAny(call.arg(i));
         }
         if (allAbsent) {
             call.atomically(StringCommands::putPairs);

@@ -125,7 +125,7 @@ final class Listing {
                 return null;
             }
         }
-        damaged += range.isEmpty() ? 0 : access.unreadableKeys(); // They may belong to any range: its last page tells.
+        damaged += range.isEmpty() ? 0 : access.unreadableKeys(0); // They may belong to any range: its last page tells.
         return null;
     }
 
@@ -159,7 +159,7 @@ final class Listing {
                         ? new RangeQuery(unread, 1, content, largeValueBytes)
                         : new RangeQuery(unread, limit - rows.size(), content, roomBytes));
         largeValueBytes = 0;
-        damaged += page.more() ? page.damagedSkipped() : Math.max(0, page.damagedSkipped() - access.unreadableKeys());
+        damaged += page.more() ? page.damagedSkipped() : Math.max(0, page.damagedSkipped() - access.unreadableKeys(0));
         for (Row row : page.rows()) {
             if (withValues && row.loadedValue() == null) {
                 largeValueBytes = row.valueLength();

@@ -4,7 +4,7 @@ import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.IndexScan;
-import dev.tapekv.internal.store.index.KeyOrder;
+import dev.tapekv.internal.store.index.KeyOrders;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.index.RangeReader;
@@ -28,9 +28,9 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
     final LiveRecords records;
     final StoreClock clock;
-    private final KeyOrder order;
+    private final KeyOrders order;
 
-    AbstractReadAccess(LiveRecords records, KeyOrder order, StoreClock clock) {
+    AbstractReadAccess(LiveRecords records, KeyOrders order, StoreClock clock) {
         this.order = order;
         this.records = records;
         this.clock = clock;
@@ -71,7 +71,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
     }
 
     @Override
-    public final long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+    public final long scan(int space, long cursor, int count, Entry entry, Consumer<Entry> visitor) {
         RecordScan.Visitor load = (hash, position) -> {
             if (!records.load(position, entry) || entry.kind() != RecordLayout.PUT) {
                 entry.skipDamaged(1);
@@ -79,11 +79,11 @@ public abstract class AbstractReadAccess implements ReadAccess {
                 visitor.accept(entry);
             }
         };
-        return new RecordScan(records, true, load).run(cursor, count);
+        return new RecordScan(records, space, true, load).run(cursor, count);
     }
 
     @Override
-    public final long scanKeys(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+    public final long scanKeys(int space, long cursor, int count, Entry entry, Consumer<Entry> visitor) {
         RecordScan.Visitor load = (hash, position) -> {
             if (!records.loadKeyChecked(hash, position, entry)) {
                 entry.skipDamaged(1);
@@ -93,7 +93,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
                 clock.noticeExpiry();
             }
         };
-        return new RecordScan(records, false, load).run(cursor, count);
+        return new RecordScan(records, space, false, load).run(cursor, count);
     }
 
     @Override
@@ -118,25 +118,25 @@ public abstract class AbstractReadAccess implements ReadAccess {
     }
 
     @Override
-    public final boolean sample(long random, Entry entry) {
+    public final boolean sample(int space, long random, Entry entry) {
         long[] chosen = {LiveRecords.NOWHERE};
-        long cursor = IndexScan.randomCursor(records.index(), random);
+        long cursor = IndexScan.randomCursor(records.index(space), random);
         for (int i = 0; i < SAMPLE_TRIES && chosen[0] == LiveRecords.NOWHERE; i++) {
-            cursor = scanKeys(cursor, 1, entry, found -> chosen[0] = found.position());
+            cursor = scanKeys(space, cursor, 1, entry, found -> chosen[0] = found.position());
         }
         return chosen[0] != LiveRecords.NOWHERE && entry.loadKey(records.log().segmentAt(chosen[0]), chosen[0]);
     }
 
     @Override
     public final long count(Slice from, @Nullable Slice to) {
-        KeyTree tree = order.tree();
+        KeyTree tree = order.of(from.space()).tree();
         return TreeCursor.count(tree, from, to, timeFor(tree));
     }
 
     @Override
     public final boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor) {
         TreeCursor cursor = cursor(from, to, reverse);
-        Slice key = new Slice();
+        Slice key = new Slice().inSpace(from.space());
         for (byte[] bytes = key.array(); cursor.next(); ) {
             bytes = cursor.withRoomForKey(bytes, 0);
             if (!visitor.test(key.wrap(bytes, 0, cursor.copyKey(bytes, 0)))) {
@@ -149,13 +149,13 @@ public abstract class AbstractReadAccess implements ReadAccess {
     @Override
     public final boolean entries(
             Slice from, @Nullable Slice to, boolean reverse, int expected, Entry entry, Predicate<Entry> visitor) {
-        RangeReader range = new RangeReader(records, cursor(from, to, reverse), expected);
+        RangeReader range = new RangeReader(records, from.space(), cursor(from, to, reverse), expected);
         while (range.next()) {
             if (loadOrSkip(range.key(), entry) && !visitor.test(entry)) {
                 return false;
             }
         }
-        entry.skipDamaged(unreadableKeys());
+        entry.skipDamaged(unreadableKeys(from.space()));
         return true;
     }
 
@@ -169,7 +169,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
     }
 
     private TreeCursor cursor(Slice from, @Nullable Slice to, boolean reverse) {
-        KeyTree tree = order.tree();
+        KeyTree tree = order.of(from.space()).tree();
         return new TreeCursor(tree, from, to, reverse, timeFor(tree));
     }
 
@@ -183,12 +183,17 @@ public abstract class AbstractReadAccess implements ReadAccess {
     }
 
     @Override
-    public final long unreadableKeys() {
-        return order.unreadableKeys();
+    public final long unreadableKeys(int space) {
+        return order.of(space).unreadableKeys();
     }
 
     @Override
-    public final long size() {
-        return records.index().size();
+    public final long size(int space) {
+        return records.index(space).size();
+    }
+
+    @Override
+    public final long expiringKeys(int space) {
+        return records.index(space).expiringKeys();
     }
 }

@@ -1,15 +1,19 @@
 package dev.tapekv.internal.store.access;
 
+import static dev.tapekv.internal.store.format.PartKey.NO_PARTS;
 import static dev.tapekv.internal.store.index.HashIndex.NONE;
 import static dev.tapekv.internal.store.index.LiveRecords.NOWHERE;
 import static dev.tapekv.internal.store.log.RecordWriter.EMPTY;
 
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.Limits;
+import dev.tapekv.internal.store.format.DeleteCause;
+import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.HashIndex;
-import dev.tapekv.internal.store.index.KeyOrder;
+import dev.tapekv.internal.store.format.Spaces;
+import dev.tapekv.internal.store.format.ValueType;
+import dev.tapekv.internal.store.index.KeyOrders;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.DamageErrors;
 import dev.tapekv.internal.store.log.Entry;
@@ -35,12 +39,13 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private final UndoLog undoLog;
     private final PendingIndexUpdates unindexed;
     private final RecordWriter record = new RecordWriter();
+    private final PartKey partKey = new PartKey();
     private long nowMillis;
     private long appendedBytes;
 
     public ExclusiveAccess(
             LiveRecords records,
-            KeyOrder order,
+            KeyOrders order,
             StoreClock clock,
             SegmentAllocator allocator,
             FailureLatch failure,
@@ -85,22 +90,47 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     @Override
     public long put(Slice key, Slice value, long expiresAtMillis, @Nullable Slice mediaType) {
-        return put(key, value, null, expiresAtMillis, mediaType == null ? EMPTY : mediaType);
+        return put(key, 0, NO_PARTS, value, null, expiresAtMillis, mediaType == null ? EMPTY : mediaType);
     }
 
     @Override
     public long putCopy(Slice key, Entry source, long expiresAtMillis) {
-        return put(key, EMPTY, source, expiresAtMillis, source.mediaType());
+        return put(key, source.detail(), source.partsId(), EMPTY, source, expiresAtMillis, source.mediaType());
     }
 
-    private long put(Slice key, Slice value, @Nullable Entry source, long expiresAtMillis, Slice mediaType) {
+    @Override
+    public long putHeader(Slice key, ValueType type, long partsId, Slice value, long expiresAtMillis) {
+        return put(key, type.code(), partsId, value, null, expiresAtMillis, EMPTY);
+    }
+
+    @Override
+    public long newParts(Slice owner) {
+        long id = clock.nextVersion(nowMillis);
+        moveParts(id, owner);
+        return id;
+    }
+
+    @Override
+    public void moveParts(long partsId, Slice owner) {
+        put(partKey.of(partsId).slice(), PartKey.ownerValue(owner));
+    }
+
+    private long put(
+            Slice key,
+            int type,
+            long partsId,
+            Slice value,
+            @Nullable Entry source,
+            long expiresAtMillis,
+            Slice mediaType) {
         int valueBytes = source == null ? value.length() : source.valueLength();
         Limits.checkKey(key.length());
         Limits.checkValue(valueBytes);
         Limits.checkMediaType(mediaType.length());
         long hash = records.hash(key);
         long slot = records.slotOf(key, hash);
-        Segment segment = prepare(RecordLayout.PUT, expiresAtMillis, mediaType, key, valueBytes, Purpose.PUT);
+        start(RecordLayout.PUT, type, partsId, expiresAtMillis, mediaType, key, valueBytes);
+        Segment segment = reserve(type != 0 && isNoLongerThan(slot) ? Purpose.DELETE : Purpose.PUT);
         try {
             long position = source == null ? record.append(segment, value) : record.appendCopy(segment, source);
             undoLog.keyChanged(hash, slot == NONE ? NOWHERE : records.positionAt(slot), position);
@@ -112,11 +142,16 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         return clock.lastVersion();
     }
 
+    private boolean isNoLongerThan(long slot) {
+        return slot != NONE && record.recordBytes() <= records.recordBytesAt(slot);
+    }
+
     /** A put that leaves the index for later; see {@link PendingIndexUpdates}. It must be all that this access does. */
     public long putUnindexed(Slice key, Slice value) {
         Limits.checkKey(key.length());
         Limits.checkValue(value.length());
-        Segment segment = prepare(RecordLayout.PUT, 0, EMPTY, key, value.length(), Purpose.PUT);
+        start(RecordLayout.PUT, 0, NO_PARTS, 0, EMPTY, key, value.length());
+        Segment segment = reserve(Purpose.PUT);
         try {
             unindexed.add(segment, record.append(segment, value));
             if (watches.isInUse()) {
@@ -168,27 +203,56 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
             clock.noticeExpiry();
             return false;
         }
-        append(RecordLayout.DELETE, key, EMPTY);
-        undoLog.keyChanged(hash, records.positionAt(slot), NOWHERE);
-        records.unlink(slot, key);
+        remove(key, hash, slot, DeleteCause.DELETED);
         return true;
     }
 
     @Override
+    public boolean drop(Slice key, DeleteCause cause) {
+        long hash = records.hash(key);
+        long slot = records.slotOf(key, hash);
+        if (slot != NONE) {
+            remove(key, hash, slot, cause);
+        }
+        return slot != NONE;
+    }
+
+    private void remove(Slice key, long hash, long slot, DeleteCause cause) {
+        append(RecordLayout.DELETE, cause.code(), key, EMPTY);
+        undoLog.keyChanged(hash, records.positionAt(slot), NOWHERE);
+        records.unlink(slot, key);
+    }
+
+    @Override
     public void clear() {
-        HashIndex empty = records.emptyIndex(); // First, so that a lack of memory changes nothing.
+        clear(LiveRecords.ALL_SPACES, 0, EMPTY);
+    }
+
+    @Override
+    public void clear(int space) {
+        if (space == 0 && records.keyCount() == size(0)) {
+            clear(); // Which spares the search for their parts.
+        } else {
+            clear(space, RecordLayout.ONE_SPACE, new Slice().inSpace(space));
+        }
+    }
+
+    private void clear(int space, int detail, Slice key) {
+        // First, so that a lack of memory changes nothing.
+        LiveRecords.Cleared after = records.prepareClear(space, records.log().end());
         try {
-            undoLog.cleared(records.clear(append(RecordLayout.CLEAR, EMPTY, EMPTY), empty));
+            append(RecordLayout.CLEAR, detail, key, EMPTY);
         } catch (TapeKvException e) {
-            records.discard(empty);
+            records.discard(after);
             throw e;
         }
+        undoLog.cleared(records.swap(after));
     }
 
     @Override
     public void putReplicaState(Slice state) {
         Limits.checkValue(state.length());
-        long position = append(RecordLayout.REPLICA, EMPTY, state);
+        long position = append(RecordLayout.REPLICA, 0, EMPTY, state);
         undoLog.replicaChanged(records.replicaPosition());
         records.linkReplica(position);
     }
@@ -222,7 +286,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     @Override
     public void commit() {
         if (undoLog.needsCommitRecord()) {
-            append(RecordLayout.COMMIT, EMPTY, undoLog.excludedRanges());
+            append(RecordLayout.COMMIT, 0, EMPTY, undoLog.excludedRanges());
         }
         undoLog.end();
     }
@@ -233,8 +297,9 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     }
 
     /** For the records that must be possible on a full disk. */
-    private long append(int kind, Slice key, Slice value) {
-        Segment segment = prepare(kind, 0, EMPTY, key, value.length(), Purpose.DELETE);
+    private long append(int kind, int detail, Slice key, Slice value) {
+        start(kind, detail, NO_PARTS, 0, EMPTY, key, value.length());
+        Segment segment = reserve(Purpose.DELETE);
         try {
             return record.append(segment, value);
         } catch (InternalError e) {
@@ -242,11 +307,15 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         }
     }
 
-    private Segment prepare(
-            int kind, long expiresAtMillis, Slice mediaType, Slice key, int valueBytes, Purpose purpose) {
+    private void start(
+            int kind, int detail, long partsId, long expiresAtMillis, Slice mediaType, Slice key, int valueBytes) {
         failure.check();
         long flags = kind == RecordLayout.COMMIT ? 0 : undoLog.flags();
-        record.start(kind, flags, clock.nextVersion(nowMillis), expiresAtMillis, mediaType, key, valueBytes);
+        long version = key.space() == Spaces.PARTS ? clock.lastVersion() : clock.nextVersion(nowMillis);
+        record.start(kind, detail, partsId, flags, version, expiresAtMillis, mediaType, key, valueBytes);
+    }
+
+    private Segment reserve(Purpose purpose) {
         Segment segment = allocator.reserve(record.recordBytes(), purpose);
         appendedBytes += record.recordBytes();
         return segment;

@@ -38,13 +38,18 @@ public interface ReadAccess extends AutoCloseable {
      * are below 2<sup>53</sup>; any number is safe to pass. The visitor must not write. Damaged records are passed over,
      * and counted in {@link Entry#damagedSkipped}.
      */
-    long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor);
+    long scan(int space, long cursor, int count, Entry entry, Consumer<Entry> visitor);
+
+    /** Of database 0. */
+    default long scan(long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+        return scan(0, cursor, count, entry, visitor);
+    }
 
     /**
      * A {@link #scan}, with the same cursors, that leaves the values alone: only {@link Entry#key} may be used. It passes
      * over and counts only the records that are too damaged to name their keys.
      */
-    long scanKeys(long cursor, int count, Entry entry, Consumer<Entry> visitor);
+    long scanKeys(int space, long cursor, int count, Entry entry, Consumer<Entry> visitor);
 
     /**
      * A {@link #scanKeys} of one range, which shows {@code count} keys or more at a time. Each call goes through the whole
@@ -56,11 +61,11 @@ public interface ReadAccess extends AutoCloseable {
      * Fills {@link Entry#key} with a key that {@code random} picks. It gives up soon, so false means only that there are
      * few keys or none among the expired ones and empty slots.
      */
-    boolean sample(long random, Entry entry);
+    boolean sample(int space, long random, Entry entry);
 
     /**
      * How many keys a range holds, in logarithmic time. Keys sort as unsigned bytes; {@code from} is inclusive, and {@code
-     * to} is exclusive, or null for no end. No expired key counts.
+     * to} is exclusive, or null for no end. The range is in the space of {@code from}. No expired key counts.
      *
      * @throws OrderNotReadyException like every method that takes a range
      */
@@ -80,10 +85,18 @@ public interface ReadAccess extends AutoCloseable {
             Slice from, @Nullable Slice to, boolean reverse, int expected, Entry entry, Predicate<Entry> visitor);
 
     /** After reading a range: how many keys any range may lack, because their records are too damaged to name them. */
-    long unreadableKeys();
+    long unreadableKeys(int space);
 
     /** The number of keys, expired ones that have not been swept yet included. */
-    long size();
+    long size(int space);
+
+    /** Of database 0. */
+    default long size() {
+        return size(0);
+    }
+
+    /** How many of those keys have an expiry. */
+    long expiringKeys(int space);
 
     /** The store's time in epoch milliseconds. It stands still during a write access, and goes back only after a clock that has jumped, never bringing an expired key back. */
     long now();

@@ -1,6 +1,6 @@
 package dev.tapekv.internal.store.access;
 
-import dev.tapekv.internal.store.index.KeyOrder;
+import dev.tapekv.internal.store.index.KeyOrders;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreLock;
@@ -9,17 +9,17 @@ import dev.tapekv.internal.store.support.StoreLock;
 public final class SharedAccess extends AbstractReadAccess {
     private static final long RUNNING = -1;
 
-    private final KeyOrder order;
+    private final KeyOrders order;
     private final StoreLock lock;
     private final int stripe;
     private final long stoppedMillis;
 
-    public SharedAccess(LiveRecords records, KeyOrder order, StoreClock clock, StoreLock lock, int stripe) {
+    public SharedAccess(LiveRecords records, KeyOrders order, StoreClock clock, StoreLock lock, int stripe) {
         this(records, order, clock, lock, stripe, RUNNING);
     }
 
     private SharedAccess(
-            LiveRecords records, KeyOrder order, StoreClock clock, StoreLock lock, int stripe, long stoppedMillis) {
+            LiveRecords records, KeyOrders order, StoreClock clock, StoreLock lock, int stripe, long stoppedMillis) {
         super(records, order, clock);
         this.order = order;
         this.stoppedMillis = stoppedMillis;

@@ -91,7 +91,7 @@ final class UndoLog {
             clears.push(before);
             keyChanged(0, NOWHERE, CLEARED);
         } else {
-            records.discard(before.index());
+            records.discard(before);
         }
     }
 
@@ -114,7 +114,7 @@ final class UndoLog {
         starts.count -= 3;
         if (!isOpen()) {
             while (!clears.isEmpty()) {
-                records.discard(clears.pop().index());
+                records.discard(clears.pop());
             }
             changes.reset();
             excluded.reset();
@@ -142,7 +142,7 @@ final class UndoLog {
 
     private void undo(long hash, long oldPosition, long newPosition) {
         if (newPosition == CLEARED) {
-            records.restore(clears.pop());
+            records.discard(records.swap(clears.pop()));
         } else if (newPosition == REPLICA_CHANGED) {
             records.linkReplica(oldPosition);
         } else if (newPosition == NOWHERE) {

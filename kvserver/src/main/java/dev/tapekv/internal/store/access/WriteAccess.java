@@ -1,6 +1,9 @@
 package dev.tapekv.internal.store.access;
 
+import dev.tapekv.internal.store.format.DeleteCause;
+import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +24,27 @@ public interface WriteAccess extends ReadAccess {
     long put(Slice key, Slice value, long expiresAtMillis, @Nullable Slice mediaType);
 
     /**
-     * Stores the value and media type of {@code source}, which this access just filled, under {@code key} (the same or
-     * another), without bringing a large value onto the heap. Returns the new version.
+     * Stores the record of {@code source}, which this access just filled, under {@code key} (the same or
+     * another), without bringing a large value onto the heap. Its parts are not copied. Returns the new version.
      */
     long putCopy(Slice key, Entry source, long expiresAtMillis);
+
+    /**
+     * Stores a collection's own record, and returns its version. One that is no longer than the record that it replaces
+     * works on a full disk, so that elements can still be removed.
+     *
+     * @param partsId from {@link #newParts}, or {@link PartKey#NO_PARTS}
+     */
+    long putHeader(Slice key, ValueType type, long partsId, Slice value, long expiresAtMillis);
+
+    /**
+     * Returns a new id for the parts of a key. They are put and deleted like any key, but use up no versions, and they
+     * are garbage unless the key has a header with this id by the time that the access is closed.
+     */
+    long newParts(Slice owner);
+
+    /** Gives parts to another key. Call it in one group with the writes of both keys. */
+    void moveParts(long partsId, Slice owner);
 
     /** Whether the key is present, or damaged. It reads no value, and spares a write that follows its search. */
     boolean contains(Slice key);
@@ -32,8 +52,14 @@ public interface WriteAccess extends ReadAccess {
     /** Returns whether the key was present. Works on a full disk, and on a damaged key. */
     boolean delete(Slice key);
 
-    /** Deletes every key. */
+    /** A {@link #delete} that records its cause, and does so for an expired key too. Returns whether it wrote a record. */
+    boolean drop(Slice key, DeleteCause cause);
+
+    /** Deletes every key of every database. */
     void clear();
+
+    /** Deletes every key of one database. */
+    void clear(int space);
 
     /**
      * Starts a group: its writes are seen at once by this access, and recovered whole or not at all. Groups nest, and

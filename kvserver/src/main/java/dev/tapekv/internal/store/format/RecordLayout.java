@@ -6,10 +6,16 @@ import dev.tapekv.internal.Limits;
  * One record of the log, little-endian, padded to a multiple of 8 bytes:
  *
  * <pre>
- * [shape:8][checksum:4][version:8][expiresAt:8, if EXPIRES][media type][key][value]
+ * [shape:8][checksum:4][version:8][expiresAt:8, if EXPIRES][label][key][value]
  *
- * shape, from its top bit:  [parity:6][flags:3][kind:3][mediaTypeBytes:8][keyBytes:17][valueBytes:27]
+ * shape, from its top bit:  [parity:6][flags:3][kind:3][labelBytes:8][keyBytes:17][valueBytes:27]
+ *
+ * label of a plain put:        [media type]
+ * label of an extended record: [space:1][detail:1][parts id:8, if the detail has HAS_PARTS][media type]
  * </pre>
+ *
+ * A put is extended if its kind is written as 0, and any other record if it has a label. The detail is a put's {@link
+ * ValueType}, or a delete's {@link DeleteCause}. An extended clear empties one space, and a plain one all.
  *
  * The checksum is the CRC32C of all that follows it, mixed with the shape and the record's log position. So a record is
  * valid only where it was written, and never inside somebody's value.
@@ -41,18 +47,29 @@ public final class RecordLayout {
 
     public static final long STARTS_GROUP = 1L << 57;
 
+    /** An extended label's space and detail. */
+    public static final int EXTENSION_BYTES = 2;
+
+    public static final int MAX_LABEL_BYTES = 255;
+    /** A flag in the detail. */
+    public static final int HAS_PARTS = 0x80;
+    /** The detail of an extended clear. */
+    public static final int ONE_SPACE = 1;
+    /** What is written as the kind of an extended put. */
+    public static final int EXTENDED_PUT = 0;
+
     private static final int KEY_SHIFT = 27;
-    private static final int MEDIA_TYPE_SHIFT = 44;
+    private static final int LABEL_SHIFT = 44;
     private static final int KIND_SHIFT = 52;
     private static final int PARITY_SHIFT = 58;
     private static final long FIELDS = (1L << PARITY_SHIFT) - 1;
 
     private RecordLayout() {}
 
-    public static long shape(int kind, long flags, int mediaTypeBytes, int keyBytes, int valueBytes) {
+    public static long shape(int kind, long flags, int labelBytes, int keyBytes, int valueBytes) {
         long fields = flags
                 | (long) kind << KIND_SHIFT
-                | (long) mediaTypeBytes << MEDIA_TYPE_SHIFT
+                | (long) labelBytes << LABEL_SHIFT
                 | (long) keyBytes << KEY_SHIFT
                 | valueBytes;
         return fields | (parity(fields) << PARITY_SHIFT);
@@ -78,6 +95,15 @@ public final class RecordLayout {
     }
 
     public static int kind(long shape) {
+        int written = writtenKind(shape);
+        return written == EXTENDED_PUT && labelBytes(shape) >= EXTENSION_BYTES ? PUT : written;
+    }
+
+    public static boolean isExtended(long shape) {
+        return writtenKind(shape) != PUT && labelBytes(shape) >= EXTENSION_BYTES;
+    }
+
+    private static int writtenKind(long shape) {
         return (int) (shape >>> KIND_SHIFT) & 7;
     }
 
@@ -85,8 +111,8 @@ public final class RecordLayout {
         return (shape & flag) != 0;
     }
 
-    public static int mediaTypeBytes(long shape) {
-        return (int) (shape >>> MEDIA_TYPE_SHIFT) & 0xFF;
+    public static int labelBytes(long shape) {
+        return (int) (shape >>> LABEL_SHIFT) & 0xFF;
     }
 
     public static int keyBytes(long shape) {
@@ -97,12 +123,12 @@ public final class RecordLayout {
         return (int) shape & 0x7FF_FFFF;
     }
 
-    public static int mediaTypeOffset(long shape) {
+    public static int labelOffset(long shape) {
         return has(shape, EXPIRES) ? HEADER_BYTES + Long.BYTES : HEADER_BYTES;
     }
 
     public static int keyOffset(long shape) {
-        return mediaTypeOffset(shape) + mediaTypeBytes(shape);
+        return labelOffset(shape) + labelBytes(shape);
     }
 
     public static int valueOffset(long shape) {

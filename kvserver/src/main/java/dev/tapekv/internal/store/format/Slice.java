@@ -13,6 +13,7 @@ public final class Slice {
     private byte[] array = NOTHING;
     private int offset;
     private int length;
+    private int space;
 
     /** Where a {@code PrefetchKeys} saw this key in the index. Only a guess: the key in that slot is always compared. */
     private long likelySlot = NO_SLOT;
@@ -36,6 +37,25 @@ public final class Slice {
         offset = start;
         length = count;
         return this;
+    }
+
+    /** Says in which of the {@link Spaces} this is a key. That is 0 at first, and wrapping other bytes leaves it alone. */
+    public Slice inSpace(int number) {
+        space = number;
+        return this;
+    }
+
+    public int space() {
+        return space;
+    }
+
+    /** A slice with its own copy of the bytes, in the same space. */
+    public Slice copy() {
+        return of(toBytes()).inSpace(space);
+    }
+
+    public boolean sameKey(Slice other) {
+        return space == other.space && sameBytes(other);
     }
 
     /** Lets go of the array, so that a reused slice does not keep a large one alive. */

@@ -11,7 +11,9 @@ final class CacheWarmer {
 
     private final CacheLineLoader loader = new CacheLineLoader(PrefetchKeys.CAPACITY);
 
-    void slots(HashIndex index, long[] hashes, int count) {
+    /** Only the keys in the first one's space gain, which is usually all of them. */
+    void slots(LiveRecords records, long[] hashes, int count) {
+        HashIndex index = records.indexFor(hashes[0]);
         index.pages.startLoading(loader, PROBE_BYTES);
         for (int i = 0; i < count; i++) {
             index.pages.addTo(loader, index.home(hashes[i]));
@@ -21,12 +23,12 @@ final class CacheWarmer {
 
     /** Fills {@code slots} with the first slot that matches each hash, or {@link HashIndex#NONE}. */
     void slotsAndRecords(LiveRecords records, long[] hashes, long[] slots, int count, boolean withValues) {
-        slots(records.index(), hashes, count);
+        slots(records, hashes, count);
         // A loop of its own: probes end unpredictably, and would keep what follows them from overlapping.
         for (int i = 0; i < count; i++) {
-            slots[i] = records.index().first(hashes[i]);
+            slots[i] = records.indexFor(hashes[i]).first(hashes[i]);
         }
-        records.log().startLoading(loader, withValues ? records.averageRecordBytes() : SHORT_KEY_END);
+        startRecords(records, HashIndex.spaceOfHash(hashes[0]), withValues);
         for (int i = 0; i < count; i++) {
             if (slots[i] != HashIndex.NONE) {
                 records.log().addTo(loader, records.positionAt(slots[i]));
@@ -35,11 +37,15 @@ final class CacheWarmer {
         loader.fetch();
     }
 
-    void records(LiveRecords records, long[] positions, int count, boolean withValues) {
-        records.log().startLoading(loader, withValues ? records.averageRecordBytes() : SHORT_KEY_END);
+    void records(LiveRecords records, int space, long[] positions, int count, boolean withValues) {
+        startRecords(records, space, withValues);
         for (int i = 0; i < count; i++) {
             records.log().addTo(loader, positions[i]);
         }
         loader.fetch();
+    }
+
+    private void startRecords(LiveRecords records, int space, boolean withValues) {
+        records.log().startLoading(loader, withValues ? records.averageRecordBytes(space) : SHORT_KEY_END);
     }
 }

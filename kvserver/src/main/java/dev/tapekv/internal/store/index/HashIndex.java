@@ -4,6 +4,7 @@ import static dev.tapekv.internal.store.index.IndexPages.SLOTS;
 
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * The tag is the hash's top bits; the distance is 1 at home, and 0 in an empty slot. Together they give back all of the
  * hash that matters, so a split reads no keys.
+ *
+ * <p>Each space has an index. Hashes and slot numbers carry their space, in bits that are otherwise unused.
  */
 public final class HashIndex implements AutoCloseable {
     public static final long NONE = Slice.NO_SLOT;
@@ -32,7 +35,18 @@ public final class HashIndex implements AutoCloseable {
     private static final long ADDRESS_MASK = (1L << ADDRESS_BITS) - 1;
     private static final long ONE_STEP = 1L << ADDRESS_BITS;
 
+    private static final int HASH_SPACE_SHIFT = 32;
+    private static final long HASH_SPACE_MASK = (Spaces.COUNT - 1L) << HASH_SPACE_SHIFT;
+    /** So high that {@link IndexPages} does not see it. */
+    private static final int SLOT_SPACE_SHIFT = 52;
+
     final IndexPages pages;
+    final int space;
+
+    /** Totals of the records that the slots point at, which {@link LiveRecords} keeps. */
+    long liveBytes;
+
+    long expiringKeys;
 
     private int[] directory = {0};
     private int directoryDepth;
@@ -47,7 +61,8 @@ public final class HashIndex implements AutoCloseable {
     /** The same keys in order, once somebody has asked for that. It is replaced and closed with this index. */
     volatile @Nullable OrderedIndex ordered;
 
-    public HashIndex(Disk disk) {
+    public HashIndex(Disk disk, int space) {
+        this.space = space;
         pages = new IndexPages(disk);
         pages.add();
     }
@@ -58,6 +73,22 @@ public final class HashIndex implements AutoCloseable {
 
     public long memoryBytes() {
         return (long) pages.count() * IndexPages.PAGE_BYTES;
+    }
+
+    public long expiringKeys() {
+        return Math.max(0, expiringKeys);
+    }
+
+    static long withSpace(long hash, int space) {
+        return (hash & ~HASH_SPACE_MASK) | (long) space << HASH_SPACE_SHIFT;
+    }
+
+    static int spaceOfHash(long hash) {
+        return (int) (hash >>> HASH_SPACE_SHIFT) & (Spaces.COUNT - 1);
+    }
+
+    static int spaceOfSlot(long slot) {
+        return (int) (slot >>> SLOT_SPACE_SHIFT) & (Spaces.COUNT - 1);
     }
 
     static int tagOf(long hashOrSlotValue) {
@@ -73,13 +104,13 @@ public final class HashIndex implements AutoCloseable {
     }
 
     /** A hash that leads to the same slots as that of the key at this place. */
-    static long hashOf(long slotValue, int indexInPage) {
-        return (slotValue & TAG_MASK) | ((indexInPage - distanceOf(slotValue) + 1) & (SLOTS - 1));
+    long hashOf(long slotValue, int indexInPage) {
+        return withSpace((slotValue & TAG_MASK) | ((indexInPage - distanceOf(slotValue) + 1) & (SLOTS - 1)), space);
     }
 
     /** The bits of a hash that its slot keeps. */
     static long usedBitsOf(long hash) {
-        return hash & (TAG_MASK | (SLOTS - 1));
+        return hash & (TAG_MASK | HASH_SPACE_MASK | (SLOTS - 1));
     }
 
     boolean isEmpty(int page) {
@@ -117,7 +148,7 @@ public final class HashIndex implements AutoCloseable {
             long slot = IndexPages.slot(page, (int) hash + distance - 1);
             long value = pages.get(slot);
             if ((value & ~ADDRESS_MASK) == ((hash & TAG_MASK) | distance * ONE_STEP) && distance <= MAX_DISTANCE) {
-                return slot;
+                return slot | (long) space << SLOT_SPACE_SHIFT;
             }
             if (distanceOf(value) < distance) {
                 return NONE;
@@ -132,7 +163,7 @@ public final class HashIndex implements AutoCloseable {
             long slot = IndexPages.slot(page, (int) hash + distance - 1);
             long value = pages.get(slot);
             if (value == ((hash & TAG_MASK) | distance * ONE_STEP | address)) {
-                return slot;
+                return slot | (long) space << SLOT_SPACE_SHIFT;
             }
             if (distanceOf(value) < distance) {
                 break;

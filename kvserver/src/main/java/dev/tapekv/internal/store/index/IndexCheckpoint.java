@@ -47,8 +47,8 @@ public final class IndexCheckpoint {
     public static long bytesFor(LiveRecords records) {
         return HEADER_BYTES
                 + (long) records.log().segmentCount() * SEGMENT_BYTES
-                + (long) records.index().pages.count() * PAGE_HEADER_BYTES
-                + records.index().size() * Long.BYTES
+                + (long) records.index(0).pages.count() * PAGE_HEADER_BYTES
+                + records.index(0).size() * Long.BYTES
                 + Integer.BYTES;
     }
 
@@ -69,7 +69,7 @@ public final class IndexCheckpoint {
         header.putInt(segments.size());
         segments.forEach(segment -> header.putInt(segment.end()).putLong(segment.earliestExpiry()));
         flush();
-        HashIndex index = records.index();
+        HashIndex index = records.index(0);
         for (int tag = 0; tag < 1 << HashIndex.TAG_BITS; ) {
             int page = index.pageOfTag(tag);
             writePage(index, page);
@@ -129,20 +129,20 @@ public final class IndexCheckpoint {
         if (!fits(table, segments.subList(0, count), manifest.forced())) {
             return null;
         }
-        HashIndex index = new HashIndex(disk);
+        Log log = new Log(segments.get(0));
+        LiveRecords records = new LiveRecords(disk, log, manifest.hash());
         boolean whole = false;
         try {
-            whole = readPages(index)
+            whole = readPages(records.writableIndex(0))
                     && (int) crc.getValue() == next(Integer.BYTES).getInt();
         } finally {
             if (!whole) {
-                index.close();
+                records.close();
             }
         }
         if (!whole) {
             return null;
         }
-        Log log = new Log(segments.get(0));
         for (Segment segment : segments.subList(0, count)) {
             if (segment != log.tail()) {
                 log.add(segment);
@@ -150,7 +150,6 @@ public final class IndexCheckpoint {
             segment.setEnd(table.getInt());
             segment.setEarliestExpiry(table.getLong());
         }
-        LiveRecords records = new LiveRecords(disk, log, manifest.hash(), index);
         records.restoreTotals(liveBytes, expiringKeys, replicaPosition);
         return records;
     }

@@ -89,7 +89,7 @@ public final class IndexScan {
             }
             int tag = HashIndex.tagOf(value);
             if (HashIndex.distanceOf(value) == distance && tag >= firstTag && tag < endTag) {
-                visitor.visit(HashIndex.hashOf(value, at), HashIndex.addressOf(value));
+                visitor.visit(index.hashOf(value, at), HashIndex.addressOf(value));
                 visited++;
             }
         }

@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who brings the tree of keys up to date. A store that is never asked for order has no tree. A reader does a
+ * Decides who brings a space's tree of keys up to date. A space that is never asked for order has no tree. A reader does a
  * little work itself, and leaves more than that to the store's own thread, which it then waits for off the lock.
  *
  * <p>Readers and that thread share the store's read lock, so this object's monitor keeps them from each other.
@@ -29,6 +29,7 @@ public final class KeyOrder {
     private static final long MUCH_WRITTEN_BYTES = 256 << 10;
 
     private final LiveRecords records;
+    private final int space;
     private final StoreLock lock;
     private final Runnable wakeTask;
 
@@ -41,16 +42,16 @@ public final class KeyOrder {
     private volatile boolean stopped;
     private @Nullable CompletableFuture<Void> ready;
 
-    public KeyOrder(LiveRecords records, StoreLock lock, StoreOptions options, Runnable wakeTask) {
+    KeyOrder(LiveRecords records, int space, StoreLock lock, StoreOptions options, Runnable wakeTask) {
         this.records = records;
+        this.space = space;
         this.lock = lock;
         this.wakeTask = wakeTask;
         readersWait = options.backgroundThreads() && !options.isReplica();
         wanted = options.isReplica();
     }
 
-    /** Says where to learn how much the holder of the write lock has appended. Call it before the store is used. */
-    public void setWriterBytes(LongSupplier appendedBytes) {
+    void setWriterBytes(LongSupplier appendedBytes) {
         writerBytes = appendedBytes;
     }
 
@@ -60,12 +61,15 @@ public final class KeyOrder {
      * @throws OrderNotReadyException if that would take long
      */
     public KeyTree tree() {
-        OrderedIndex ordered = records.index().ordered;
+        OrderedIndex ordered = records.index(space).ordered;
         KeyTree tree = ordered != null && ordered.isBuilt() ? ordered.tree.ifCurrent() : null;
         return tree != null ? tree : catchUp();
     }
 
     private synchronized KeyTree catchUp() {
+        if (!records.isUsed(space)) {
+            return new KeyTree(records.disk);
+        }
         OrderedIndex ordered = orderedIndex();
         if (readersWait && !mayCallerCatchUp(ordered) && ordered.tree.failure() == null) {
             wanted = true;
@@ -74,7 +78,7 @@ public final class KeyOrder {
             throw new OrderNotReadyException(ready);
         }
         while (!ordered.isBuilt() && ordered.tree.failure() == null) {
-            ordered.buildStep(records, BUILD_STEP_KEYS, entry);
+            ordered.buildStep(records, space, BUILD_STEP_KEYS, entry);
         }
         ordered.tree.catchUp();
         KeyTree tree = ordered.tree.ifCurrent();
@@ -88,46 +92,43 @@ public final class KeyOrder {
     private boolean mayCallerCatchUp(OrderedIndex ordered) {
         return ordered.isBuilt()
                 ? ordered.tree.isNearlyCurrent() || (lock.isWriter() && writerBytes.getAsLong() >= MUCH_WRITTEN_BYTES)
-                : ordered.tree.isNearlyCurrent() && records.index().size() <= MAX_KEYS_BUILT_BY_READER;
+                : ordered.tree.isNearlyCurrent() && records.index(space).size() <= MAX_KEYS_BUILT_BY_READER;
     }
 
     /** A tree that has failed is started afresh, after a while. */
     private OrderedIndex orderedIndex() {
-        OrderedIndex ordered = records.index().ordered;
+        OrderedIndex ordered = records.index(space).ordered;
         if (ordered == null || ordered.tree.failedLongAgo()) {
             ordered = new OrderedIndex(new TrailingTree(records.disk, wakeTask), false);
-            records.index().ordered = ordered;
+            records.index(space).ordered = ordered;
         }
         return ordered;
     }
 
     /** How many keys the {@link #tree} may lack, because their records are too damaged to name them. */
     public long unreadableKeys() {
-        OrderedIndex ordered = records.index().ordered;
+        OrderedIndex ordered = records.index(space).ordered;
         return ordered == null ? 0 : ordered.unreadableKeys();
     }
 
     /** Needs no lock. */
-    public long treeBytes() {
-        OrderedIndex ordered = records.index().ordered;
+    long treeBytes() {
+        OrderedIndex ordered = records.index(space).ordered;
         return ordered == null ? 0 : ordered.tree.bytes();
     }
 
-    /** Builds, merges and shrinks until nothing is due. Call it without the lock. */
-    public void round() {
-        if (!wanted && records.index().ordered == null) {
-            return;
+    /** Builds, merges or shrinks a little, and returns whether more may be due. Call it without the lock. */
+    boolean step(boolean isFirst) {
+        if (stopped || (!isWanted() && records.index(space).ordered == null)) {
+            return false;
         }
-        for (boolean isFirst = true; !stopped; isFirst = false) {
-            OrderedIndex ordered = prepareMerge(isFirst);
-            if (ordered == null) {
-                return;
-            }
-            boolean merged = ordered.tree.mergeAll();
-            if (!merged && !shrink(ordered.tree) && ordered.isBuilt() && !isAwaited()) {
-                return;
-            }
-        }
+        OrderedIndex ordered = prepareMerge(isFirst);
+        return ordered != null
+                && (ordered.tree.mergeAll() || shrink(ordered.tree) || !ordered.isBuilt() || isAwaited());
+    }
+
+    private boolean isWanted() {
+        return wanted && records.isUsed(space);
     }
 
     private synchronized boolean isAwaited() {
@@ -141,8 +142,8 @@ public final class KeyOrder {
         int stripe = lock.lockRead();
         try {
             synchronized (this) {
-                ordered = records.index().ordered;
-                if (stopped || (ordered == null && !wanted)) {
+                ordered = records.index(space).ordered;
+                if (stopped || (ordered == null && !isWanted())) {
                     return null;
                 }
                 ordered = ordered != null ? ordered : orderedIndex();
@@ -173,7 +174,7 @@ public final class KeyOrder {
     private void buildSlice(OrderedIndex ordered) {
         long startNanos = System.nanoTime();
         while (!ordered.isBuilt() && !ordered.tree.isFull() && System.nanoTime() - startNanos < BUILD_SLICE_NANOS) {
-            ordered.buildStep(records, BUILD_STEP_KEYS, entry);
+            ordered.buildStep(records, space, BUILD_STEP_KEYS, entry);
         }
     }
 
@@ -190,8 +191,7 @@ public final class KeyOrder {
         }
     }
 
-    /** Call it once no access can be opened. Waiting readers try again, and so learn of that. */
-    public void stop() {
+    void stop() {
         stopped = true;
         tellReaders();
     }

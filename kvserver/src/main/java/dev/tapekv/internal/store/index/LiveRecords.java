@@ -7,10 +7,13 @@ import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.KeyHash;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.log.DamageErrors;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Segment;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -22,12 +25,18 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 public final class LiveRecords implements AutoCloseable {
     public static final long NOWHERE = -1;
 
+    /** In place of a space, for a clear. */
+    public static final int ALL_SPACES = -1;
+
     private static final int MAX_DISCARDED = 4;
 
     private final Log log;
-    private HashIndex index;
+    /** By space. A clear replaces the array. */
+    private HashIndex[] indexes = new HashIndex[Spaces.COUNT];
+    /** Stands for every space that has never had a key, and stays empty. */
+    private final HashIndex unused;
+
     private long liveBytes;
-    private long expiringKeys;
     /** The latest replica record, which is live without being in the index. */
     private long replicaPosition = NOWHERE;
     /** No key lives before this position, so compaction need not look there. */
@@ -41,19 +50,55 @@ public final class LiveRecords implements AutoCloseable {
     /** Indexes that a clear replaced, to be unmapped away from the lock. */
     private final Queue<HashIndex> discarded = new ConcurrentLinkedQueue<>();
 
-    public LiveRecords(Disk disk, Log log, KeyHash hash, HashIndex index) {
+    public LiveRecords(Disk disk, Log log, KeyHash hash) {
         this.disk = disk;
         this.log = log;
         this.hash = hash;
-        this.index = index;
+        unused = new HashIndex(disk, Spaces.COUNT - 1);
+        Arrays.fill(indexes, unused);
+        indexes[0] = new HashIndex(disk, 0);
     }
 
     public Log log() {
         return log;
     }
 
-    public HashIndex index() {
-        return index;
+    public HashIndex index(int space) {
+        return indexes[space];
+    }
+
+    boolean isUsed(int space) {
+        return indexes[space] != unused;
+    }
+
+    /** The indexes of the spaces that have had a key. */
+    public List<HashIndex> usedIndexes() {
+        return Arrays.stream(indexes).filter(index -> index != unused).toList();
+    }
+
+    HashIndex indexFor(long keyHash) {
+        return indexes[HashIndex.spaceOfHash(keyHash)];
+    }
+
+    private HashIndex indexOf(long slot) {
+        return indexes[HashIndex.spaceOfSlot(slot)];
+    }
+
+    HashIndex writableIndex(int space) {
+        if (indexes[space] == unused) {
+            indexes[space] = new HashIndex(disk, space);
+        }
+        return indexes[space];
+    }
+
+    /** In all spaces, the parts included. */
+    public long recordCount() {
+        return usedIndexes().stream().mapToLong(HashIndex::size).sum();
+    }
+
+    /** In all databases. */
+    public long keyCount() {
+        return recordCount() - indexes[Spaces.PARTS].size();
     }
 
     public long liveBytes() {
@@ -61,7 +106,7 @@ public final class LiveRecords implements AutoCloseable {
     }
 
     public long expiringKeys() {
-        return expiringKeys;
+        return usedIndexes().stream().mapToLong(HashIndex::expiringKeys).sum();
     }
 
     public long replicaPosition() {
@@ -75,12 +120,13 @@ public final class LiveRecords implements AutoCloseable {
     /** For an index that was loaded whole, rather than linked record by record. */
     void restoreTotals(long liveBytes, long expiringKeys, long replicaPosition) {
         this.liveBytes = liveBytes;
-        this.expiringKeys = expiringKeys;
         this.replicaPosition = replicaPosition;
+        writableIndex(0).expiringKeys = expiringKeys;
+        writableIndex(0).liveBytes = liveBytes - bytesAt(replicaPosition);
     }
 
     public long hash(Slice key) {
-        return hash.of(key);
+        return HashIndex.withSpace(hash.of(key), key.space());
     }
 
     /** The hash under which a record is indexed. */
@@ -94,12 +140,18 @@ public final class LiveRecords implements AutoCloseable {
     }
 
     /** A guess at the length of a record that has not been read yet. */
-    long averageRecordBytes() {
-        return liveBytes / Math.max(1, index.size());
+    long averageRecordBytes(int space) {
+        HashIndex index = indexes[space];
+        return index.liveBytes / Math.max(1, index.size());
     }
 
     public long positionAt(long slot) {
-        return log.positionOf(index.address(slot));
+        return log.positionOf(indexOf(slot).address(slot));
+    }
+
+    /** 0 if the record is too damaged to tell. */
+    public int recordBytesAt(long slot) {
+        return bytesAt(positionAt(slot));
     }
 
     public boolean load(long position, Entry entry) {
@@ -109,11 +161,13 @@ public final class LiveRecords implements AutoCloseable {
     /** Fills {@code entry} with the key's record, expired or not. */
     public boolean lookUp(Slice key, Entry entry) {
         long guess = key.takeLikelySlot();
-        return (index.isTaken(guess) && load(positionAt(guess), entry) && entry.isPutOf(key)) || search(key, entry);
+        return (indexOf(guess).isTaken(guess) && load(positionAt(guess), entry) && entry.isPutOf(key))
+                || search(key, entry);
     }
 
     private boolean search(Slice key, Entry entry) {
         long keyHash = hash(key);
+        HashIndex index = indexFor(keyHash);
         entry.keepLoad(index.touchBeyondHome(keyHash));
         long damaged = NOWHERE;
         for (long slot = index.first(keyHash); slot != NONE; slot = index.next(keyHash, slot)) {
@@ -134,7 +188,7 @@ public final class LiveRecords implements AutoCloseable {
     /** The slot that a write to this key replaces, or {@link HashIndex#NONE}. For the writer only. */
     public long slotOf(Slice key, long keyHash) {
         long guess = key.takeLikelySlot();
-        return index.isTaken(guess) && holdsKey(positionAt(guess), key) ? guess : searchSlot(key, keyHash);
+        return indexOf(guess).isTaken(guess) && holdsKey(positionAt(guess), key) ? guess : searchSlot(key, keyHash);
     }
 
     private boolean holdsKey(long position, Slice key) {
@@ -142,6 +196,7 @@ public final class LiveRecords implements AutoCloseable {
     }
 
     private long searchSlot(Slice key, long keyHash) {
+        HashIndex index = indexFor(keyHash);
         long damaged = NONE;
         for (long slot = index.first(keyHash); slot != NONE; slot = index.next(keyHash, slot)) {
             long position = positionAt(slot);
@@ -158,6 +213,7 @@ public final class LiveRecords implements AutoCloseable {
 
     /** The slot of an earlier copy of a lost-key record, or {@link HashIndex#NONE}. For the writer only. */
     public long lostSlot(long keyHash) {
+        HashIndex index = indexFor(keyHash);
         long slot = index.first(keyHash);
         while (slot != NONE && load(positionAt(slot), probe) && probe.kind() != RecordLayout.LOST) {
             slot = index.next(keyHash, slot);
@@ -167,7 +223,7 @@ public final class LiveRecords implements AutoCloseable {
 
     /** The slot that points at this very position; {@link HashIndex#NONE} if the record there is dead. */
     public long slotAt(long keyHash, long position) {
-        return index.find(keyHash, Log.addressOf(position));
+        return indexFor(keyHash).find(keyHash, Log.addressOf(position));
     }
 
     /** For the writer only. */
@@ -194,7 +250,7 @@ public final class LiveRecords implements AutoCloseable {
     /** Makes the record at {@code position} live, in place of the one in {@code slot}, if there is one. */
     public void link(long keyHash, long slot, long position) {
         point(keyHash, slot, position, shapeAt(position));
-        OrderedIndex ordered = index.ordered;
+        OrderedIndex ordered = indexFor(keyHash).ordered;
         if (ordered != null) {
             ordered.read(this, keyHash, position, probe);
         }
@@ -203,7 +259,7 @@ public final class LiveRecords implements AutoCloseable {
     /** For a caller that knows what it has just appended: reading that back is slow. */
     public void link(long keyHash, long slot, long position, long shape, Slice key, long expiresAtMillis) {
         long oldShape = point(keyHash, slot, position, shape);
-        OrderedIndex ordered = index.ordered;
+        OrderedIndex ordered = indexFor(keyHash).ordered;
         if (ordered != null && (expiresAtMillis != 0 || !isPutWithoutExpiry(oldShape))) {
             ordered.put(keyHash, key, expiresAtMillis);
         }
@@ -221,27 +277,29 @@ public final class LiveRecords implements AutoCloseable {
     /** Returns the shape of the record that was live before, or 0. */
     private long point(long keyHash, long slot, long position, long shape) {
         long oldShape = 0;
+        HashIndex index = slot == NONE ? writableIndex(HashIndex.spaceOfHash(keyHash)) : indexOf(slot);
         if (slot == NONE) {
             index.insert(keyHash, Log.addressOf(position));
         } else {
             oldShape = shapeAt(positionAt(slot));
-            countShape(oldShape, -1);
+            count(index, oldShape, -1);
             index.setAddress(slot, Log.addressOf(position));
         }
-        countShape(shape, 1);
+        count(index, shape, 1);
         return oldShape;
     }
 
     /** For a slot whose record can be trusted to name its key. */
     public void unlink(long slot) {
-        if (index.ordered != null) {
+        if (indexOf(slot).ordered != null) {
             probe.loadKey(log.segmentAt(positionAt(slot)), positionAt(slot));
         }
         unlink(slot, probe.key());
     }
 
     public void unlink(long slot, Slice key) {
-        count(positionAt(slot), -1);
+        HashIndex index = indexOf(slot);
+        count(index, shapeAt(positionAt(slot)), -1);
         index.remove(slot);
         OrderedIndex ordered = index.ordered;
         if (ordered != null) {
@@ -250,18 +308,19 @@ public final class LiveRecords implements AutoCloseable {
     }
 
     public void linkReplica(long position) {
-        count(replicaPosition, -1);
+        liveBytes -= bytesAt(replicaPosition);
         replicaPosition = position;
-        count(position, 1);
+        liveBytes += bytesAt(replicaPosition);
+    }
+
+    private int bytesAt(long position) {
+        long shape = shapeAt(position);
+        return shape == 0 ? 0 : RecordLayout.recordBytes(shape);
     }
 
     /** A damaged record's length may be anything. Were it subtracted, compaction could chase garbage that is not there. */
     public void noteDamage(long position) {
         damagedPosition = position;
-    }
-
-    private void count(long position, int sign) {
-        countShape(shapeAt(position), sign);
     }
 
     /** 0 if there is none to trust. */
@@ -277,51 +336,56 @@ public final class LiveRecords implements AutoCloseable {
         return RecordLayout.isPlausible(shape) ? shape : 0;
     }
 
-    private void countShape(long shape, int sign) {
+    private void count(HashIndex index, long shape, int sign) {
         if (shape != 0) {
-            liveBytes += (long) sign * RecordLayout.recordBytes(shape);
-            expiringKeys += RecordLayout.has(shape, RecordLayout.EXPIRES) ? sign : 0;
+            long bytes = (long) sign * RecordLayout.recordBytes(shape);
+            liveBytes += bytes;
+            index.liveBytes += bytes;
+            index.expiringKeys += RecordLayout.has(shape, RecordLayout.EXPIRES) ? sign : 0;
         }
     }
 
-    /** What a clear replaced: to be {@linkplain #restore restored} or {@linkplain #discard discarded}. */
-    public record Cleared(HashIndex index, long liveBytes, long expiringKeys, long clearedPosition) {}
+    /** The indexes on the other side of a clear: to be {@linkplain #swap swapped} in, or {@linkplain #discard discarded}. */
+    public static final class Cleared {
+        private final HashIndex[] indexes;
+        private final long clearedPosition;
 
-    /** For a {@link #clear}; the present one, if that will do. */
-    public HashIndex emptyIndex() {
-        if (index.size() == 0) {
-            return index;
+        private Cleared(HashIndex[] indexes, long clearedPosition) {
+            this.indexes = indexes;
+            this.clearedPosition = clearedPosition;
         }
-        OrderedIndex ordered = index.ordered;
-        OrderedIndex emptyOrdered = ordered == null ? null : new OrderedIndex(ordered.tree.newEmpty(), true);
-        HashIndex empty = new HashIndex(disk);
-        empty.ordered = emptyOrdered;
-        return empty;
     }
 
-    public Cleared clear(long position, HashIndex empty) {
-        Cleared before = new Cleared(index, liveBytes, expiringKeys, clearedPosition);
-        index = empty;
-        liveBytes = 0;
-        expiringKeys = 0;
-        clearedPosition = position;
-        count(replicaPosition, 1);
+    /** What clearing a space, or {@link #ALL_SPACES}, would leave. It takes the memory, and changes nothing yet. */
+    public Cleared prepareClear(int space, long position) {
+        HashIndex[] after = indexes.clone();
+        for (HashIndex index : indexes) {
+            if (index.size() > 0 && (space == ALL_SPACES || space == index.space)) {
+                OrderedIndex ordered = index.ordered;
+                HashIndex empty = new HashIndex(disk, index.space);
+                empty.ordered = ordered == null ? null : new OrderedIndex(ordered.tree.newEmpty(), true);
+                after[index.space] = empty;
+            }
+        }
+        return new Cleared(after, space == ALL_SPACES ? position : clearedPosition);
+    }
+
+    /** Makes a clear, or takes it back. Returns what it has replaced. */
+    public Cleared swap(Cleared other) {
+        Cleared before = new Cleared(indexes, clearedPosition);
+        indexes = other.indexes;
+        clearedPosition = other.clearedPosition;
+        liveBytes = bytesAt(replicaPosition)
+                + usedIndexes().stream().mapToLong(index -> index.liveBytes).sum();
         return before;
     }
 
-    public void restore(Cleared before) {
-        HashIndex replacement = index;
-        index = before.index;
-        discard(replacement);
-        liveBytes = before.liveBytes;
-        expiringKeys = before.expiringKeys;
-        clearedPosition = before.clearedPosition;
-    }
-
-    /** Does nothing to the index that is in use. */
-    public void discard(HashIndex unused) {
-        if (unused != index) {
-            discarded.add(unused);
+    /** Does nothing to the indexes that are in use. */
+    public void discard(Cleared other) {
+        for (HashIndex index : other.indexes) {
+            if (index != unused && index != indexes[index.space] && !discarded.contains(index)) {
+                discarded.add(index);
+            }
         }
     }
 
@@ -334,14 +398,15 @@ public final class LiveRecords implements AutoCloseable {
 
     /** Needs no lock. */
     public void freeDiscarded() {
-        for (HashIndex unused; (unused = discarded.poll()) != null; ) {
-            unused.close();
+        for (HashIndex index; (index = discarded.poll()) != null; ) {
+            index.close();
         }
     }
 
     @Override
     public void close() {
         freeDiscarded();
-        index.close();
+        usedIndexes().forEach(HashIndex::close);
+        unused.close();
     }
 }

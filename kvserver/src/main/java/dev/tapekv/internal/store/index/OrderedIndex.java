@@ -32,8 +32,9 @@ final class OrderedIndex {
     }
 
     /** Takes in about so many more of the index's keys. */
-    void buildStep(LiveRecords records, int keys, Entry entry) {
-        RecordScan scan = new RecordScan(records, false, (hash, position) -> read(records, hash, position, entry));
+    void buildStep(LiveRecords records, int space, int keys, Entry entry) {
+        RecordScan scan =
+                new RecordScan(records, space, false, (hash, position) -> read(records, hash, position, entry));
         buildCursor = scan.run(buildCursor, keys);
         built = buildCursor == 0;
     }

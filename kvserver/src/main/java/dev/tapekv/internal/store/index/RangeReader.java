@@ -22,8 +22,9 @@ public final class RangeReader {
     private int shown;
 
     /** Fetches no more than the {@code expected} number of records unless more keys are taken. */
-    public RangeReader(LiveRecords records, TreeCursor cursor, int expected) {
+    public RangeReader(LiveRecords records, int space, TreeCursor cursor, int expected) {
         this.records = records;
+        key.inSpace(space);
         this.cursor = cursor;
         this.expected = expected;
         int capacity = Math.max(1, Math.min(expected, PrefetchKeys.CAPACITY));

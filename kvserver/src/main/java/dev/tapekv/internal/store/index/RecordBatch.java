@@ -45,7 +45,7 @@ public final class RecordBatch {
     }
 
     public void warmSlots() {
-        warmer.slots(records.index(), hashes, count);
+        warmer.slots(records, hashes, count);
     }
 
     /** With the records that these would replace. */

@@ -7,6 +7,7 @@ public final class RecordScan {
     }
 
     private final LiveRecords records;
+    private final int space;
     private final boolean withValues;
     private final Visitor visitor;
     private final CacheWarmer warmer = new CacheWarmer();
@@ -14,15 +15,16 @@ public final class RecordScan {
     private final long[] positions = new long[PrefetchKeys.CAPACITY];
     private int count;
 
-    public RecordScan(LiveRecords records, boolean withValues, Visitor visitor) {
+    public RecordScan(LiveRecords records, int space, boolean withValues, Visitor visitor) {
         this.records = records;
+        this.space = space;
         this.withValues = withValues;
         this.visitor = visitor;
     }
 
     /** Shows about so many records, and returns the next cursor, 0 at the end. */
     public long run(long cursor, int keys) {
-        long next = IndexScan.scan(records.index(), cursor, keys, this::gather);
+        long next = IndexScan.scan(records.index(space), cursor, keys, this::gather);
         show();
         return next;
     }
@@ -36,7 +38,7 @@ public final class RecordScan {
     }
 
     private void show() {
-        warmer.records(records, positions, count, withValues);
+        warmer.records(records, space, positions, count, withValues);
         for (int i = 0; i < count; i++) {
             visitor.visit(hashes[i], positions[i]);
         }

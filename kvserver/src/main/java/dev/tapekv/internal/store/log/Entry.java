@@ -2,12 +2,18 @@ package dev.tapekv.internal.store.log;
 
 import static dev.tapekv.internal.store.format.RecordLayout.CHECKSUM_OFFSET;
 import static dev.tapekv.internal.store.format.RecordLayout.EXPIRES;
+import static dev.tapekv.internal.store.format.RecordLayout.EXTENSION_BYTES;
 import static dev.tapekv.internal.store.format.RecordLayout.HEADER_BYTES;
 import static dev.tapekv.internal.store.format.RecordLayout.VERSION_OFFSET;
 
+import dev.tapekv.WrongTypeException;
 import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.format.DeleteCause;
+import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
+import dev.tapekv.internal.store.format.ValueType;
 import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +43,55 @@ public final class Entry {
     private long sink;
 
     public Slice key() {
-        return key.wrap(copy, RecordLayout.keyOffset(shape), RecordLayout.keyBytes(shape));
+        return key.wrap(copy, RecordLayout.keyOffset(shape), RecordLayout.keyBytes(shape))
+                .inSpace(space());
     }
 
     /** Empty if there is none. */
     public Slice mediaType() {
-        return mediaType.wrap(copy, RecordLayout.mediaTypeOffset(shape), RecordLayout.mediaTypeBytes(shape));
+        int skipped = !RecordLayout.isExtended(shape) ? 0 : EXTENSION_BYTES + (hasParts() ? PartKey.ID_BYTES : 0);
+        return mediaType.wrap(
+                copy, RecordLayout.labelOffset(shape) + skipped, RecordLayout.labelBytes(shape) - skipped);
+    }
+
+    public int space() {
+        return RecordLayout.isExtended(shape) ? copy[RecordLayout.labelOffset(shape)] & (Spaces.COUNT - 1) : 0;
+    }
+
+    /** Of a put. */
+    public ValueType type() {
+        return ValueType.of(detail());
+    }
+
+    /** Of a delete. */
+    public DeleteCause deleteCause() {
+        return DeleteCause.of(detail());
+    }
+
+    /** As {@link RecordLayout} describes it, without its flag; 0 for a plain record. */
+    public int detail() {
+        return flaggedDetail() & (RecordLayout.HAS_PARTS - 1);
+    }
+
+    private int flaggedDetail() {
+        return RecordLayout.isExtended(shape) ? copy[RecordLayout.labelOffset(shape) + 1] : 0;
+    }
+
+    public boolean hasParts() {
+        return (flaggedDetail() & RecordLayout.HAS_PARTS) != 0
+                && RecordLayout.labelBytes(shape) >= EXTENSION_BYTES + PartKey.ID_BYTES;
+    }
+
+    /** The id that the rest of the value lies under, or {@link PartKey#NO_PARTS}. */
+    public long partsId() {
+        return hasParts() ? Bytes.getLong(copy, RecordLayout.labelOffset(shape) + EXTENSION_BYTES) : PartKey.NO_PARTS;
+    }
+
+    /** Throws a {@link WrongTypeException} unless the key holds this type. */
+    public void require(ValueType wanted) {
+        if (detail() != wanted.code()) {
+            throw new WrongTypeException("Operation against a key holding the wrong kind of value");
+        }
     }
 
     public long version() {
@@ -146,6 +195,7 @@ public final class Entry {
 
     public boolean isPutOf(Slice wanted) {
         return kind() == RecordLayout.PUT
+                && space() == wanted.space()
                 && RecordLayout.keyBytes(shape) == wanted.length()
                 && Bytes.equal(copy, RecordLayout.keyOffset(shape), wanted.array(), wanted.offset(), wanted.length());
     }

@@ -5,7 +5,9 @@ import static dev.tapekv.internal.store.format.RecordLayout.HEADER_BYTES;
 import static dev.tapekv.internal.store.format.RecordLayout.SHAPE_OFFSET;
 import static dev.tapekv.internal.store.format.RecordLayout.VERSION_OFFSET;
 
+import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.store.format.Bytes;
+import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import java.util.zip.CRC32C;
@@ -24,10 +26,27 @@ public final class RecordWriter {
     private long shape;
     private long expiresAtMillis;
 
+    /** For a string that is all in its record, or a record that has no detail. */
     public void start(
             int kind, long groupFlags, long version, long expiresAt, Slice mediaType, Slice key, int valueBytes) {
+        start(kind, 0, PartKey.NO_PARTS, groupFlags, version, expiresAt, mediaType, key, valueBytes);
+    }
+
+    /** The record is extended only if its space, detail or parts need that. */
+    public void start(
+            int kind,
+            int detail,
+            long partsId,
+            long groupFlags,
+            long version,
+            long expiresAt,
+            Slice mediaType,
+            Slice key,
+            int valueBytes) {
+        int extensionBytes = (key.space() | detail | partsId) == 0 ? 0 : extensionBytes(partsId, mediaType);
+        int writtenKind = kind == RecordLayout.PUT && extensionBytes > 0 ? RecordLayout.EXTENDED_PUT : kind;
         long flags = expiresAt == 0 ? groupFlags : groupFlags | RecordLayout.EXPIRES;
-        shape = RecordLayout.shape(kind, flags, mediaType.length(), key.length(), valueBytes);
+        shape = RecordLayout.shape(writtenKind, flags, extensionBytes + mediaType.length(), key.length(), valueBytes);
         expiresAtMillis = expiresAt;
         int needed = RecordLayout.valueOffset(shape) + Math.min(valueBytes, PIECE_BYTES) + Long.BYTES;
         if (staged.length < needed) {
@@ -36,16 +55,36 @@ public final class RecordWriter {
         Bytes.putLong(staged, SHAPE_OFFSET, shape);
         Bytes.putLong(staged, VERSION_OFFSET, version);
         Bytes.putLong(staged, HEADER_BYTES, expiresAt);
+        if (extensionBytes > 0) {
+            stageExtension(key.space(), detail, partsId);
+        }
         if (mediaType.length() > 0) {
-            stage(mediaType, RecordLayout.mediaTypeOffset(shape));
+            stage(mediaType, RecordLayout.labelOffset(shape) + extensionBytes);
         }
         stage(key, RecordLayout.keyOffset(shape));
+    }
+
+    private static int extensionBytes(long partsId, Slice mediaType) {
+        int bytes = RecordLayout.EXTENSION_BYTES + (partsId == PartKey.NO_PARTS ? 0 : PartKey.ID_BYTES);
+        if (bytes + mediaType.length() > RecordLayout.MAX_LABEL_BYTES) {
+            throw new LimitExceededException("a media type this long fits only in database 0");
+        }
+        return bytes;
+    }
+
+    private void stageExtension(int space, int detail, long partsId) {
+        int offset = RecordLayout.labelOffset(shape);
+        staged[offset] = (byte) space;
+        staged[offset + 1] = (byte) (partsId == PartKey.NO_PARTS ? detail : detail | RecordLayout.HAS_PARTS);
+        Bytes.putLong(staged, offset + RecordLayout.EXTENSION_BYTES, partsId);
     }
 
     /** Starts the same record outside any group, for {@link #appendCopy}. */
     public void startCopy(Entry source) {
         start(
                 source.kind(),
+                source.detail(),
+                source.partsId(),
                 0,
                 source.version(),
                 source.expiresAtMillis(),

@@ -7,6 +7,7 @@ import dev.tapekv.DiskFullException;
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.index.IndexScan;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.index.RecordBatch;
@@ -51,6 +52,7 @@ public final class Compactor {
 
     private int offset = Segment.HEADER_BYTES;
     private long salvageCursor = NOT_SALVAGING;
+    private int salvageSpace;
     private long owedBytes;
 
     private long retiredSegments;
@@ -214,12 +216,13 @@ public final class Compactor {
                         + ", and keys whose records are lost answer with an error");
         oldest.markDamaged();
         salvageCursor = 0;
+        salvageSpace = 0;
     }
 
     /** Past damage, the log does not tell where records start. The index does, for all that matter. */
     private int salvage(Segment oldest) {
         List<long[]> found = new ArrayList<>();
-        long next = IndexScan.scan(records.index(), salvageCursor, 1024, (hash, address) -> {
+        long next = IndexScan.scan(records.index(salvageSpace), salvageCursor, 1024, (hash, address) -> {
             if (holds(oldest, log.positionOf(address))) {
                 found.add(new long[] {hash, log.positionOf(address)});
             }
@@ -233,7 +236,8 @@ public final class Compactor {
                 markLost(hashAndPosition[0], hashAndPosition[1]);
             }
         }
-        if (next == 0 && holds(oldest, records.replicaPosition())) {
+        boolean done = next == 0 && ++salvageSpace > Spaces.PARTS;
+        if (done && holds(oldest, records.replicaPosition())) {
             if (!entry.load(oldest, records.replicaPosition())) {
                 failure.fail(DamageErrors.refusal(
                         oldest.name(), oldest.offsetOf(records.replicaPosition()), "a replica's state"));
@@ -241,8 +245,8 @@ public final class Compactor {
             }
             records.linkReplica(move(entry));
         }
-        salvageCursor = next == 0 ? NOT_SALVAGING : next;
-        offset = next == 0 ? oldest.end() : offset;
+        salvageCursor = done ? NOT_SALVAGING : next;
+        offset = done ? oldest.end() : offset;
         return MIN_STEP_BYTES;
     }
 

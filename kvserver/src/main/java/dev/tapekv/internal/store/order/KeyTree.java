@@ -33,7 +33,7 @@ public final class KeyTree implements AutoCloseable {
 
     private int replacedCount;
 
-    KeyTree(Disk disk) {
+    public KeyTree(Disk disk) {
         pages = new NodePages(disk);
         sibling = new Node(pages);
         builder = new NodeBuilder(pages, key);

@@ -4,7 +4,6 @@ import static dev.tapekv.internal.store.format.RecordLayout.EMPTY_RECORD_BYTES;
 
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
-import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.DamageErrors;
@@ -63,9 +62,7 @@ public final class Recovery {
         openChain();
         LiveRecords loaded = IndexCheckpoint.load(disk, manifest, chain);
         int offset = loaded == null ? Segment.HEADER_BYTES : loaded.log().tail().end();
-        LiveRecords keys = loaded != null
-                ? loaded
-                : new LiveRecords(disk, new Log(chain.get(0)), manifest.hash(), new HashIndex(disk));
+        LiveRecords keys = loaded != null ? loaded : new LiveRecords(disk, new Log(chain.get(0)), manifest.hash());
         records = keys;
         replay(keys, offset);
 

@@ -75,13 +75,19 @@ public final class Replay {
             if (expired) {
                 clock.noticeExpiry();
             }
-            apply(records, expired ? RecordLayout.DELETE : entry.kind(), entry.key(), batch.hash(i), entry.position());
+            apply(
+                    records,
+                    expired ? RecordLayout.DELETE : entry.kind(),
+                    entry.shape(),
+                    entry.key(),
+                    batch.hash(i),
+                    entry.position());
         }
         batch.clear();
     }
 
     /** What a record that counts does to the index. */
-    public static void apply(LiveRecords records, int kind, Slice key, long hash, long position) {
+    public static void apply(LiveRecords records, int kind, long shape, Slice key, long hash, long position) {
         switch (kind) {
             case RecordLayout.PUT -> records.link(hash, records.slotOf(key, hash), position);
             case RecordLayout.DELETE -> {
@@ -91,7 +97,8 @@ public final class Replay {
                 }
             }
             case RecordLayout.CLEAR -> {
-                records.discard(records.clear(position, records.emptyIndex()).index());
+                int space = RecordLayout.isExtended(shape) ? key.space() : LiveRecords.ALL_SPACES;
+                records.discard(records.swap(records.prepareClear(space, position)));
                 records.freeDiscarded();
             }
             case RecordLayout.LOST -> records.link(hash, records.lostSlot(hash), position);

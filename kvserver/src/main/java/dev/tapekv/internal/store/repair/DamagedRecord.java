@@ -6,6 +6,8 @@ import static dev.tapekv.internal.store.format.RecordLayout.VERSION_OFFSET;
 
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +63,10 @@ final class DamagedRecord {
         return null;
     }
 
-    byte[] key() {
-        return Arrays.copyOfRange(front, RecordLayout.keyOffset(shape), front.length);
+    Slice key() {
+        int space = RecordLayout.isExtended(shape) ? front[RecordLayout.labelOffset(shape)] & (Spaces.COUNT - 1) : 0;
+        return Slice.of(Arrays.copyOfRange(front, RecordLayout.keyOffset(shape), front.length))
+                .inSpace(space);
     }
 
     long version() {

@@ -4,6 +4,7 @@ import static dev.tapekv.internal.store.index.HashIndex.NONE;
 
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.IndexScan;
 import dev.tapekv.internal.store.index.LiveRecords;
@@ -98,7 +99,7 @@ final class RepairPlanner {
     }
 
     private boolean hasOnlyWhatTheLogHas(LiveRecords index) {
-        return index.index().size() == savedRecords && index.replicaPosition() == latest.replicaPosition();
+        return index.recordCount() == savedRecords && index.replicaPosition() == latest.replicaPosition();
     }
 
     private boolean isWorthKeeping(Entry entry) {
@@ -151,25 +152,24 @@ final class RepairPlanner {
 
     private void reportLostKeys() {
         replay.damagedPuts.forEach((name, put) -> {
-            byte[] key = new byte[name.remaining()];
-            name.get(0, key);
-            if (saved == null || saved.slotAt(saved.hash(Slice.of(key)), put.position()) != NONE) {
+            Slice key = name.key();
+            if (saved == null || saved.slotAt(saved.hash(key), put.position()) != NONE) {
                 accountForSavedSlot();
                 if (!hasExpired(put)) {
-                    listener.harmedKey(key, Harm.LOST);
+                    listener.harmedKey(key.toBytes(), Harm.LOST);
                 }
             }
         });
         if (saved != null && replay.metDamage()) {
-            countDamagedSlots(saved);
+            saved.usedIndexes().forEach(index -> countDamagedSlots(saved, index));
         }
     }
 
-    private void countDamagedSlots(LiveRecords index) {
+    private void countDamagedSlots(LiveRecords records, HashIndex index) {
         long cursor = 0;
         do {
-            cursor = IndexScan.scan(index.index(), cursor, 1 << 16, (hash, address) -> {
-                if (!isWholeAt(index, index.log().positionOf(address))) {
+            cursor = IndexScan.scan(index, cursor, 1 << 16, (hash, address) -> {
+                if (!isWholeAt(records, records.log().positionOf(address))) {
                     unnamedLostKeys++;
                 }
             });
@@ -200,7 +200,7 @@ final class RepairPlanner {
     }
 
     private void nameIfLost(DamagedRecord record) {
-        Slice key = Slice.of(record.key());
+        Slice key = record.key();
         long slot = latest.slotOf(key, latest.hash(key));
         if (slot != NONE && latest.load(latest.positionAt(slot), probe) && probe.kind() == RecordLayout.LOST) {
             latest.unlink(slot);

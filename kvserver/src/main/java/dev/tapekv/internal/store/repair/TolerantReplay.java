@@ -4,7 +4,6 @@ import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.backup.StoreCopy;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.GroupOutcomes;
@@ -33,11 +32,20 @@ final class TolerantReplay implements AutoCloseable {
     /** The latest write of a key, of which the value is lost. */
     record DamagedPut(long position, long expiresAtMillis) {}
 
+    /** A key, as a map needs it. */
+    record Name(int space, ByteBuffer bytes) {
+        Slice key() {
+            byte[] key = new byte[bytes.remaining()];
+            bytes.get(bytes.position(), key);
+            return Slice.of(key).inSpace(space);
+        }
+    }
+
     /** The latest whole record of each key, expired or not. */
     final LiveRecords records;
 
     final StoreClock clock;
-    final Map<ByteBuffer, DamagedPut> damagedPuts = new LinkedHashMap<>();
+    final Map<Name, DamagedPut> damagedPuts = new LinkedHashMap<>();
 
     private final TolerantLogReader reader;
     private final GroupOutcomes outcomes;
@@ -51,7 +59,7 @@ final class TolerantReplay implements AutoCloseable {
 
     private TolerantReplay(Disk disk, DamagedFolder files, DamageListener listener, LongSupplier epochMillis) {
         Manifest manifest = files.manifest != null ? files.manifest : Manifest.ofNewStore(null);
-        records = new LiveRecords(disk, logOf(disk, files.segments), manifest.hash(), new HashIndex(disk));
+        records = new LiveRecords(disk, logOf(disk, files.segments), manifest.hash());
         clock = new StoreClock(epochMillis, manifest.timeMillis(), manifest.lastVersion());
         reader = new TolerantLogReader(files, listener);
         outcomes = new GroupOutcomes(reader);
@@ -92,8 +100,8 @@ final class TolerantReplay implements AutoCloseable {
         return records.replicaPosition() != LiveRecords.NOWHERE;
     }
 
-    static ByteBuffer nameOf(Slice key) {
-        return ByteBuffer.wrap(key.array(), key.offset(), key.length());
+    static Name nameOf(Slice key) {
+        return new Name(key.space(), ByteBuffer.wrap(key.array(), key.offset(), key.length()));
     }
 
     private void replay() {
@@ -135,10 +143,12 @@ final class TolerantReplay implements AutoCloseable {
                     reader.flipped(), new DamagedPut(position, reader.flipped().expiresAtMillis()));
             return;
         }
-        Slice key = whole ? entry.key() : Slice.of(reader.flipped().key());
-        Replay.apply(records, kind, key, whole ? records.hashOf(entry) : records.hash(key), position);
+        Slice key = whole ? entry.key() : reader.flipped().key();
+        Replay.apply(records, kind, reader.shape(), key, whole ? records.hashOf(entry) : records.hash(key), position);
         if (kind == RecordLayout.PUT || kind == RecordLayout.DELETE) {
             forgetDamagedPut(key);
+        } else if (kind == RecordLayout.CLEAR && RecordLayout.isExtended(reader.shape())) {
+            damagedPuts.keySet().removeIf(name -> name.space == key.space());
         } else if (kind == RecordLayout.CLEAR) {
             damagedPuts.clear();
             nameBytes = 0;
@@ -150,11 +160,11 @@ final class TolerantReplay implements AutoCloseable {
         if (RecordLayout.kind(record.shape) != RecordLayout.PUT) {
             return;
         }
-        byte[] key = record.key();
+        Slice key = record.key();
         if (nameBytes > MAX_NAME_BYTES) {
             lastGapPosition = put.position;
-        } else if (damagedPuts.put(ByteBuffer.wrap(key), put) == null) {
-            nameBytes += BYTES_PER_NAME + key.length;
+        } else if (damagedPuts.put(nameOf(key), put) == null) {
+            nameBytes += BYTES_PER_NAME + key.length();
         }
     }
 
