@@ -27,6 +27,11 @@ public interface Reply {
         integer(value ? 1 : 0);
     }
 
+    /** A double, which in RESP2 is a string. */
+    default void number(double value) {
+        bulk(Doubles.format(value));
+    }
+
     void nil();
 
     void nilArray();

@@ -70,6 +70,17 @@ public final class RespReply implements Reply {
     }
 
     @Override
+    public void number(double value) {
+        if (!resp3) {
+            bulk(Doubles.format(value));
+        } else if (Doubles.printsAsInteger(value)) {
+            header(',', (long) value);
+        } else {
+            line(',', Doubles.format(value));
+        }
+    }
+
+    @Override
     public void nil() {
         nullOf('$');
     }

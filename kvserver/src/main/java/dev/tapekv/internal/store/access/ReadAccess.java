@@ -77,6 +77,12 @@ public interface ReadAccess extends AutoCloseable {
      */
     boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor);
 
+    /** Like {@link #keys}, without the first {@code skip} of them. */
+    default boolean keys(Slice from, @Nullable Slice to, boolean reverse, long skip, Predicate<Slice> visitor) {
+        long[] left = {skip};
+        return keys(from, to, reverse, key -> left[0]-- > 0 || visitor.test(key));
+    }
+
     /**
      * Like {@link #keys}, with the records, of which about {@code expected} are fetched ahead. Damaged ones are passed
      * over and counted in {@link Entry#damagedSkipped}, as are the {@link #unreadableKeys} at the end of the range.

@@ -48,6 +48,46 @@ public final class TreeCursor {
         indexes[0] -= reverse ? 0 : 1;
     }
 
+    /** A cursor that starts after the first {@code skip} keys of its direction, which takes as long as a count. */
+    public static TreeCursor skipping(
+            KeyTree tree, Slice from, @Nullable Slice to, boolean reverse, long skip, long nowMillis) {
+        TreeCursor cursor = new TreeCursor(tree, from, to, reverse, nowMillis);
+        if (skip > 0 && !cursor.finished) {
+            long first = count(tree.pages, tree.root(), null, from, nowMillis);
+            long end = count(tree.pages, tree.root(), null, to, nowMillis);
+            cursor.finished = skip >= end - first;
+            if (!cursor.finished) {
+                cursor.seekRank(reverse ? end - 1 - skip : first + skip);
+                cursor.indexes[0] -= cursor.step;
+            }
+        }
+        return cursor;
+    }
+
+    /** Goes to the key that has so many before it in the whole tree. There must be one. */
+    private void seekRank(long rank) {
+        long left = rank;
+        int page = tree.root();
+        for (int level = pages.length - 1; level >= 0; level--) {
+            Node node = (level == 0 ? leaf : inner).on(page);
+            int index = 0;
+            for (long keys; (keys = keysUnder(node, index)) <= left; index++) {
+                left -= keys;
+            }
+            pages[level] = page;
+            indexes[level] = index;
+            page = level == 0 ? page : node.child(index);
+        }
+    }
+
+    private long keysUnder(Node node, int index) {
+        boolean noneExpired = node.expiry(index) > nowMillis;
+        if (node.level() == 0) {
+            return noneExpired ? 1 : 0;
+        }
+        return noneExpired ? node.keyCount(index) : count(tree.pages, node.child(index), null, null, nowMillis);
+    }
+
     private static boolean isEmpty(KeyTree tree, Slice from, @Nullable Slice to) {
         return tree.height() == 0 || (to != null && !from.isBefore(to));
     }

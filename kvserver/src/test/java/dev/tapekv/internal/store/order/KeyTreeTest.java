@@ -106,17 +106,21 @@ class KeyTreeTest {
         Slice end = to == null ? null : Slice.of(to);
         assertThat(TreeCursor.count(tree, Slice.of(from), end, now)).isEqualTo(expected.size());
         assertThat(tree.hasExpiredAt(now)).isEqualTo(model.values().stream().anyMatch(at -> at != 0 && at <= now));
-        for (boolean reverse : new boolean[] {false, true}) {
-            TreeCursor cursor = new TreeCursor(tree, Slice.of(from), end, reverse, now);
-            int shown = 0;
-            for (byte[] key = {}; cursor.next(); shown++) {
+        int size = expected.size();
+        int[] skips = {0, 0, size / 3, size / 2, Math.max(0, size - 1), Math.max(0, size - 1), size, size};
+        for (int i = 0; i < skips.length; i++) {
+            boolean reverse = i % 2 == 1;
+            TreeCursor cursor = TreeCursor.skipping(tree, Slice.of(from), end, reverse, skips[i], now);
+            int shown = skips[i];
+            int stop = skips[i] == 0 ? Integer.MAX_VALUE : shown + 100;
+            for (byte[] key = {}; shown < stop && cursor.next(); shown++) {
                 key = cursor.withRoomForKey(key, 0);
                 byte[] wanted = expected.get(reverse ? expected.size() - 1 - shown : shown);
                 if (!Arrays.equals(key, 0, cursor.copyKey(key, 0), wanted, 0, wanted.length)) {
                     throw new AssertionError("key " + shown + " of the range is wrong");
                 }
             }
-            assertThat(shown).isEqualTo(expected.size());
+            assertThat(shown).isEqualTo(Math.min(stop, size));
         }
     }
 

@@ -1,0 +1,128 @@
+package dev.tapekv.internal.types;
+
+import dev.tapekv.DamagedDataException;
+import dev.tapekv.internal.store.format.PartKey;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.ValueType;
+import dev.tapekv.internal.store.log.Entry;
+
+/**
+ * A collection's own record: {@link #open} it, change it and its parts, and {@link #save} it, all in one group. It is a
+ * copy, so other lookups leave it alone. One thread reuses an instance, and it allocates nothing.
+ */
+final class CollectionHeader {
+    /** What reading or writing a part costs, beyond its bytes, in the measure of {@link WorkLimit}. */
+    static final int READ_WORK_BYTES = 256;
+
+    static final int WRITE_WORK_BYTES = 512;
+
+    private final Keys keys;
+    private final ValueType type;
+    private final PackedElements packed = new PackedElements();
+    private final PartKey partKey = new PartKey();
+    private Slice key = new Slice();
+    private long partsId;
+    private long expiresAtMillis;
+
+    CollectionHeader(Keys keys, ValueType type) {
+        this.keys = keys;
+        this.type = type;
+    }
+
+    /** For when the parts are fewer than the header counts. */
+    static DamagedDataException missingPart() {
+        return new DamagedDataException(
+                "an element of the collection is missing; scan what is left, or delete the key");
+    }
+
+    /**
+     * Returns whether the key is present; if not, this is an empty, packed collection. The slice must stay as it is until
+     * {@link #save}. Throws a {@code WrongTypeException} if the key holds another type.
+     */
+    boolean open(Slice owner) {
+        startEmpty(owner);
+        if (!keys.find(owner, type)) {
+            return false;
+        }
+        Entry entry = keys.entry();
+        packed.load(entry.value());
+        partsId = entry.partsId();
+        expiresAtMillis = entry.expiresAtMillis();
+        return true;
+    }
+
+    /** Starts a collection that {@link #save} puts in place of whatever the key holds. Until then, its parts need no group. */
+    void startEmpty(Slice owner) {
+        key = owner;
+        expiresAtMillis = Keys.NEVER;
+        clear();
+    }
+
+    /** Forgets all elements, and leaves the parts to the sweeper. The expiry stays. */
+    void clear() {
+        packed.clear();
+        packed.setCount(0);
+        partsId = PartKey.NO_PARTS;
+    }
+
+    long count() {
+        return packed.count();
+    }
+
+    void addToCount(long change) {
+        packed.setCount(packed.count() + change);
+    }
+
+    /** The elements of a packed collection; once it has parts, whatever else its type keeps in the header. */
+    PackedElements packed() {
+        return packed;
+    }
+
+    boolean isPacked() {
+        return partsId == PartKey.NO_PARTS;
+    }
+
+    long partsId() {
+        return partsId;
+    }
+
+    /** Takes a new id for parts. The caller moves the packed elements there. */
+    void startParts() {
+        partsId = keys.writer().newParts(key);
+    }
+
+    /** Starts the key of a part, in a builder that the next call reuses. */
+    PartKey partKey() {
+        return partKey.of(partsId);
+    }
+
+    void putPart(Slice part, Slice value) {
+        keys.work().spend((long) WRITE_WORK_BYTES + part.length() + value.length());
+        keys.writer().put(part, value);
+    }
+
+    /** Returns whether it was present. */
+    boolean deletePart(Slice part) {
+        keys.work().spend(WRITE_WORK_BYTES + part.length());
+        return keys.writer().delete(part);
+    }
+
+    /** Looks a part up, into {@link Keys#entry}. */
+    boolean findPart(Slice part) {
+        keys.work().spend(READ_WORK_BYTES + part.length());
+        return keys.findAny(part);
+    }
+
+    /** Writes the header, or deletes the key if the count is 0. Call it after any change, and only then. */
+    void save() {
+        if (count() == 0) {
+            keys.delete(key);
+        } else {
+            saveEvenIfEmpty();
+        }
+    }
+
+    void saveEvenIfEmpty() {
+        keys.writer().putHeader(key, type, partsId, packed.value(), expiresAtMillis);
+    }
+}
