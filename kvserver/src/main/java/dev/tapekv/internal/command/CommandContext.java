@@ -121,7 +121,11 @@ public final class CommandContext {
 
     /** A {@link #find} for a command that does nothing with the entry but give it to {@link Reply#value}. */
     public boolean findToSend(Slice key) {
-        return reply.checksValues() ? keys.findUnchecked(key) : keys.find(key);
+        boolean found = reply.checksValues() ? keys.findUnchecked(key) : keys.find(key);
+        if (found) {
+            keys.chargeChunks();
+        }
+        return found;
     }
 
     /** Counts bytes that the command goes through, and stops it, or its transaction, before it stalls the actor. */
@@ -141,7 +145,8 @@ public final class CommandContext {
     long takeWorkBytes() {
         long bytes = keys.work().spentBytes() + queryWorkBytes;
         Entry entry = keys.entry();
-        if (entry.isLarge()) { // It was read even if it proved expired or damaged, and so was not counted.
+        if (entry.isLarge()
+                && !entry.isChunked()) { // It was read even if it proved expired or damaged, and so was not counted.
             bytes = Math.max(bytes, entry.valueLength());
             entry.clear();
         }

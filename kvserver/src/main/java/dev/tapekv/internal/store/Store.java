@@ -155,6 +155,7 @@ public final class Store implements AutoCloseable {
         try {
             if (parts.writer.appendedBytes() > 0) {
                 written.lazySet(parts.records.log().end());
+                parts.sweeper.afterWrite(parts.writer.appendedBytes());
                 outrun = parts.maintenance.afterWrite(parts.writer.appendedBytes());
             }
         } finally {
@@ -247,7 +248,11 @@ public final class Store implements AutoCloseable {
 
     /** Does now, and to the end, the expiry and compaction that would follow once writes settle. */
     public void runMaintenance() {
-        usingFiles(() -> parts.maintenance.round(true));
+        usingFiles(() -> {
+            parts.maintenance.round(true);
+            parts.sweeper.round(); // The parts of keys that have just expired, too.
+            parts.maintenance.round(true);
+        });
         parts.order.round();
     }
 
@@ -340,6 +345,7 @@ public final class Store implements AutoCloseable {
         lock.lockWrite();
         closed = true;
         parts.maintenance.stop();
+        parts.sweeper.stop();
         lock.unlockWrite();
         parts.stopTasks();
     }

@@ -15,6 +15,7 @@ import dev.tapekv.internal.store.maintenance.ClockCorrection;
 import dev.tapekv.internal.store.maintenance.Compactor;
 import dev.tapekv.internal.store.maintenance.Expirer;
 import dev.tapekv.internal.store.maintenance.Maintenance;
+import dev.tapekv.internal.store.maintenance.PartsSweeper;
 import dev.tapekv.internal.store.recovery.Recovery;
 import dev.tapekv.internal.store.space.DiskBudget;
 import dev.tapekv.internal.store.space.SegmentAllocator;
@@ -40,6 +41,7 @@ final class StoreParts {
     final SegmentReclaimer reclaimer;
     final ClockCorrection correction;
     final Maintenance maintenance;
+    final PartsSweeper sweeper;
     final ExclusiveAccess writer;
     final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
     final PeriodicTask commitTask;
@@ -47,6 +49,7 @@ final class StoreParts {
     private final Expirer expirer;
     private final StoreClock clock;
     private final PeriodicTask orderTask;
+    private final PeriodicTask sweepTask;
     private final PeriodicTask manifestTask;
     private final PeriodicTask maintenanceTask;
     private final Disk disk;
@@ -86,6 +89,8 @@ final class StoreParts {
         writer = new ExclusiveAccess(records, order, clock, allocator, failure, endWrite);
         correction = new ClockCorrection(lock, records, writer, allocator, clock, syncer, failure);
         maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
+        sweeper = new PartsSweeper(lock, records, writer);
+        sweepTask = new PeriodicTask("tapekv-sweep", SECOND_NANOS / 4, sweeper::round, failure::fail);
         Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
         orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure::fail);
 
@@ -132,6 +137,7 @@ final class StoreParts {
             manifestTask.start();
             maintenanceTask.start();
             orderTask.start();
+            sweepTask.start();
             if (options.syncAlways()) {
                 commitTask.start();
             }
@@ -141,6 +147,7 @@ final class StoreParts {
     void stopTasks() {
         order.stop();
         orderTask.stop();
+        sweepTask.stop();
         maintenanceTask.stop();
         manifestTask.stop();
         commitTask.stop();

@@ -1,5 +1,6 @@
 package dev.tapekv.internal.types;
 
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.SharedAccess;
@@ -91,10 +92,25 @@ public final class Keys {
     }
 
     private boolean charge(boolean found) {
-        if (found) {
+        if (found && !isReadOnDemand()) {
             work.spend(entry.valueLength());
         }
         return found;
+    }
+
+    /** Call it before going through all of the value that was found. */
+    public void chargeChunks() {
+        if (isReadOnDemand()) {
+            work.spend(entry.valueLength());
+        }
+    }
+
+    /** Members at the first level must agree on the work with those that read every value whole. */
+    private boolean isReadOnDemand() {
+        return entry.isChunked()
+                && entry.isLarge()
+                && !entry.isUnchecked()
+                && FeatureLevel.ORDERED_KEYS.appliesTo(reader());
     }
 
     /** Returns whether the key was present. Its value is not read. */
@@ -143,9 +159,10 @@ public final class Keys {
     /** Returns false if the source is absent, or the target is in the way. */
     public boolean copy(Slice source, Slice target, boolean replace) {
         boolean copies = (replace || !findAny(target)) && findAny(source);
-        if (copies && entry.hasParts()) {
+        if (copies && entry.hasParts() && !entry.isChunked()) {
             PartsCopy.copy(this, target);
         } else if (copies) {
+            chargeChunks();
             writer().putCopy(target, entry, entry.expiresAtMillis());
         }
         return copies;
@@ -163,10 +180,10 @@ public final class Keys {
         WriteAccess store = writer();
         store.begin();
         try {
-            store.putCopy(target, entry, entry.expiresAtMillis());
             if (entry.hasParts()) {
                 store.moveParts(entry.partsId(), target);
             }
+            store.putCopy(target, entry, entry.expiresAtMillis());
             store.delete(source);
             store.commit();
             return true;

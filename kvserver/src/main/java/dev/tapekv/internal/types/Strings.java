@@ -10,8 +10,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be done to a value that is a string of bytes, through the lock and the entry of one {@link Keys}. The log
- * holds only whole values, so changing a part builds the whole again; nothing else here allocates.
+ * What can be done to a value that is a string of bytes, through the lock and the entry of one {@link Keys}.
  */
 public final class Strings {
     private static final byte[] NOTHING = {};
@@ -129,6 +128,10 @@ public final class Strings {
         }
         int oldLength = found ? entry.valueLength() : 0;
         int newLength = Math.max(oldLength, (int) offset + patch.length());
+        if (keys.writer().patch(key, found ? entry : null, (int) offset, patch)) {
+            keys.work().spend(patch.length() + Math.max(0, offset - oldLength));
+            return newLength;
+        }
         keys.work().spend(newLength);
         quota.reserve(newLength);
         try {

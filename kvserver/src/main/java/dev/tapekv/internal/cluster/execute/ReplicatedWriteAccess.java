@@ -135,6 +135,12 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
         throw notForCommands();
     }
 
+    /** Members sum up whole values. */
+    @Override
+    public boolean patch(Slice key, @Nullable Entry found, int offset, Slice patch) {
+        return false;
+    }
+
     @Override
     public long newParts(Slice owner) {
         throw notForCommands();

@@ -38,7 +38,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
     @Override
     public final boolean get(Slice key, Entry entry) {
-        return records.lookUp(key, entry) && isAlive(entry);
+        return records.lookUp(key, entry) && isAlive(entry) && resolve(entry);
     }
 
     @Override
@@ -54,7 +54,30 @@ public abstract class AbstractReadAccess implements ReadAccess {
         if (entry.hasDeferred() && !(found && entry.isUnchecked() && !entry.isExpiredAt(now()))) {
             return get(key, entry);
         }
-        return found && (entry.isUnchecked() || isAlive(entry));
+        if (!found || entry.isUnchecked()) {
+            return found;
+        }
+        found = isAlive(entry) && resolve(entry);
+        entry.deferChunkChecks();
+        return found;
+    }
+
+    private boolean resolve(Entry entry) {
+        entry.resolve(records);
+        return true;
+    }
+
+    /** A value's chunks are read only if the visitor wants them, so that is where their damage shows. */
+    private boolean show(Entry entry, Predicate<Entry> visitor) {
+        if (!entry.hasParts()) {
+            return visitor.test(entry);
+        }
+        try {
+            return resolve(entry) && visitor.test(entry);
+        } catch (DamagedDataException e) {
+            entry.skipDamaged(1);
+            return true;
+        }
     }
 
     private boolean isAlive(Entry entry) {
@@ -72,11 +95,15 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
     @Override
     public final long scan(int space, long cursor, int count, Entry entry, Consumer<Entry> visitor) {
+        Predicate<Entry> accept = each -> {
+            visitor.accept(each);
+            return true;
+        };
         RecordScan.Visitor load = (hash, position) -> {
             if (!records.load(position, entry) || entry.kind() != RecordLayout.PUT) {
                 entry.skipDamaged(1);
             } else if (isAlive(entry)) {
-                visitor.accept(entry);
+                show(entry, accept);
             }
         };
         return new RecordScan(records, space, true, load).run(cursor, count);
@@ -151,7 +178,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
             Slice from, @Nullable Slice to, boolean reverse, int expected, Entry entry, Predicate<Entry> visitor) {
         RangeReader range = new RangeReader(records, from.space(), cursor(from, to, reverse), expected);
         while (range.next()) {
-            if (loadOrSkip(range.key(), entry) && !visitor.test(entry)) {
+            if (loadOrSkip(range.key(), entry) && !show(entry, visitor)) {
                 return false;
             }
         }

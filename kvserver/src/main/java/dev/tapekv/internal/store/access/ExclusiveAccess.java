@@ -40,6 +40,8 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private final PendingIndexUpdates unindexed;
     private final RecordWriter record = new RecordWriter();
     private final PartKey partKey = new PartKey();
+    private final ChunkWriter chunks = new ChunkWriter(this);
+    private final Entry ownerRecord = new Entry();
     private long nowMillis;
     private long appendedBytes;
 
@@ -90,23 +92,70 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     @Override
     public long put(Slice key, Slice value, long expiresAtMillis, @Nullable Slice mediaType) {
-        return put(key, 0, NO_PARTS, value, null, expiresAtMillis, mediaType == null ? EMPTY : mediaType);
+        Slice label = mediaType == null ? EMPTY : mediaType;
+        if (needsChunks(key, value.length(), label)) {
+            return chunks.write(key, null, false, 0, value, expiresAtMillis, label);
+        }
+        return put(key, 0, NO_PARTS, 0, value, null, expiresAtMillis, label);
+    }
+
+    private static boolean needsChunks(Slice key, int valueBytes, Slice mediaType) {
+        return valueBytes > Entry.MAX_INLINE_VALUE_BYTES && canChunk(key, valueBytes, mediaType);
+    }
+
+    private static boolean canChunk(Slice key, long valueBytes, Slice mediaType) {
+        Limits.checkKey(key.length());
+        Limits.checkValue(valueBytes);
+        return key.space() != Spaces.PARTS && ChunkWriter.fitsLabel(mediaType);
+    }
+
+    @Override
+    public boolean patch(Slice key, @Nullable Entry found, int offset, Slice patch) {
+        long length = Math.max(found == null ? 0 : found.valueLength(), (long) offset + patch.length());
+        Slice mediaType = found == null ? EMPTY : found.mediaType();
+        if (length <= ChunkWriter.PATCHED_CHUNK_BYTES || !canChunk(key, length, mediaType)) {
+            return false;
+        }
+        long expiresAtMillis = found == null ? 0 : found.expiresAtMillis();
+        chunks.write(key, found, found != null && found.isChunked(), offset, patch, expiresAtMillis, mediaType);
+        return true;
+    }
+
+    /** A new id is the version of its first header too. */
+    long putChunkedHeader(Slice key, long partsId, boolean isNew, Slice header, long expiresAtMillis, Slice mediaType) {
+        return put(key, 0, partsId, isNew ? partsId : 0, header, null, expiresAtMillis, mediaType);
     }
 
     @Override
     public long putCopy(Slice key, Entry source, long expiresAtMillis) {
-        return put(key, source.detail(), source.partsId(), EMPTY, source, expiresAtMillis, source.mediaType());
+        Slice mediaType = source.mediaType();
+        boolean inChunks = source.isChunked()
+                ? !owns(key, source)
+                : source.type() == ValueType.STRING && needsChunks(key, source.valueLength(), mediaType);
+        if (inChunks) {
+            return chunks.write(key, source, false, 0, EMPTY, expiresAtMillis, mediaType);
+        }
+        return source.hasParts()
+                ? put(key, source.detail(), source.partsId(), 0, source.storedValue(), null, expiresAtMillis, mediaType)
+                : put(key, source.detail(), NO_PARTS, 0, EMPTY, source, expiresAtMillis, mediaType);
+    }
+
+    private boolean owns(Slice key, Entry header) {
+        return key.sameKey(header.key())
+                || (get(partKey.of(header.partsId()).slice(), ownerRecord)
+                        && key.sameKey(PartKey.ownerIn(ownerRecord.value())));
     }
 
     @Override
     public long putHeader(Slice key, ValueType type, long partsId, Slice value, long expiresAtMillis) {
-        return put(key, type.code(), partsId, value, null, expiresAtMillis, EMPTY);
+        return put(key, type.code(), partsId, 0, value, null, expiresAtMillis, EMPTY);
     }
 
     @Override
     public long newParts(Slice owner) {
         long id = clock.nextVersion(nowMillis);
         moveParts(id, owner);
+        records.releasedParts().add(id); // In case no header follows.
         return id;
     }
 
@@ -115,10 +164,12 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         put(partKey.of(partsId).slice(), PartKey.ownerValue(owner));
     }
 
+    /** @param version 0 for the next one */
     private long put(
             Slice key,
             int type,
             long partsId,
+            long version,
             Slice value,
             @Nullable Entry source,
             long expiresAtMillis,
@@ -129,7 +180,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         Limits.checkMediaType(mediaType.length());
         long hash = records.hash(key);
         long slot = records.slotOf(key, hash);
-        start(RecordLayout.PUT, type, partsId, expiresAtMillis, mediaType, key, valueBytes);
+        start(RecordLayout.PUT, type, partsId, version, expiresAtMillis, mediaType, key, valueBytes);
         Segment segment = reserve(type != 0 && isNoLongerThan(slot) ? Purpose.DELETE : Purpose.PUT);
         try {
             long position = source == null ? record.append(segment, value) : record.appendCopy(segment, source);
@@ -148,9 +199,12 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     /** A put that leaves the index for later; see {@link PendingIndexUpdates}. It must be all that this access does. */
     public long putUnindexed(Slice key, Slice value) {
+        if (value.length() > Entry.MAX_INLINE_VALUE_BYTES) {
+            enterUnindexed();
+            return put(key, value);
+        }
         Limits.checkKey(key.length());
-        Limits.checkValue(value.length());
-        start(RecordLayout.PUT, 0, NO_PARTS, 0, EMPTY, key, value.length());
+        start(RecordLayout.PUT, 0, NO_PARTS, 0, 0, EMPTY, key, value.length());
         Segment segment = reserve(Purpose.PUT);
         try {
             unindexed.add(segment, record.append(segment, value));
@@ -298,7 +352,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     /** For the records that must be possible on a full disk. */
     private long append(int kind, int detail, Slice key, Slice value) {
-        start(kind, detail, NO_PARTS, 0, EMPTY, key, value.length());
+        start(kind, detail, NO_PARTS, 0, 0, EMPTY, key, value.length());
         Segment segment = reserve(Purpose.DELETE);
         try {
             return record.append(segment, value);
@@ -308,10 +362,19 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     }
 
     private void start(
-            int kind, int detail, long partsId, long expiresAtMillis, Slice mediaType, Slice key, int valueBytes) {
+            int kind,
+            int detail,
+            long partsId,
+            long givenVersion,
+            long expiresAtMillis,
+            Slice mediaType,
+            Slice key,
+            int valueBytes) {
         failure.check();
         long flags = kind == RecordLayout.COMMIT ? 0 : undoLog.flags();
-        long version = key.space() == Spaces.PARTS ? clock.lastVersion() : clock.nextVersion(nowMillis);
+        long version = givenVersion != 0
+                ? givenVersion
+                : key.space() == Spaces.PARTS ? clock.lastVersion() : clock.nextVersion(nowMillis);
         record.start(kind, detail, partsId, flags, version, expiresAtMillis, mediaType, key, valueBytes);
     }
 

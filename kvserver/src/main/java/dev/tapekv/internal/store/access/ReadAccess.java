@@ -17,7 +17,8 @@ public interface ReadAccess extends AutoCloseable {
     long TOO_MANY = -1;
 
     /**
-     * Fills {@code entry} if the key is present and has not expired.
+     * Fills {@code entry} if the key is present and has not expired. The chunks of a large string are read, and checked,
+     * only when their bytes are asked for.
      *
      * @throws DamagedDataException if the key's record fails its checksum
      */

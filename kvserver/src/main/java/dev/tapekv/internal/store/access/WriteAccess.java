@@ -25,9 +25,18 @@ public interface WriteAccess extends ReadAccess {
 
     /**
      * Stores the record of {@code source}, which this access just filled, under {@code key} (the same or
-     * another), without bringing a large value onto the heap. Its parts are not copied. Returns the new version.
+     * another), without bringing a large value onto the heap. Returns the new version. Parts that {@code key} owns
+     * stay as they are. Other parts are copied if they are a string's, and are otherwise the caller's to copy.
      */
     long putCopy(Slice key, Entry source, long expiresAtMillis);
+
+    /**
+     * Lays {@code patch} over a string, with zeros in any gap, and writes only the chunks that it touches.
+     *
+     * @param found the key's entry, which this access just filled, or null if the key is absent
+     * @return false, with nothing done, if the value must be put whole, as a short one is
+     */
+    boolean patch(Slice key, @Nullable Entry found, int offset, Slice patch);
 
     /**
      * Stores a collection's own record, and returns its version. One that is no longer than the record that it replaces
@@ -43,7 +52,7 @@ public interface WriteAccess extends ReadAccess {
      */
     long newParts(Slice owner);
 
-    /** Gives parts to another key. Call it in one group with the writes of both keys. */
+    /** Gives parts to another key. Call it in one group with the writes of both keys, before them. */
     void moveParts(long partsId, Slice owner);
 
     /** Whether the key is present, or damaged. It reads no value, and spares a write that follows its search. */

@@ -5,9 +5,11 @@ import static dev.tapekv.internal.store.index.HashIndex.NONE;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.KeyHash;
+import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.Spaces;
+import dev.tapekv.internal.store.log.ChunkedValue;
 import dev.tapekv.internal.store.log.DamageErrors;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.Log;
@@ -22,7 +24,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * replay, compaction and expiry all change it through {@link #link}, {@link #relocate} and {@link #unlink}, which keep
  * the tree of keys in step if there is one.
  */
-public final class LiveRecords implements AutoCloseable {
+public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     public static final long NOWHERE = -1;
 
     /** In place of a space, for a clear. */
@@ -46,6 +48,7 @@ public final class LiveRecords implements AutoCloseable {
 
     final Disk disk;
     private final KeyHash hash;
+    private final ReleasedParts releasedParts = new ReleasedParts();
     private final Entry probe = new Entry();
     /** Indexes that a clear replaced, to be unmapped away from the lock. */
     private final Queue<HashIndex> discarded = new ConcurrentLinkedQueue<>();
@@ -59,6 +62,7 @@ public final class LiveRecords implements AutoCloseable {
         indexes[0] = new HashIndex(disk, 0);
     }
 
+    @Override
     public Log log() {
         return log;
     }
@@ -99,6 +103,10 @@ public final class LiveRecords implements AutoCloseable {
     /** In all databases. */
     public long keyCount() {
         return recordCount() - indexes[Spaces.PARTS].size();
+    }
+
+    public ReleasedParts releasedParts() {
+        return releasedParts;
     }
 
     public long liveBytes() {
@@ -159,10 +167,22 @@ public final class LiveRecords implements AutoCloseable {
     }
 
     /** Fills {@code entry} with the key's record, expired or not. */
+    @Override
     public boolean lookUp(Slice key, Entry entry) {
         long guess = key.takeLikelySlot();
         return (indexOf(guess).isTaken(guess) && load(positionAt(guess), entry) && entry.isPutOf(key))
                 || search(key, entry);
+    }
+
+    @Override
+    public long likelyPosition(Slice key, Entry scratch) {
+        long keyHash = hash(key);
+        HashIndex index = indexFor(keyHash);
+        long slot = index.first(keyHash);
+        if (slot != NONE && index.next(keyHash, slot) == NONE) {
+            return positionAt(slot);
+        }
+        return search(key, scratch) ? scratch.position() : NOWHERE;
     }
 
     private boolean search(Slice key, Entry entry) {
@@ -283,10 +303,24 @@ public final class LiveRecords implements AutoCloseable {
         } else {
             oldShape = shapeAt(positionAt(slot));
             count(index, oldShape, -1);
+            if (ReleasedParts.mayHaveParts(oldShape)) {
+                release(positionAt(slot), oldShape, partsIdAt(position, shape));
+            }
             index.setAddress(slot, Log.addressOf(position));
         }
         count(index, shape, 1);
         return oldShape;
+    }
+
+    private void release(long position, long shape, long keptId) {
+        long id = partsIdAt(position, shape);
+        if (id != keptId) {
+            releasedParts.add(id);
+        }
+    }
+
+    private long partsIdAt(long position, long shape) {
+        return ReleasedParts.idAt(log.segmentAt(position), position, shape);
     }
 
     /** For a slot whose record can be trusted to name its key. */
@@ -299,7 +333,11 @@ public final class LiveRecords implements AutoCloseable {
 
     public void unlink(long slot, Slice key) {
         HashIndex index = indexOf(slot);
-        count(index, shapeAt(positionAt(slot)), -1);
+        long shape = shapeAt(positionAt(slot));
+        count(index, shape, -1);
+        if (ReleasedParts.mayHaveParts(shape)) {
+            release(positionAt(slot), shape, PartKey.NO_PARTS);
+        }
         index.remove(slot);
         OrderedIndex ordered = index.ordered;
         if (ordered != null) {
@@ -374,6 +412,7 @@ public final class LiveRecords implements AutoCloseable {
     public Cleared swap(Cleared other) {
         Cleared before = new Cleared(indexes, clearedPosition);
         indexes = other.indexes;
+        releasedParts.addUnknown();
         clearedPosition = other.clearedPosition;
         liveBytes = bytesAt(replicaPosition)
                 + usedIndexes().stream().mapToLong(index -> index.liveBytes).sum();

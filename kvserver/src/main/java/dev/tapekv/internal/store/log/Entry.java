@@ -14,6 +14,7 @@ import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.format.ValueType;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,10 @@ public final class Entry {
     private long shape;
     private long position;
     private @Nullable Segment largeSource;
+    private @Nullable ChunkedValue chunks;
+    /** Whether this stands for the value in {@link #chunks}, and not for its header. */
+    private boolean chunked;
+
     private long damagedSkipped;
     private boolean deferring;
     private boolean deferred;
@@ -104,7 +109,48 @@ public final class Entry {
     }
 
     public int valueLength() {
-        return RecordLayout.valueBytes(shape);
+        return chunked ? chunks().length() : RecordLayout.valueBytes(shape);
+    }
+
+    /** Makes a header that was just loaded stand for its string, if it is that of a {@link ChunkedValue}. */
+    public void resolve(ChunkedValue.Source source) {
+        if (!hasParts() || type() != ValueType.STRING) {
+            return;
+        }
+        if (chunks == null) {
+            chunks = new ChunkedValue(source);
+        }
+        chunks.open(source, partsId(), storedValue());
+        if (chunks.length() <= MAX_INLINE_VALUE_BYTES) {
+            int offset = recordBytes();
+            if (copy.length < offset + chunks.length()) {
+                copy = Arrays.copyOf(copy, offset + MAX_INLINE_VALUE_BYTES);
+            }
+            chunks.copy(0, copy, offset, chunks.length());
+        }
+        chunked = true;
+    }
+
+    public boolean isChunked() {
+        return chunked;
+    }
+
+    /** Only if it {@link #isChunked}. */
+    public int chunkBytes() {
+        return chunks().chunkBytes();
+    }
+
+    private ChunkedValue chunks() {
+        return Objects.requireNonNull(chunks);
+    }
+
+    /** What a header holds in its own record. */
+    public Slice storedValue() {
+        return value.wrap(copy, RecordLayout.valueOffset(shape), RecordLayout.valueBytes(shape));
+    }
+
+    private int offsetInCopy() {
+        return chunked ? recordBytes() : RecordLayout.valueOffset(shape);
     }
 
     public boolean isLarge() {
@@ -116,7 +162,7 @@ public final class Entry {
         if (isLarge()) {
             throw new IllegalStateException("a large value must be copied or pinned");
         }
-        return value.wrap(copy, RecordLayout.valueOffset(shape), valueLength());
+        return value.wrap(copy, offsetInCopy(), valueLength());
     }
 
     /** The value, of any size, in a new array. */
@@ -125,8 +171,12 @@ public final class Entry {
             return value().toBytes();
         }
         byte[] bytes = new byte[valueLength()];
-        try (PinnedValue pinned = pin()) {
-            pinned.read(bytes, 0, bytes.length);
+        if (chunked) {
+            chunks().copy(0, bytes, 0, bytes.length);
+        } else {
+            try (PinnedValue pinned = pin()) {
+                pinned.read(bytes, 0, bytes.length);
+            }
         }
         return bytes;
     }
@@ -134,8 +184,10 @@ public final class Entry {
     /** Copies part of a value of any size. */
     public void copyValue(int from, byte[] target, int targetOffset, int count) {
         Objects.checkFromIndexSize(from, count, valueLength());
-        int offset = RecordLayout.valueOffset(shape) + from;
-        if (isLarge()) {
+        int offset = offsetInCopy() + from;
+        if (isLarge() && chunked) {
+            chunks().copy(from, target, targetOffset, count);
+        } else if (isLarge()) {
             Segment segment = Objects.requireNonNull(largeSource);
             segment.bytes().get(segment.offsetOf(position) + offset, target, targetOffset, count);
         } else {
@@ -148,7 +200,20 @@ public final class Entry {
         if (!isLarge()) {
             throw new IllegalStateException("a small value needs no pin");
         }
-        return new PinnedValue(Objects.requireNonNull(largeSource), position, shape, copy);
+        return chunked
+                ? pin(0, valueLength())
+                : new PinnedRecord(Objects.requireNonNull(largeSource), position, shape, copy);
+    }
+
+    /** Likewise a range that is not empty, of a value that {@link #isChunked}. */
+    public PinnedValue pin(int from, int to) {
+        Objects.checkFromToIndex(from, to, valueLength());
+        return chunks().pin(from, to, !unchecked);
+    }
+
+    /** Leaves it to whoever reads a pin of a large chunked value to meet its damage. */
+    public void deferChunkChecks() {
+        unchecked |= chunked && isLarge();
     }
 
     /** How many damaged records the scans that used this entry have passed over. */
@@ -178,6 +243,7 @@ public final class Entry {
     /** Forgets the record. */
     public void clear() {
         shape = 0;
+        chunked = false;
         largeSource = null;
     }
 
@@ -270,6 +336,7 @@ public final class Entry {
     }
 
     private boolean readShape(Segment segment, long at) {
+        chunked = false;
         int offset = segment.offsetOf(at);
         int available = Math.min(segment.trimmedBytes(), segment.bytes().capacity()) - offset;
         if (available < RecordLayout.EMPTY_RECORD_BYTES) {

@@ -1,68 +1,56 @@
 package dev.tapekv.internal.store.log;
 
-import static dev.tapekv.internal.store.format.RecordLayout.CHECKSUM_OFFSET;
-import static dev.tapekv.internal.store.format.RecordLayout.VERSION_OFFSET;
-
 import dev.tapekv.DamagedDataException;
-import dev.tapekv.internal.store.format.Bytes;
-import dev.tapekv.internal.store.format.RecordLayout;
-import java.util.zip.CRC32C;
 
 /**
- * A large value, read front to back straight from the log, without the store's lock. It stays as it was, whatever is
- * written or compacted meanwhile, and holds its segment's disk space until closed. Any thread may use it.
+ * A large value, or a range of one, read front to back straight from the log, without the store's lock. It stays as it
+ * was, whatever is written or cleaned meanwhile, and holds its segments' disk space until closed. Any thread may use it.
  */
-public final class PinnedValue implements AutoCloseable {
-    private final Segment segment;
-    private final long position;
-    private final long shape;
-    private final int checksum;
-    private final CRC32C crc = new CRC32C();
-    private int done;
+public abstract class PinnedValue implements AutoCloseable {
+    private final int from;
+    private final int to;
+    private int next;
     private boolean closed;
 
-    PinnedValue(Segment segment, long position, long shape, byte[] header) {
-        this.segment = segment;
-        this.position = position;
-        this.shape = shape;
-        checksum = Bytes.getInt(header, CHECKSUM_OFFSET);
-        crc.update(header, VERSION_OFFSET, RecordLayout.valueOffset(shape) - VERSION_OFFSET);
-        segment.pin();
+    PinnedValue(int from, int to) {
+        this.from = from;
+        this.to = to;
+        next = from;
     }
 
-    public int length() {
-        return RecordLayout.valueBytes(shape);
+    public final int length() {
+        return to - from;
     }
 
-    public synchronized int remaining() {
-        return length() - done;
+    public final synchronized int remaining() {
+        return to - next;
     }
 
     /**
      * Copies up to {@code maxBytes} more, and returns how many.
      *
-     * @throws DamagedDataException in place of the last bytes, if the value has decayed since it was looked up
+     * @throws DamagedDataException at the latest in place of the last bytes, if the value has decayed
      */
-    public synchronized int read(byte[] target, int targetOffset, int maxBytes) {
+    public final synchronized int read(byte[] target, int targetOffset, int maxBytes) {
         if (closed) {
             throw new IllegalStateException("the pinned value is closed");
         }
         int count = Math.min(maxBytes, remaining());
-        int offset = segment.offsetOf(position);
-        segment.bytes().get(offset + RecordLayout.valueOffset(shape) + done, target, targetOffset, count);
-        crc.update(target, targetOffset, count);
-        done += count;
-        if (remaining() == 0 && RecordLayout.checksum(crc.getValue(), shape, position) != checksum) {
-            throw DamageErrors.ofKey(segment.start(), offset);
-        }
+        copy(next, target, targetOffset, count);
+        next += count;
         return count;
     }
 
+    /** Each call goes on where the last one ended. */
+    abstract void copy(int offsetInValue, byte[] target, int targetOffset, int count);
+
+    abstract void release();
+
     @Override
-    public synchronized void close() {
+    public final synchronized void close() {
         if (!closed) {
             closed = true;
-            segment.release();
+            release();
         }
     }
 }
