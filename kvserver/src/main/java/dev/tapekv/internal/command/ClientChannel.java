@@ -8,6 +8,11 @@ public interface ClientChannel {
     /** Whether so many replies are unsent that no more should be made for now. */
     boolean isCongested();
 
+    /** Looks now whether the client has gone, ahead of the connection's turn. Not for use during that turn. */
+    default boolean hasHungUp() {
+        return false;
+    }
+
     /** As {@code host:port}. */
     String remoteAddress();
 

@@ -6,6 +6,7 @@ import dev.tapekv.internal.protocol.RespReply;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * The place of a reply that is made later, while other connections are served. Any thread may call. The writers that it
@@ -20,6 +21,8 @@ public final class DeferredReply {
     // Only the actor uses these.
     private final ArrayDeque<Part> unwritten = new ArrayDeque<>(1);
     private final ArrayDeque<Part> untaken = new ArrayDeque<>(1);
+    private LongConsumer whenWritten = start -> {};
+    private long startPosition;
     private boolean forwarded;
     private boolean started;
     private boolean broken;
@@ -67,6 +70,15 @@ public final class DeferredReply {
         return forwarded;
     }
 
+    /** The task is given the position at which the reply began, as soon as all of it has been written. */
+    void whenWritten(LongConsumer task) {
+        whenWritten = task;
+    }
+
+    void noteWritten() {
+        whenWritten.accept(startPosition);
+    }
+
     private void offer(Part part) {
         session.channel().resumeWith(() -> {
             if (abandoned.isDone()) {
@@ -84,6 +96,9 @@ public final class DeferredReply {
             untaken.add(part);
             RespReply reply = session.reply();
             long start = reply.position();
+            if (!started) {
+                startPosition = start;
+            }
             try {
                 part.writer().accept(reply);
             } catch (RuntimeException | OutOfMemoryError e) {

@@ -13,6 +13,7 @@ import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.index.PrefetchKeys;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ public final class Dispatcher {
     private final ServerContext server;
     private final CommandForwarder forwarder;
     private final CommandContext call;
+    private final BlockedClients blocked;
     private final PrefetchKeys prefetch = new PrefetchKeys();
     private final @Nullable Command[] commands = new Command[MAX_BATCH_REQUESTS];
     private boolean batchWrites;
@@ -36,9 +38,10 @@ public final class Dispatcher {
     private boolean turnOver;
     private @Nullable ReadAccess held;
 
-    public Dispatcher(ServerContext server, CommandForwarder forwarder) {
+    public Dispatcher(ServerContext server, CommandForwarder forwarder, Executor actor) {
         this.server = server;
         this.forwarder = forwarder;
+        this.blocked = new BlockedClients(server, forwarder, actor);
         this.call = new CommandContext(server);
     }
 
@@ -62,7 +65,15 @@ public final class Dispatcher {
             while (done < count
                     && !turnOver
                     && !session.isEnding()
+                    && !session.isBlocked()
                     && !session.channel().isCongested()) {
+                if (blocked.hasReadyKeys()) { // Those who wait come before any later command.
+                    unlock();
+                    blocked.serve();
+                    if (session.isEnding()) { // It was closed to make room for their replies.
+                        break;
+                    }
+                }
                 if (!runOne(session, requests, done, count)) {
                     break;
                 }
@@ -94,6 +105,13 @@ public final class Dispatcher {
         if (forwarder.takes(command)) {
             unlock();
             call.select(command, request);
+            if (command.handler() instanceof Blocking blocking && blocking.waitOf(request) != null) {
+                if (session.parkedCount() > 0) {
+                    return false;
+                }
+                blocked.blockAndAttempt(session, command, request);
+                return true;
+            }
             Verdict verdict = forwarder.forward(call);
             if (verdict != Verdict.RUN_HERE) {
                 return verdict == Verdict.TAKEN;
@@ -122,7 +140,11 @@ public final class Dispatcher {
                 return refuse(session, command, ErrorReplies.lineFor(e));
             }
         }
+        long replyStart = session.reply().position();
         boolean done = call.run(command, requests[index]);
+        if (command.handler() instanceof Blocking) {
+            blocked.blockIfNil(call, replyStart);
+        }
         batchWorkBytes += call.takeWorkBytes();
         // Reading the clock would slow a GET, so it is for the commands whose keys do not tell their cost.
         turnOver = batchWorkBytes >= TURN_WORK_BYTES

@@ -1,9 +1,11 @@
 package dev.tapekv.internal.command;
 
 import dev.tapekv.internal.memory.MemoryQuota;
+import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.RespReply;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the server remembers about one connection. Only the actor may use it. */
@@ -29,6 +31,7 @@ public final class Session {
     private String name = "";
     private @Nullable String lastingRefusal;
     private @Nullable TransactionDraft draft;
+    private @Nullable BlockedClient blocked;
 
     // What the client says of itself; empty if it has not.
     private String libraryName = "";
@@ -162,6 +165,28 @@ public final class Session {
         return parked.size();
     }
 
+    /** Whether a {@link Blocking} command waits, and keeps the connection's next commands waiting. */
+    public boolean isBlocked() {
+        return blocked != null;
+    }
+
+    void setBlocked(@Nullable BlockedClient client) {
+        blocked = client;
+    }
+
+    /** Ends the wait of a blocking command with this reply. Returns false if there is none. */
+    public boolean unblock(Consumer<Reply> ending) {
+        BlockedClient client = blocked;
+        if (client != null) {
+            client.owner.end(client, ending);
+        }
+        return client != null;
+    }
+
+    DeferredReply lastParked() {
+        return parked.getLast();
+    }
+
     DeferredReply park() {
         DeferredReply place = new DeferredReply(this);
         parked.add(place);
@@ -179,6 +204,8 @@ public final class Session {
             DeferredReply done = parked.remove();
             if (done.isBroken()) {
                 close();
+            } else {
+                done.noteWritten();
             }
         }
     }
@@ -194,6 +221,9 @@ public final class Session {
     public void close() {
         ending = true;
         dropDraft();
+        if (blocked != null) {
+            blocked.owner.release(blocked);
+        }
         while (!parked.isEmpty()) {
             parked.remove().abandon();
         }

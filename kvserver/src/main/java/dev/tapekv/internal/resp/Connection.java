@@ -125,6 +125,21 @@ final class Connection implements ClientChannel {
     }
 
     @Override
+    public boolean hasHungUp() {
+        try {
+            for (int count = 1; count > 0 && !inputEnded && hasRoomToReadAhead(); ) {
+                ByteBuffer received = server.buffers.socketBytes.clear();
+                count = transport.read(received);
+                inputEnded = count < 0;
+                input.appendOutOfTurn(received.flip());
+            }
+        } catch (IOException | LimitExceededException | OutOfMemoryError e) {
+            close();
+        }
+        return closed || inputEnded;
+    }
+
+    @Override
     public String remoteAddress() {
         return describe(transport.channel.socket().getRemoteSocketAddress());
     }
@@ -232,6 +247,9 @@ final class Connection implements ClientChannel {
             session.writeParked();
             refuseIfForceFailed();
             stop = pipeline.run(turnNanos);
+            if (session.isBlocked() && session.parkedCount() == 0) {
+                checkBlocked();
+            }
             if (session.isEnding()) {
                 input.discard();
             }
@@ -243,6 +261,19 @@ final class Connection implements ClientChannel {
             pipeline.endWith(session.parkedCount() == 0 ? ErrorReplies.lineFor(e) : "");
             stop = Stop.BLOCKED;
         }
+    }
+
+    /** A client may wait only while all that it sends is read, since its hang-up comes behind that. */
+    private void checkBlocked() {
+        if (inputEnded) {
+            session.close();
+        } else if (!hasRoomToReadAhead()) {
+            session.unblock(reply -> reply.error("LIMIT too many requests wait behind this blocking command"));
+        }
+    }
+
+    private boolean hasRoomToReadAhead() {
+        return input.size() < budget.capacityBytes() / 4;
     }
 
     private void refuseIfForceFailed() {
@@ -325,7 +356,8 @@ final class Connection implements ClientChannel {
     private void waitFor(boolean socketFull, boolean hasWork) {
         boolean needsInput = stop == Stop.NEEDS_INPUT;
         // A socket can take every reply and yet be too full to report room, until a client that is still writing reads.
-        boolean readAhead = (socketFull || hasWork) && !isMemoryTight() && input.size() < budget.capacityBytes() / 4;
+        boolean readAhead =
+                (session.isBlocked() || ((socketFull || hasWork) && !isMemoryTight())) && hasRoomToReadAhead();
         readsOnlyIfStuck = !socketFull && !needsInput && !session.isEnding();
         boolean reads = !inputEnded && (needsInput || readAhead || session.isEnding());
         // A socket with room is ready at once, so asking to write is also how to get another turn.

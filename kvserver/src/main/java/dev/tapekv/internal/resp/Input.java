@@ -60,6 +60,16 @@ final class Input {
         end += count;
     }
 
+    /** An {@link #append} outside the connection's turn, when another may be using the shared buffer. */
+    void appendOutOfTurn(ByteBuffer received) {
+        int count = received.remaining();
+        if (count > bytes.length - end) {
+            makeRoom(size() + count, 0);
+        }
+        received.get(bytes, end, count);
+        end += count;
+    }
+
     /** Ends the connection's turn: leaves the shared buffer, and keeps no more memory than the rest needs. */
     void settle(int expectedBytes) {
         if (size() == 0) {

@@ -17,7 +17,7 @@ final class Pipeline {
     /** Why {@link #run} stopped. */
     enum Stop {
         NEEDS_INPUT,
-        /** Replies are parked or unsent, or the session is ending. */
+        /** Replies are parked or unsent, a command waits, or the session is ending. */
         BLOCKED,
         TURN_IS_OVER
     }
@@ -54,7 +54,7 @@ final class Pipeline {
             if (input.size() == 0) {
                 return Stop.NEEDS_INPUT;
             }
-            if (session.channel().isCongested()) {
+            if (session.channel().isCongested() || session.isBlocked()) {
                 return Stop.BLOCKED;
             }
             int count;

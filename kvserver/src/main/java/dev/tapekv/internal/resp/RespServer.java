@@ -49,7 +49,7 @@ public final class RespServer implements AutoCloseable {
         this.limits = limits;
         this.actor = actor;
         this.context = context;
-        this.dispatcher = new Dispatcher(context, forwarder);
+        this.dispatcher = new Dispatcher(context, forwarder, actor);
         this.connections = new RespConnections(context, limits.stallTimeout().toNanos());
     }
 

@@ -8,13 +8,16 @@ import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.Session;
 import dev.tapekv.internal.command.Subcommands;
 import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -38,6 +41,7 @@ public final class ClientCommands {
                         "KILL host:port | [ID id] [ADDR host:port] [LADDR host:port] [TYPE type] [SKIPME yes|no]",
                         -3,
                         ClientCommands::kill)
+                .add("UNBLOCK id [TIMEOUT|ERROR]", -3, ClientCommands::unblock)
                 .add("NO-EVICT ON|OFF", 3, ClientCommands::acceptSwitch)
                 .add("NO-TOUCH ON|OFF", 3, ClientCommands::acceptSwitch);
         table.add("client", -2, NONE, Keys.NONE, client);
@@ -124,6 +128,25 @@ public final class ClientCommands {
         call.reply().ok();
     }
 
+    private static void unblock(CommandContext call) {
+        Request request = call.request();
+        if (request.count() > 4) {
+            throw new CommandException("ERR unknown subcommand or wrong number of arguments for '" + request.excerpt(1)
+                    + "'. Try CLIENT HELP.");
+        }
+        boolean fails = request.count() == 4 && request.is(3, "error");
+        if (request.count() == 4 && !fails && !request.is(3, "timeout")) {
+            throw new CommandException("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
+        }
+        long id = request.integer(2);
+        Consumer<Reply> ending =
+                fails ? reply -> reply.error("UNBLOCKED client unblocked via CLIENT UNBLOCK") : Reply::nilArray;
+        Optional<Session> chosen = call.server().sessions().stream()
+                .filter(session -> session.id() == id)
+                .findAny();
+        call.reply().flag(chosen.isPresent() && chosen.get().unblock(ending));
+    }
+
     private static Predicate<Session> parseFilters(CommandContext call) {
         Request request = call.request();
         if (request.count() % 2 != 0) {
@@ -191,7 +214,7 @@ public final class ClientCommands {
                 + " laddr=" + session.channel().localAddress()
                 + " name=" + session.name()
                 + " age=" + session.ageSeconds()
-                + " flags=" + (session.isQueuing() ? "x" : "N")
+                + " flags=" + (session.isBlocked() ? "b" : session.isQueuing() ? "x" : "N")
                 + " db=0 sub=0 psub=0"
                 + " multi=" + (session.isQueuing() ? session.draft().queuedCount() : -1)
                 + " user=default"

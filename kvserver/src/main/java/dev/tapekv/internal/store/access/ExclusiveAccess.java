@@ -275,6 +275,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         append(RecordLayout.DELETE, cause.code(), key, EMPTY);
         undoLog.keyChanged(hash, records.positionAt(slot), NOWHERE);
         records.unlink(slot, key);
+        watches.noteDelete(hash);
     }
 
     @Override
@@ -301,6 +302,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
             throw e;
         }
         undoLog.cleared(records.swap(after));
+        watches.noteClear();
     }
 
     @Override

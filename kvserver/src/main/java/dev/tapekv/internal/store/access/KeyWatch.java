@@ -1,7 +1,10 @@
 package dev.tapekv.internal.store.access;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notices puts to one key, whoever makes them. Versions cannot tell that an absent key has been there in between; this
@@ -11,6 +14,7 @@ public final class KeyWatch implements AutoCloseable {
     private final Registry registry;
     private final Tally tally;
     private final long putsAtStart;
+    private @Nullable Runnable listener;
 
     private KeyWatch(Registry registry, Tally tally) {
         this.registry = registry;
@@ -24,18 +28,42 @@ public final class KeyWatch implements AutoCloseable {
         }
     }
 
+    /**
+     * Has a task run whenever the key may have been put or deleted, and when this watch {@linkplain #isObsolete becomes
+     * obsolete}. It runs in the middle of the write, so it must be quick, and leave the store alone.
+     */
+    public void onChange(Runnable task) {
+        synchronized (registry) {
+            listener = task;
+            tally.listeners.add(task);
+        }
+    }
+
+    /** Whether the store's contents have been replaced, after which this watch sees nothing more. */
+    public boolean isObsolete() {
+        return registry.obsolete;
+    }
+
     @Override
     public void close() {
-        registry.remove(tally);
+        registry.remove(tally, listener);
     }
 
     private static final class Tally {
         final long keyHash;
+        final List<Runnable> listeners = new ArrayList<>(0);
         int watchCount;
         long puts;
 
         Tally(long keyHash) {
             this.keyHash = keyHash;
+        }
+
+        void count(int putCount) {
+            puts += putCount;
+            for (int i = 0; i < listeners.size(); i++) {
+                listeners.get(i).run();
+            }
         }
     }
 
@@ -48,6 +76,7 @@ public final class KeyWatch implements AutoCloseable {
 
         private final Map<Long, Tally> tallies = new HashMap<>();
         private boolean inUse;
+        private volatile boolean obsolete;
 
         public synchronized KeyWatch add(long keyHash) {
             Tally tally = tallies.computeIfAbsent(keyHash, Tally::new);
@@ -63,23 +92,35 @@ public final class KeyWatch implements AutoCloseable {
 
         void notePut(long keyHash) {
             if (inUse && watchCounts[slotOf(keyHash)] > 0) {
-                count(keyHash);
+                count(keyHash, 1);
             }
         }
 
-        private synchronized void count(long keyHash) {
+        void noteDelete(long keyHash) {
+            if (inUse && watchCounts[slotOf(keyHash)] > 0) {
+                count(keyHash, 0);
+            }
+        }
+
+        synchronized void noteClear() {
+            tallies.values().forEach(tally -> tally.count(0));
+        }
+
+        private synchronized void count(long keyHash, int putCount) {
             Tally tally = tallies.get(keyHash);
             if (tally != null) {
-                tally.puts++;
+                tally.count(putCount);
             }
         }
 
         /** The store's contents are replaced, and nobody knows what was put meanwhile. */
         public synchronized void noteAllPut() {
-            tallies.values().forEach(tally -> tally.puts++);
+            obsolete = true;
+            tallies.values().forEach(tally -> tally.count(1));
         }
 
-        private synchronized void remove(Tally tally) {
+        private synchronized void remove(Tally tally, @Nullable Runnable listener) {
+            tally.listeners.remove(listener);
             watchCounts[slotOf(tally.keyHash)]--;
             if (--tally.watchCount == 0) {
                 tallies.remove(tally.keyHash);
