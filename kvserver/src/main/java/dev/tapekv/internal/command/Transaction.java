@@ -30,6 +30,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
      * failure, such as a full disk, undoes the whole transaction.
      */
     public void run(CommandContext call) {
+        int database = call.database();
         try {
             if (watches.stream().allMatch(watch -> Watch.versionOf(watch.key(), call) == watch.version())) {
                 call.atomically(this::runRequests);
@@ -37,8 +38,10 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
                 call.reply().nilArray();
             }
         } catch (OrderNotReadyException runsAgain) {
+            call.session().setDatabase(database);
             throw runsAgain;
         } catch (RuntimeException | OutOfMemoryError e) {
+            call.session().setDatabase(database);
             throw new CommandException(discardedBecause(call.errorLineFor(e)));
         }
     }

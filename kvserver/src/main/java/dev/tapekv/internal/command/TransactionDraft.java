@@ -21,8 +21,10 @@ public final class TransactionDraft {
     private static final long MAX_HEAP_BYTES = 256 << 20;
     private static final int WATCH_HEAP_BYTES = 320;
 
+    private record Name(int database, ByteBuffer key) {}
+
     private final MemoryQuota quota;
-    private final Map<ByteBuffer, Watch> watches = new LinkedHashMap<>();
+    private final Map<Name, Watch> watches = new LinkedHashMap<>();
 
     /** For the watched keys that were absent, and so have no version to compare. */
     private final List<KeyWatch> absentKeys = new ArrayList<>();
@@ -69,8 +71,8 @@ public final class TransactionDraft {
     }
 
     void watch(Slice key, CommandContext call) {
-        Slice copy = Slice.of(key.toBytes());
-        ByteBuffer identity = ByteBuffer.wrap(copy.array());
+        Slice copy = key.copy();
+        Name identity = new Name(key.space(), ByteBuffer.wrap(copy.array()));
         if (watches.containsKey(identity)) {
             return;
         }

@@ -9,7 +9,9 @@ import dev.tapekv.internal.command.admin.ServerCommands;
 import dev.tapekv.internal.command.keys.ExpiryCommands;
 import dev.tapekv.internal.command.keys.KeyCommands;
 import dev.tapekv.internal.command.keys.ListingCommands;
+import dev.tapekv.internal.command.strings.BitCommands;
 import dev.tapekv.internal.command.strings.CounterCommands;
+import dev.tapekv.internal.command.strings.LcsCommand;
 import dev.tapekv.internal.command.strings.RangeCommands;
 import dev.tapekv.internal.command.strings.StringCommands;
 import dev.tapekv.internal.command.tape.BackupCommands;
@@ -25,6 +27,8 @@ public final class StandardCommands {
         ClientCommands.addTo(table);
         StringCommands.addTo(table);
         RangeCommands.addTo(table);
+        BitCommands.addTo(table);
+        LcsCommand.addTo(table);
         CounterCommands.addTo(table);
         KeyCommands.addTo(table);
         ExpiryCommands.addTo(table);

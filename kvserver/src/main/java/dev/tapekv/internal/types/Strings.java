@@ -22,10 +22,18 @@ public final class Strings {
     private final Entry entry;
     private final Slice changed = new Slice();
     private byte[] kept = NOTHING;
+    private @Nullable Bits bits;
 
     public Strings(Keys keys) {
         this.keys = keys;
         this.entry = keys.entry();
+    }
+
+    public Bits bits() {
+        if (bits == null) {
+            bits = new Bits(keys, this);
+        }
+        return bits;
     }
 
     /**

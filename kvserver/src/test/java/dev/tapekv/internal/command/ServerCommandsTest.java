@@ -37,7 +37,7 @@ class ServerCommandsTest {
         Conversation.check(client, """
                 HELLO 3 SETNAME app -> {server=tapekv...
                 CLIENT GETNAME -> app
-                CONFIG GET DATA* nothing -> {databases=1}
+                CONFIG GET DATA* nothing -> {databases=16}
                 MULTI -> +OK
                 RESET -> +RESET
                 CLIENT GETNAME -> null
@@ -52,7 +52,7 @@ class ServerCommandsTest {
                 hgetall k -> -ERR unknown command 'hgetall': TapeKV stores strings, and has no hashes
                 SADD k v -> -ERR unknown command 'SADD': TapeKV stores strings, and has no sets
                 EVAL x 0 -> -ERR unknown command 'EVAL': TapeKV stores strings, and has no Lua scripts
-                SELECT 1 -> -ERR DB index is out of range
+                SELECT 16 -> -ERR DB index is out of range
                 CONFIG SET save x -> -ERR unknown subcommand 'SET'. Try CONFIG HELP.
                 CONFIG HELP -> [+CONFIG HELP, +CONFIG GET...
                 CLIENT SETNAME -> -ERR wrong number of arguments for 'client|setname' command

@@ -170,7 +170,7 @@ class TransactionTest {
 
         client.call("MULTI");
         client.call("SET", "k", value);
-        client.sendRaw("STRLEN k\r\n".repeat(4097)).readRaw("+QUEUED\r\n".length() * 4097);
+        client.sendRaw("GET k\r\n".repeat(4097)).readRaw("+QUEUED\r\n".length() * 4097);
         assertThat(client.text("EXEC")).startsWith("-EXECABORT").contains("reading 4 GiB");
         assertThat(client.call("EXISTS", "k")).isEqualTo(0L);
     }

@@ -141,8 +141,9 @@ class BatchTest extends HttpFixture {
         String get = ",{'op':'get','key':'large'}";
         assertThat(batch(PUT + get.repeat(4097)).problem()).contains("413", "4 GiB");
 
+        http.call("PUT", "/kv/large", new byte[64 << 10]); // A larger one is not read for a HEAD.
         List<Operation> operations = new ArrayList<>(List.of(Operation.put(new byte[] {'k'}, new byte[1])));
-        operations.addAll(Collections.nCopies(4097, Operation.of(Operation.Kind.HEAD, "large".getBytes(UTF_8))));
+        operations.addAll(Collections.nCopies(65_537, Operation.of(Operation.Kind.HEAD, "large".getBytes(UTF_8))));
         assertThatThrownBy(server.actor().apply(operations)::join).hasMessageContaining("4 GiB");
         assertThat(http.get("/kv/k").status()).isEqualTo(404);
     }

@@ -15,8 +15,11 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyRoutesTest extends HttpFixture {
     @Test
@@ -44,6 +47,44 @@ class KeyRoutesTest extends HttpFixture {
         assertThat(http.call("DELETE", "/kv/k").status()).isEqualTo(204);
         assertThat(http.call("HEAD", "/kv/k").status()).isEqualTo(404);
         assertThat(http.call("DELETE", "/kv/k").problem()).startsWith("404");
+    }
+
+    @ParameterizedTest(name = "of {0} bytes")
+    @ValueSource(ints = {100, 300_000})
+    void aRangeIsServed(int length) {
+        byte[] value = new byte[length];
+        new Random(length).nextBytes(value);
+        String tag = http.call("PUT", "/kv/k", value).header("ETag");
+        int last = length - 1;
+        Map<String, List<Integer>> spans = Map.of(
+                "0-0",
+                List.of(0, 0),
+                "7-",
+                List.of(7, last),
+                "-10",
+                List.of(length - 10, last),
+                "-999999",
+                List.of(0, last),
+                "50-" + "9".repeat(30),
+                List.of(50, last));
+        spans.forEach((range, span) -> {
+            Response part = http.get("/kv/k", "Range: bytes=" + range, "If-Range: " + tag);
+            assertThat(part.status()).isEqualTo(206);
+            assertThat(part.header("Content-Range"))
+                    .isEqualTo("bytes " + span.get(0) + "-" + span.get(1) + "/" + length);
+            assertThat(part.body()).isEqualTo(Arrays.copyOfRange(value, span.get(0), span.get(1) + 1));
+        });
+        for (String range : List.of(length + "-", "-0")) {
+            Response refused = http.get("/kv/k", "Range: bytes=" + range);
+            assertThat(refused.problem()).startsWith("416");
+            assertThat(refused.header("Content-Range")).isEqualTo("bytes */" + length);
+        }
+        for (String ignored : List.of("bytes=5-1", "bytes=-", "bytes=0-1,5-6", "lines=1-2")) {
+            assertThat(http.get("/kv/k", "Range: " + ignored).body()).isEqualTo(value);
+        }
+        assertThat(http.get("/kv/k", "Range: bytes=0-0", "If-Range: \"1\"").body())
+                .isEqualTo(value);
+        assertThat(http.call("HEAD", "/kv/k").header("Accept-Ranges")).isEqualTo("bytes");
     }
 
     @Test

@@ -57,10 +57,13 @@ class StoreTroubleTest extends HttpFixture {
 
         assertThat(http.get("/kv/small").problem()).startsWith("500").contains("damaged");
         assertThat(http.get("/kv/large").problem()).startsWith("500").contains("damaged");
-        assertThat(http.call("HEAD", "/kv/large").status()).isEqualTo(500);
+        assertThat(http.call("HEAD", "/kv/large").status()).isEqualTo(200);
         assertThat(http.get("/kv/large", "If-None-Match: *").status()).isEqualTo(500);
+        assertThat(http.get("/kv/large", "Range: bytes=0-2").text()).isEqualTo("xxx");
+        assertThat(http.get("/kv/large", "Range: bytes=-3").status()).isEqualTo(500);
         assertThat(http.get("/kv/sound").text()).isEqualTo("v");
-        assertThat(http.get("/kv").text()).isEqualTo("{\"entries\":[{\"key\":\"sound\"}],\"damaged\":2}\n");
+        assertThat(http.get("/kv").text())
+                .isEqualTo("{\"entries\":[{\"key\":\"large\"},{\"key\":\"sound\"}],\"damaged\":1}\n");
         JsonNode page = http.get("/kv?contains=l&values=true&count=true").json();
         assertThat(page).hasToString("{\"entries\":[],\"count\":2,\"damaged\":2}");
         assertThat(http.call("DELETE", "/kv?prefix=la").text()).isEqualTo("{\"deleted\":1}\n");

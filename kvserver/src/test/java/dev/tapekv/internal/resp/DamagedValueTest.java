@@ -20,7 +20,7 @@ class DamagedValueTest {
     private static final String VALUE = "v".repeat(900_000);
 
     @ParameterizedTest(name = "in {0}")
-    @CsvSource({"the expiry, -3", "the key, 3", "the first slice, 100", "the last byte, 900014"})
+    @CsvSource({"the expiry, -13", "the key, 3", "the length, 16", "the last byte, -70", "a chunk, -500000"})
     void aFlippedBitIsAnErrorAndLaterRepliesFollow(String where, int offsetFromKey, @TempDir Path data)
             throws IOException {
         try (TestServer server = TestServer.start(data);
@@ -38,13 +38,13 @@ class DamagedValueTest {
         }
     }
 
-    /** Clears the lowest set bit of a byte, which in the expiry moves it into the past. */
+    /** Clears the lowest set bit of a byte, which in the expiry moves it into the past. The header comes last. */
     private static void clearBit(Path data, int offsetFromKey) throws IOException {
         try (Stream<Path> files = Files.list(data)) {
             for (Path path : files.filter(file -> file.toFile().length() > VALUE.length())
                     .toList()) {
                 byte[] bytes = Files.readAllBytes(path);
-                int keyOffset = new String(bytes, ISO_8859_1).indexOf(KEY);
+                int keyOffset = new String(bytes, ISO_8859_1).lastIndexOf(KEY);
                 if (keyOffset >= 0) {
                     try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
                         int at = keyOffset + offsetFromKey;

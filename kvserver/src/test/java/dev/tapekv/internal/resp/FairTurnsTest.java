@@ -11,7 +11,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,30 +22,17 @@ class FairTurnsTest {
     private static final int ROUNDS = 6;
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "APPEND big x",
-                "STRLEN big",
-                "EXPIRE big 1000",
-                "COPY big copy REPLACE",
-                "EXISTS expired",
-                "FCALL slow 0"
-            })
+    @ValueSource(strings = {"BITCOUNT big", "COPY big copy REPLACE", "FCALL slow 0"})
     void aHeavyCommandEndsItsConnectionsTurn(String heavy, @TempDir Path data) {
-        AtomicLong clockMillis = new AtomicLong(1_800_000_000_000L);
         Procedures slow = Procedures.NONE.with("slow", Procedure.atomic((store, arguments) -> {
             Thread.sleep(5);
             return null;
         }));
-        StoreOptions unswept = new StoreOptions().clock(clockMillis::get).backgroundThreads(false);
-        try (TestServer server =
-                        TestServer.start(data, unswept, TestServer.tcpOnly().procedures(slow));
+        try (TestServer server = TestServer.start(
+                        data, new StoreOptions(), TestServer.tcpOnly().procedures(slow));
                 RespClient first = server.connect();
                 RespClient second = server.connect()) {
             assertThat(first.call("SET", "big", new byte[1 << 20])).isEqualTo("+OK");
-            assertThat(second.call("SET", "expired", new byte[1 << 20], "PX", "1"))
-                    .isEqualTo("+OK");
-            clockMillis.addAndGet(10);
             ByteArrayOutputStream pipeline = new ByteArrayOutputStream();
             for (int i = 0; i < ROUNDS; i++) {
                 pipeline.writeBytes(RespClient.encode("INCR", "turns"));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
@@ -22,6 +23,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Bits that flip at rest. */
 class DamageTest {
@@ -74,17 +77,21 @@ class DamageTest {
         }
     }
 
-    @Test
-    void aLargeValueThatDecaysWhileItIsStreamedIsNeverFinished() throws IOException {
-        try (Store store = open()) {
-            put(store, "large", "x".repeat(200_000));
+    /** The longest media type keeps a value in one record, as format 1 did. */
+    @ParameterizedTest(name = "with a media type of {0} bytes")
+    @ValueSource(ints = {0, 255})
+    void aLargeValueThatDecaysWhileItIsStreamedIsNeverFinished(int mediaTypeBytes) throws IOException {
+        try (Store store = Store.open(folder(), Stores.manual(1 << 20))) {
+            try (WriteAccess access = store.write()) {
+                access.put(Slice.of("large"), Slice.of("x".repeat(200_000)), 0, Slice.of("m".repeat(mediaTypeBytes)));
+            }
             Entry entry = new Entry();
             PinnedValue pinned;
             try (ReadAccess access = store.read()) {
                 access.get(Slice.of("large"), entry);
                 pinned = entry.pin();
             }
-            Stores.flipBit(folder().resolve(Segment.name(Segment.GRANULE_BYTES)), 150_000, 0);
+            Stores.flipBit(firstSegment(), 150_000, 0);
             try (pinned) {
                 assertThatThrownBy(() -> pinned.read(new byte[200_000], 0, 200_000))
                         .isInstanceOf(DamagedDataException.class);

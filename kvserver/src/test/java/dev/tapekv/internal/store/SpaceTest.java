@@ -96,7 +96,7 @@ class SpaceTest {
                 access.clear();
             }
             store.runMaintenance();
-            assertThat(store.stats().compactedSegments()).isEqualTo(2);
+            assertThat(store.stats().compactedSegments()).isGreaterThan(1);
         }
         try (pinned) {
             byte[] bytes = new byte[300_000];

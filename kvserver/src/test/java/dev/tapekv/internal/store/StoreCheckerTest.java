@@ -158,7 +158,8 @@ class StoreCheckerTest {
         new Random(1).nextBytes(noise);
         try (Store store = Store.open(folder, Stores.manual(64 << 20));
                 WriteAccess access = store.write()) {
-            access.put(Slice.of("noise"), Slice.of(noise));
+            // The longest media type keeps it in one record, as format 1 did.
+            access.put(Slice.of("noise"), Slice.of(noise), 0, Slice.of("m".repeat(255)));
             access.put(Slice.of("after"), Slice.of(new byte[1 << 20]));
         }
         overwrite(FIRST, Segment.HEADER_BYTES, new byte[512]);

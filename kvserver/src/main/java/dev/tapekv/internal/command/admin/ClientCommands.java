@@ -215,7 +215,7 @@ public final class ClientCommands {
                 + " name=" + session.name()
                 + " age=" + session.ageSeconds()
                 + " flags=" + (session.isBlocked() ? "b" : session.isQueuing() ? "x" : "N")
-                + " db=0 sub=0 psub=0"
+                + " db=" + session.database() + " sub=0 psub=0"
                 + " multi=" + (session.isQueuing() ? session.draft().queuedCount() : -1)
                 + " user=default"
                 + " resp=" + (session.reply().isResp3() ? 3 : 2)

@@ -120,6 +120,7 @@ public final class ConnectionCommands {
         Session session = call.session();
         session.dropDraft();
         session.setName("");
+        session.setDatabase(0);
         session.setAuthenticated(call.server().password() == null);
         call.session().reply().useResp3(false);
         call.reply().simple("RESET");
@@ -139,7 +140,7 @@ public final class ConnectionCommands {
     }
 
     private static void select(CommandContext call) {
-        KeyCommands.checkDatabase(call.request().integer(1));
+        call.session().setDatabase(KeyCommands.database(call, 1));
         call.reply().ok();
     }
 }

@@ -12,6 +12,7 @@ import dev.tapekv.internal.command.Subcommands;
 import dev.tapekv.internal.command.keys.Glob;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +38,7 @@ public final class ServerCommands {
         return new TreeMap<>(Map.of(
                 "appendonly", "yes",
                 "cluster-enabled", "no",
-                "databases", "1",
+                "databases", Integer.toString(Spaces.DATABASES),
                 "maxmemory", "0",
                 "maxmemory-policy", "noeviction",
                 "notify-keyspace-events", "",

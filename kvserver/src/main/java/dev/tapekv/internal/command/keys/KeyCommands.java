@@ -6,8 +6,11 @@ import static dev.tapekv.internal.command.Command.Access.WRITE;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 
 /** Keys, whatever their values: presence, deletion, copying and renaming. */
 public final class KeyCommands {
@@ -33,19 +36,25 @@ public final class KeyCommands {
         table.add("rename", 3, WRITE, TWO, KeyCommands::rename);
         table.add("renamenx", 3, WRITE, TWO, call -> call.reply().flag(move(call, false)));
         table.add("copy", -3, WRITE, TWO, KeyCommands::copy);
+        table.add(FeatureLevel.ORDERED_KEYS, "move", 3, WRITE, Keys.FIRST, KeyCommands::moveToDatabase);
         table.add("flushdb", -1, WRITE, Keys.NONE, call -> flush(call, false));
         table.add("flushall", -1, WRITE, Keys.NONE, call -> flush(call, true));
     }
 
-    /** There is one database, and its number is 0. */
-    public static void checkDatabase(long number) {
+    /** The number of a database, in an argument. */
+    public static int database(CommandContext call, int index) {
+        long number = call.request().integer(index);
         if (number != (int) number) {
             throw new CommandException(
                     "ERR value is out of range, value must between " + Integer.MIN_VALUE + " and " + Integer.MAX_VALUE);
         }
-        if (number != 0) {
+        if (number < 0 || number >= Spaces.DATABASES) {
             throw new CommandException("ERR DB index is out of range");
         }
+        if (number != 0 && (call.command().usesStore() || call.isInTransaction())) {
+            FeatureLevel.of(call.reader()).require(FeatureLevel.ORDERED_KEYS, "a database other than 0");
+        }
+        return (int) number;
     }
 
     private static void del(CommandContext call) {
@@ -84,21 +93,32 @@ public final class KeyCommands {
     private static void copy(CommandContext call) {
         Request request = call.request();
         boolean replace = false;
+        int database = call.database();
         int index = 3;
         while (index < request.count()) {
             if (request.is(index, "replace")) {
                 replace = true;
             } else if (request.is(index, "db") && index + 1 < request.count()) {
-                checkDatabase(request.integer(++index));
+                database = database(call, ++index);
             } else {
                 throw CommandException.syntax();
             }
             index++;
         }
-        if (call.arg(1).sameBytes(call.arg(2))) {
+        call.reply().flag(call.keys().copy(call.arg(1), target(call, 2, database), replace));
+    }
+
+    private static void moveToDatabase(CommandContext call) {
+        Slice target = target(call, 1, database(call, 2));
+        call.reply().flag(call.keys().findAny(call.arg(1)) && call.keys().rename(call.arg(1), target, false));
+    }
+
+    private static Slice target(CommandContext call, int index, int database) {
+        Slice target = call.arg(index).copy().inSpace(database);
+        if (target.sameKey(call.arg(1))) {
             throw new CommandException("ERR source and destination objects are the same");
         }
-        call.reply().flag(call.keys().copy(call.arg(1), call.arg(2), replace));
+        return target;
     }
 
     private static void flush(CommandContext call, boolean all) {

@@ -10,6 +10,7 @@ import dev.tapekv.internal.store.log.Entry;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ final class KeySearch {
     private static final int MATCH_STEP_WORK_BYTES = 8;
     private static final int KEY_HEAP_BYTES = 32;
 
+    private final int database;
     private final Glob pattern;
     private final MemoryQuota quota;
     private final boolean stopsAtFirst;
@@ -44,7 +46,8 @@ final class KeySearch {
     private long workBytes;
     private long heldBytes;
 
-    KeySearch(Glob pattern, MemoryQuota quota, boolean stopsAtFirst) {
+    KeySearch(int database, Glob pattern, MemoryQuota quota, boolean stopsAtFirst) {
+        this.database = database;
         this.pattern = pattern;
         this.quota = quota;
         this.stopsAtFirst = stopsAtFirst;
@@ -78,12 +81,13 @@ final class KeySearch {
             return false;
         }
         int pageKeys = (int) Math.min(count, MAX_PAGE_KEYS);
-        cursor = store.scanRange(from, pageKeys, Slice.of(range.from()), endOf(range), this::visitUnlessSpent);
+        cursor = store.scanRange(
+                from, pageKeys, Slice.of(range.from()).inSpace(database), endOf(range), this::visitUnlessSpent);
         if (cursor == ReadAccess.TOO_MANY || workBytes >= 2 * SLICE_WORK_BYTES) {
             discardFound();
             return false;
         }
-        metDamage = store.unreadableKeys(0) > 0;
+        metDamage = store.unreadableKeys(database) > 0;
         return true;
     }
 
@@ -108,7 +112,7 @@ final class KeySearch {
         while (!finished && seenKeys < maxKeys && workBytes < SLICE_WORK_BYTES) {
             int wanted = (int) Math.min(maxKeys - seenKeys, stepKeys);
             long seenBefore = seenKeys;
-            cursor = store.scanKeys(0, cursor, wanted, entry, visitor);
+            cursor = store.scanKeys(database, cursor, wanted, entry, visitor);
             finished = cursor == 0 || (stopsAtFirst && !found.isEmpty());
             workBytes += seenKeys - seenBefore < wanted ? SPARSE_STEP_WORK_BYTES : 0;
         }
@@ -116,19 +120,31 @@ final class KeySearch {
     }
 
     private void walkRange(ReadAccess store, KeyRange left) {
-        finished = store.keys(Slice.of(left.from()), endOf(left), false, key -> {
+        finished = store.keys(Slice.of(left.from()).inSpace(database), endOf(left), false, key -> {
             visit(key);
             if (workBytes >= SLICE_WORK_BYTES) {
                 range = left.after(key.toBytes());
             }
             return workBytes < SLICE_WORK_BYTES;
         });
-        metDamage = store.unreadableKeys(0) > 0;
+        metDamage = store.unreadableKeys(database) > 0;
     }
 
     private static @Nullable Slice endOf(KeyRange range) {
         byte[] to = range.to();
         return to == null ? null : Slice.of(to);
+    }
+
+    /** Forgets the keys found that do not pass. */
+    void retain(Predicate<Slice> test) {
+        for (int left = found.size(); left > 0; left--) {
+            byte[] key = found.remove();
+            if (test.test(Slice.of(key).inSpace(database))) {
+                found.add(key);
+            } else {
+                release(heapBytes(key.length));
+            }
+        }
     }
 
     boolean isFinished() {

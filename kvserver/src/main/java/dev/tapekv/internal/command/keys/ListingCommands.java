@@ -3,6 +3,7 @@ package dev.tapekv.internal.command.keys;
 import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Trait.NEEDS_CONNECTION;
 
+import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
@@ -11,17 +12,18 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
-import java.util.List;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Finding out which keys there are. */
 public final class ListingCommands {
     private static final Slice EVERY_KEY = Slice.of("*");
     private static final int DEFAULT_SCAN_COUNT = 10;
-    private static final List<String> REDIS_TYPES = List.of("string", "list", "set", "zset", "hash", "stream");
 
     /** In a cursor: the scan has passed a damaged record. The keys that can be read come first, and then the error. */
     private static final long MET_DAMAGE = 1L << 52;
@@ -47,7 +49,7 @@ public final class ListingCommands {
         long cursor = parseCursor(request);
         long count = DEFAULT_SCAN_COUNT;
         Slice pattern = EVERY_KEY;
-        boolean wantsStrings = true;
+        ValueType type = null;
         for (int i = 2; i < request.count(); i += 2) {
             if (i + 1 == request.count()) {
                 throw CommandException.syntax();
@@ -56,7 +58,7 @@ public final class ListingCommands {
             } else if (request.is(i, "match")) {
                 pattern = request.arg(i + 1);
             } else if (request.is(i, "type")) {
-                wantsStrings = namesStrings(request, i + 1);
+                type = typeNamed(request, i + 1);
             } else {
                 throw CommandException.syntax();
             }
@@ -66,17 +68,13 @@ public final class ListingCommands {
         }
         KeySearch search = startSearch(call, pattern, false);
         try {
-            if (wantsStrings) {
-                scan(call, search, cursor, count);
-            } else {
-                replyWithPage(call.reply(), search, 0);
-            }
+            scan(call, search, cursor, count, type);
         } finally {
             search.discardFound();
         }
     }
 
-    private static void scan(CommandContext call, KeySearch search, long cursor, long count) {
+    private static void scan(CommandContext call, KeySearch search, long cursor, long count, @Nullable ValueType type) {
         CompletableFuture<Void> orderReady = null;
         boolean found = false;
         try {
@@ -86,6 +84,9 @@ public final class ListingCommands {
         }
         if (!found) {
             search.page(call.reader(), call.entry(), cursor, count);
+        }
+        if (type != null) {
+            search.retain(key -> holds(call, key, type));
         }
         call.spendOnQuery(search.workBytes());
         long next = search.cursor() | (search.metDamage() ? MET_DAMAGE : cursor & MET_DAMAGE);
@@ -116,11 +117,20 @@ public final class ListingCommands {
         }
     }
 
-    private static boolean namesStrings(Request request, int index) {
-        if (REDIS_TYPES.stream().noneMatch(type -> request.is(index, type))) {
-            throw new CommandException("ERR unknown type name '" + request.excerpt(index) + "'");
+    private static ValueType typeNamed(Request request, int index) {
+        return Arrays.stream(ValueType.values())
+                .filter(type -> request.is(index, type.redisName()))
+                .findAny()
+                .orElseThrow(() -> new CommandException("ERR unknown type name '" + request.excerpt(index) + "'"));
+    }
+
+    /** A damaged key may hold any type. */
+    private static boolean holds(CommandContext call, Slice key, ValueType type) {
+        try {
+            return call.reader().getUnchecked(key, call.entry()) && call.entry().type() == type;
+        } catch (DamagedDataException e) {
+            return true;
         }
-        return request.is(index, "string");
     }
 
     private static void keys(CommandContext call) {
@@ -130,7 +140,7 @@ public final class ListingCommands {
 
     private static KeySearch startSearch(CommandContext call, Slice pattern, boolean stopsAtFirst) {
         call.spendOnQuery(Glob.workBytesToCompile(pattern));
-        return new KeySearch(new Glob(pattern), call.session().quota(), stopsAtFirst);
+        return new KeySearch(call.database(), new Glob(pattern), call.session().quota(), stopsAtFirst);
     }
 
     private static void randomKey(CommandContext call) {

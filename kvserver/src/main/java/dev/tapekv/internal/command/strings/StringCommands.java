@@ -38,6 +38,7 @@ public final class StringCommands {
     private static boolean replyWithValue(CommandContext call) {
         boolean found = call.find(call.arg(1));
         if (found) {
+            call.keys().chargeChunks();
             call.reply().value(call.entry());
         } else {
             call.reply().nil();

@@ -1,9 +1,11 @@
 package dev.tapekv.internal.http.routes;
 
 import dev.tapekv.internal.http.exchange.HttpExchange;
+import dev.tapekv.internal.http.routes.RangeHeader.Span;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.PinnedValue;
@@ -21,13 +23,18 @@ final class GetBatcher {
     /** The actor's own, whichever thread that is. */
     private static final ThreadLocal<Scratch> SCRATCH = ThreadLocal.withInitial(Scratch::new);
 
-    /** A key that is present. Its value is copied if small, pinned if large, and neither if it was not wanted. */
+    /**
+     * A key that is present. Its value is copied if small, pinned if large, and neither if it was not wanted.
+     *
+     * @param span the part of the value that the copy or the pin has, or null for all of it
+     */
     @SuppressWarnings("ArrayRecordComponent") // Carried, never compared.
     record Found(
             long version,
             long expiresAtMillis,
             String mediaType,
             int length,
+            @Nullable Span span,
             byte @Nullable [] copy,
             @Nullable PinnedValue pin) {}
 
@@ -43,8 +50,9 @@ final class GetBatcher {
 
     /** Goes on with what was found, or with null. The exchange owns any pin. */
     void find(HttpExchange exchange, byte[] key, boolean withValue, Consumer<@Nullable Found> next) {
+        RangeHeader range = withValue ? RangeHeader.of(exchange) : null;
         exchange.pause();
-        turn.add(new Lookup(exchange, Slice.of(key), withValue, next));
+        turn.add(new Lookup(exchange, Slice.of(key), withValue, range, next));
     }
 
     private void send(List<Lookup> lookups) {
@@ -81,6 +89,7 @@ final class GetBatcher {
         private final HttpExchange exchange;
         private final Slice key;
         private final boolean withValue;
+        private final @Nullable RangeHeader range;
         private final Consumer<@Nullable Found> next;
         private @Nullable Found found;
         /** A pin of a large value whose checksum is yet to be verified. Until then, nothing found may be shown. */
@@ -88,28 +97,51 @@ final class GetBatcher {
 
         private @Nullable RuntimeException ownFailure;
 
-        Lookup(HttpExchange exchange, Slice key, boolean withValue, Consumer<@Nullable Found> next) {
+        Lookup(
+                HttpExchange exchange,
+                Slice key,
+                boolean withValue,
+                @Nullable RangeHeader range,
+                Consumer<@Nullable Found> next) {
             this.exchange = exchange;
             this.key = key;
             this.withValue = withValue;
+            this.range = range;
             this.next = next;
         }
 
         void run(ReadAccess access, Entry entry) {
             try {
                 if (access.getUnchecked(key, entry)) {
-                    unchecked = entry.isUnchecked() ? entry.pin() : null;
-                    found = new Found(
-                            entry.version(),
-                            entry.expiresAtMillis(),
-                            entry.mediaType().toString(),
-                            entry.valueLength(),
-                            withValue && !entry.isLarge() ? entry.copyValue() : null,
-                            withValue && entry.isLarge() ? entry.pin() : null);
+                    entry.require(ValueType.STRING);
+                    found = take(entry);
                 }
-            } catch (RuntimeException damagedKey) {
-                ownFailure = damagedKey; // The others in the message are served.
+            } catch (RuntimeException damagedOrNoString) {
+                ownFailure = damagedOrNoString; // The others in the message are served.
             }
+        }
+
+        private Found take(Entry entry) {
+            int length = entry.valueLength();
+            // One that format 1 wrote has one checksum for all its bytes.
+            boolean onlyWhole = entry.isLarge() && !entry.isChunked();
+            Span span = range == null || onlyWhole ? null : range.of(entry.version(), length);
+            int from = span == null ? 0 : span.from();
+            int to = !withValue ? 0 : span == null ? length : span.to();
+            byte[] copy = null;
+            PinnedValue pin = null;
+            if (onlyWhole) {
+                unchecked = entry.isUnchecked() ? entry.pin() : null;
+                pin = withValue ? entry.pin() : null;
+            } else if (to - from > Entry.MAX_INLINE_VALUE_BYTES) {
+                unchecked = entry.isUnchecked() ? entry.pin(from, to) : null;
+                pin = entry.pin(from, to);
+            } else if (withValue) {
+                copy = new byte[to - from];
+                entry.copyValue(from, copy, 0, copy.length);
+            }
+            return new Found(
+                    entry.version(), entry.expiresAtMillis(), entry.mediaType().toString(), length, span, copy, pin);
         }
 
         void finish(@Nullable Throwable sharedFailure) {

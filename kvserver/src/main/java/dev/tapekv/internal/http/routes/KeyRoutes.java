@@ -134,23 +134,42 @@ final class KeyRoutes {
     }
 
     private static void sendValue(HttpExchange exchange, Found found) {
+        int status = describeRange(exchange, found);
         exchange.setHeader(Headers.CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'");
         exchange.setHeader(RESOURCE_POLICY, "same-origin");
         // The Java API can store any text as a media type, line breaks included.
         String stored = found.mediaType();
         String mediaType = stored.isEmpty() || !EntryFields.isMediaType(stored) ? UNTYPED : stored;
         if (found.copy() != null) {
-            exchange.connection().hold(found.length());
-            exchange.respond(200, mediaType, found.copy());
+            exchange.connection().hold(found.copy().length);
+            exchange.respond(status, mediaType, found.copy());
             return;
         }
         exchange.setHeader(Headers.CONTENT_TYPE, mediaType);
         if (found.pin() != null) {
-            BodyWriter.send(exchange, found.length(), found.pin()::read);
+            exchange.undertow().setStatusCode(status);
+            BodyWriter.send(exchange, found.pin().length(), found.pin()::read);
         } else {
             exchange.undertow().setResponseContentLength(found.length());
             exchange.respond(200);
         }
+    }
+
+    /** Returns the status. A small GET is spared the header that offers ranges. */
+    private static int describeRange(HttpExchange exchange, Found found) {
+        RangeHeader.Span span = found.span();
+        if (span != null || found.copy() == null) {
+            exchange.setHeader(Headers.ACCEPT_RANGES, "bytes");
+        }
+        if (span == null) {
+            return 200;
+        }
+        String bytes = span.length() == 0 ? "*" : span.from() + "-" + (span.to() - 1);
+        exchange.setHeader(Headers.CONTENT_RANGE, "bytes " + bytes + "/" + found.length());
+        if (span.length() == 0) {
+            throw new Problem(416, "the value has " + found.length() + " bytes, and none of them is in the range");
+        }
+        return 206;
     }
 
     private void write(HttpExchange exchange, Operation operation, Consumer<Outcome> next) {

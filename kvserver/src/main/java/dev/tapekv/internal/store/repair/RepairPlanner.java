@@ -4,6 +4,7 @@ import static dev.tapekv.internal.store.index.HashIndex.NONE;
 
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.IndexScan;
@@ -67,7 +68,7 @@ final class RepairPlanner {
                 checkAgainst(saved, entry);
             }
             if (step == Step.RECORD && entry.kind() == RecordLayout.PUT && isWorthKeeping(entry)) {
-                keptKeys++;
+                keptKeys += entry.space() == Spaces.PARTS ? 0 : 1;
                 keeper.keep(reader.segment(), entry);
             } else if (step == Step.RECORD && entry.kind() == RecordLayout.LOST && holds(latest, entry)) {
                 unnamedLostKeys++;
@@ -91,11 +92,12 @@ final class RepairPlanner {
         return records.slotAt(latest.hashOf(entry), entry.position()) != NONE;
     }
 
-    /** An expired key may or may not have been swept from the saved index. */
+    /** An expired key, or a part of a deleted one, may or may not have been swept from the saved index. */
     private void checkAgainst(LiveRecords index, Entry entry) {
         boolean isSaved = holds(index, entry);
         savedRecords += isSaved ? 1 : 0;
-        indexDisagrees |= isSaved != holds(latest, entry) && (isSaved || !entry.isExpiredAt(nowMillis));
+        indexDisagrees |= isSaved != holds(latest, entry)
+                && (isSaved || !(entry.isExpiredAt(nowMillis) || entry.space() == Spaces.PARTS));
     }
 
     private boolean hasOnlyWhatTheLogHas(LiveRecords index) {

@@ -1,0 +1,38 @@
+package dev.tapekv.internal.command;
+
+import dev.tapekv.internal.testing.RespClient;
+import dev.tapekv.internal.testing.TestServer;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BitCommandsTest {
+    @Test
+    void bitsAreSetCountedFoundAndCombinedAcrossChunks(@TempDir Path data) {
+        try (TestServer server = TestServer.start(data);
+                RespClient client = server.connect()) {
+            Conversation.check(client, """
+                    SETBIT a 3 1 -> 0
+                    SETBIT a 3 1 -> 1
+                    SETBIT a 1000001 1 -> 0
+                    SETBIT a 536870912 1 -> -ERR bit offset is not an integer or out of range
+                    STRLEN a -> 125001
+                    GETBIT a 1000001 -> 1
+                    GETBIT a 2000001 -> 0
+                    BITCOUNT a -> 2
+                    BITCOUNT a 4 1000000 BIT -> 0
+                    BITPOS a 1 1 -> 1000001
+                    BITOP NOT b a -> 125001
+                    BITCOUNT b -> 1000006
+                    BITPOS b 0 4 -1 BIT -> 1000001
+                    SETBIT c 3 1 -> 0
+                    BITOP AND c a c -> 125001
+                    BITCOUNT c -> 1
+                    BITOP OR c none -> 0
+                    EXISTS c -> 0
+                    MSET x persistent y consistency -> +OK
+                    LCS x y -> sisten
+                    LCS x y IDX WITHMATCHLEN -> [matches, [[[3, 8], [3, 8], 6]], len, 6]""");
+        }
+    }
+}
