@@ -39,6 +39,7 @@ public final class CommandContext {
     public CommandContext(ServerContext server, Consumer<Throwable> onFailure) {
         this.server = server;
         this.onFailure = onFailure;
+        keys.countIn(server.metrics().tcp().lookups());
     }
 
     String errorLineFor(Throwable failure) {
@@ -79,6 +80,7 @@ public final class CommandContext {
                 var unused = notReady.ready().thenRun(() -> pause.finish(nothing -> {}));
                 return false;
             }
+            server.activity().failed(arguments);
             reply.error(errorLineFor(e));
         }
         return true;
@@ -101,12 +103,14 @@ public final class CommandContext {
             inner.handler().run(this);
         } catch (CommandException | WrongTypeException | UpgradePendingException e) {
             target.truncate(start);
+            server.activity().failed(arguments);
             target.error(ErrorReplies.lineFor(e));
         } finally {
             select(outer, outerArguments);
             reply = outerReply;
             inTransaction = wasInTransaction;
         }
+        server.activity().calledNested(session, arguments);
     }
 
     /** If so, the store's lock is held, and the command cannot {@link #park}. */
@@ -169,6 +173,7 @@ public final class CommandContext {
     void select(Command next, Request arguments) {
         command = next;
         request = arguments;
+        keys.countLookups(next.access() == Command.Access.READ);
         arguments.setDatabase(database());
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Every command that the server knows. It is filled before the server starts, and only read afterwards. */
 public final class CommandTable {
-    private static final int SLOT_COUNT = 1024;
+    static final int SLOT_COUNT = 1024;
 
     private final @Nullable Command[] slots = new Command[SLOT_COUNT];
     private final long[] prefixes = new long[SLOT_COUNT];
@@ -55,9 +55,14 @@ public final class CommandTable {
     }
 
     /** The row that runs a request. */
-    @SuppressWarnings("ReferenceEquality") // Rows are unique, and this is on the path of every request.
     public @Nullable Command resolve(Request request) {
-        Command command = find(request, 0);
+        return resolve(slotOf(request, 0), request);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Rows are unique, and this is on the path of every request.
+    @Nullable
+    Command resolve(int slot, Request request) {
+        Command command = slots[slot];
         for (int i = 0; i < variants.size(); i++) {
             Variant variant = variants.get(i);
             if (variant.base == command && variant.applies.test(request)) {
@@ -69,12 +74,22 @@ public final class CommandTable {
 
     /** The command that an argument names, in any case. */
     public @Nullable Command find(Request request, int index) {
+        return slots[slotOf(request, index)];
+    }
+
+    @Nullable
+    Command at(int slot) {
+        return slots[slot];
+    }
+
+    /** A number below {@link #SLOT_COUNT} that is the named command's own. For an unknown name, that of an empty slot. */
+    int slotOf(Request request, int index) {
         long prefix = request.lowerCasePrefix(index);
         boolean isWholeName = request.length(index) <= Request.PREFIX_BYTES;
         for (int slot = homeSlot(prefix); ; slot = (slot + 1) % SLOT_COUNT) {
             Command command = slots[slot];
             if (command == null || (prefixes[slot] == prefix && (isWholeName || request.is(index, command.name())))) {
-                return command;
+                return slot;
             }
         }
     }

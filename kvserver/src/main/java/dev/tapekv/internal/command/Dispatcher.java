@@ -32,6 +32,9 @@ public final class Dispatcher {
     private final BlockedClients blocked;
     private final PrefetchKeys prefetch = new PrefetchKeys();
     private final @Nullable Command[] commands = new Command[MAX_BATCH_REQUESTS];
+    private final int[] slots = new int[MAX_BATCH_REQUESTS];
+    private final Activity activity;
+    private final BatchTimer timer;
     private boolean batchWrites;
     private long batchWorkBytes;
     private long turnEndNanos;
@@ -43,6 +46,8 @@ public final class Dispatcher {
         this.forwarder = forwarder;
         this.blocked = new BlockedClients(server, forwarder, actor);
         this.call = new CommandContext(server);
+        this.activity = server.activity();
+        this.timer = new BatchTimer(activity);
     }
 
     /**
@@ -56,7 +61,8 @@ public final class Dispatcher {
         call.setSession(session);
         batchWrites = false;
         for (int i = 0; i < count; i++) {
-            Command command = server.commands().resolve(requests[i]);
+            slots[i] = server.commands().slotOf(requests[i], 0);
+            Command command = server.commands().resolve(slots[i], requests[i]);
             commands[i] = command;
             batchWrites |= command != null && command.access() == Access.WRITE;
         }
@@ -82,6 +88,7 @@ public final class Dispatcher {
             return done;
         } finally {
             unlock();
+            timer.afterBatch(session, requests);
         }
     }
 
@@ -96,7 +103,7 @@ public final class Dispatcher {
         Request request = requests[index];
         String refusal = refusal(session, command, request);
         if (command == null || refusal != null) {
-            return refuse(session, command, refusal != null ? refusal : UnknownCommands.errorFor(request));
+            return refuse(session, command, request, refusal != null ? refusal : UnknownCommands.errorFor(request));
         }
         if (session.isQueuing() && !command.has(Trait.IMMEDIATE)) {
             TransactionCommands.queue(session, command, request);
@@ -110,9 +117,13 @@ public final class Dispatcher {
                     return false;
                 }
                 blocked.blockAndAttempt(session, command, request);
+                activity.called(session, slots[index], request);
                 return true;
             }
             Verdict verdict = forwarder.forward(call);
+            if (verdict == Verdict.TAKEN) {
+                activity.called(session, slots[index], request);
+            }
             if (verdict != Verdict.RUN_HERE) {
                 return verdict == Verdict.TAKEN;
             }
@@ -125,6 +136,7 @@ public final class Dispatcher {
 
     private boolean runHere(Session session, Request[] requests, int index, int count) {
         Command command = requireNonNull(commands[index]);
+        timer.beforeCommand(session, requests, command);
         if (!command.usesStore()) {
             unlock();
         } else {
@@ -137,7 +149,7 @@ public final class Dispatcher {
                     lock(requests, index, count);
                 }
             } catch (TapeKvException e) {
-                return refuse(session, command, ErrorReplies.lineFor(e));
+                return refuse(session, command, requests[index], ErrorReplies.lineFor(e));
             }
         }
         long replyStart = session.reply().position();
@@ -145,17 +157,22 @@ public final class Dispatcher {
         if (command.handler() instanceof Blocking) {
             blocked.blockIfNil(call, replyStart);
         }
-        batchWorkBytes += call.takeWorkBytes();
-        // Reading the clock would slow a GET, so it is for the commands whose keys do not tell their cost.
+        long workBytes = call.takeWorkBytes();
+        batchWorkBytes += workBytes;
+        if (done) {
+            timer.afterCommand(session, requests, index, slots[index], workBytes);
+            activity.called(session, slots[index], requests[index]);
+        }
         turnOver = batchWorkBytes >= TURN_WORK_BYTES
-                || (!command.keys().areFixed() && System.nanoTime() - turnEndNanos > 0);
+                || (!command.keys().areFixed() && timer.readingNanos() - turnEndNanos > 0);
         return done;
     }
 
-    private static boolean refuse(Session session, @Nullable Command command, String errorLine) {
+    private boolean refuse(Session session, @Nullable Command command, Request request, String errorLine) {
         if (session.parkedCount() > 0) {
             return false;
         }
+        activity.rejected(session, request);
         TransactionCommands.refuse(session, command, errorLine);
         return true;
     }

@@ -23,4 +23,6 @@ public record ServerContext(
         @Nullable Password password,
         int port,
         long startedAtMillis,
+        Settings settings,
+        Activity activity,
         Set<Session> sessions) {}

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server's figures at one moment, gathered once and printed for Prometheus or for INFO. Names follow Prometheus's
@@ -21,7 +22,7 @@ public final class Report {
 
     private record Quantile(String label, String infoName, double percentile) {}
 
-    private record Sample(String series, String infoName, double value) {}
+    private record Sample(String series, @Nullable String infoName, double value) {}
 
     private record Family(String type, String help, List<Sample> samples) {}
 
@@ -75,6 +76,20 @@ public final class Report {
         add(samples, name + "_count", (double) count);
     }
 
+    /** Only for Prometheus: INFO has the quantiles. */
+    void histogram(String name, String help, LatencyBuckets buckets, double sumSeconds) {
+        List<Sample> samples = family(name, "histogram", help);
+        long[] bounds = LatencyBuckets.BOUNDS_NANOS;
+        double count = 0;
+        for (int i = 0; i <= bounds.length; i++) {
+            count += (double) buckets.count(i);
+            String bound = i < bounds.length ? format(bounds[i] / 1e9) : "+Inf";
+            samples.add(new Sample(series(name + "_bucket", withLabel("le", bound)), null, count));
+        }
+        samples.add(new Sample(series(name + "_sum", labels), null, sumSeconds));
+        samples.add(new Sample(series(name + "_count", labels), null, count));
+    }
+
     /** Prometheus's text format, version 0.0.4. */
     public String toPrometheus() {
         StringBuilder text = new StringBuilder();
@@ -91,7 +106,9 @@ public final class Report {
         Map<String, String> fields = new LinkedHashMap<>();
         for (Family family : families.values()) {
             for (Sample sample : family.samples()) {
-                fields.put(sample.infoName(), Double.isNaN(sample.value()) ? "0" : format(sample.value()));
+                if (sample.infoName() != null) {
+                    fields.put(sample.infoName(), Double.isNaN(sample.value()) ? "0" : format(sample.value()));
+                }
             }
         }
         return fields;

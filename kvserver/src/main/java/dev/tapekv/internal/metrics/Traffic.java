@@ -10,6 +10,9 @@ public final class Traffic {
     private final LongSupplier nanoClock;
     private final long originNanos;
     private final RecentLatencies latencies = new RecentLatencies();
+    private final LatencyBuckets buckets = new LatencyBuckets();
+    private final Lookups lookups = new Lookups();
+    private final ErrorLog errorLog = new ErrorLog();
     private final AtomicLong requests = new AtomicLong();
     private final AtomicLong latencySumMicros = new AtomicLong();
     private final AtomicLong errors = new AtomicLong();
@@ -36,11 +39,20 @@ public final class Traffic {
         requests.addAndGet(count);
         latencySumMicros.addAndGet(latencyNanos * count / 1000);
         latencies.record(nowNanos - originNanos, latencyNanos, count);
+        buckets.record(latencyNanos, count);
     }
 
     /** Records that an answer was an error. A missing key or an unmet condition is none. */
     public void failed() {
         errors.incrementAndGet();
+    }
+
+    public ErrorLog errorLog() {
+        return errorLog;
+    }
+
+    public Lookups lookups() {
+        return lookups;
     }
 
     public void connectionOpened() {
@@ -86,6 +98,8 @@ public final class Traffic {
         report.counter("requests_total", "Requests answered.", requests());
         report.gauge("requests_per_second", "Requests answered in the last whole second.", requestsPerSecond());
         report.counter("errors_total", "Requests answered with an error.", errors());
+        report.counter("keyspace_hits_total", "Reads of a key that was present.", lookups.hits());
+        report.counter("keyspace_misses_total", "Reads of a key that was absent.", lookups.misses());
         report.gauge("connections", "Open connections.", openConnections());
         report.counter("connections_accepted_total", "Connections accepted.", acceptedConnections());
         report.counter("connections_refused_total", "Connections turned away at a limit.", refusedConnections());
@@ -93,5 +107,10 @@ public final class Traffic {
         String help = "Time from reading a request to answering it; quantiles are of the last "
                 + RecentLatencies.WINDOW_SECONDS + " seconds.";
         report.summary("request_seconds", help, recent, latencySumMicros.get() / 1e6, requests());
+        report.histogram(
+                "request_duration_seconds",
+                "Time from reading a request to answering it.",
+                buckets,
+                latencySumMicros.get() / 1e6);
     }
 }

@@ -105,7 +105,7 @@ final class Connection implements ClientChannel {
     }
 
     private String onErrorReply(String line) {
-        server.context.metrics().tcp().failed();
+        server.context.activity().errorReply(session, line);
         return session.pipelineFailure().screen(line);
     }
 

@@ -1,9 +1,11 @@
 package dev.tapekv.internal.server;
 
 import dev.tapekv.internal.actor.StoreActor;
+import dev.tapekv.internal.command.Activity;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.ServerContext;
+import dev.tapekv.internal.command.Settings;
 import dev.tapekv.internal.http.HttpListener;
 import dev.tapekv.internal.http.exchange.HttpSettings;
 import dev.tapekv.internal.metrics.Metrics;
@@ -109,6 +111,7 @@ public final class Server implements AutoCloseable {
     /** As a member of a cluster, unless {@code replication} is null. */
     public synchronized void serve(StoreActor actor, @Nullable Replication replication) {
         Backend backend = replication == null ? actor : replication.backend();
+        Settings settings = new Settings();
         ServerContext context = new ServerContext(
                 actor.store(),
                 backend,
@@ -118,6 +121,8 @@ public final class Server implements AutoCloseable {
                 options.password,
                 port,
                 System.currentTimeMillis(),
+                settings,
+                new Activity(commands, metrics.tcp(), settings),
                 new LinkedHashSet<>());
         metrics.include(report -> {
             StoreMetrics.describe(actor.store().stats(), report);

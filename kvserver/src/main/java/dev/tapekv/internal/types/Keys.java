@@ -1,6 +1,7 @@
 package dev.tapekv.internal.types;
 
 import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.metrics.Lookups;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.SharedAccess;
@@ -24,10 +25,24 @@ public final class Keys {
     /** Each clear makes a new index, and a transaction keeps the old ones until it ends. This allows it about 1,000. */
     private static final long CLEAR_WORK_BYTES = WorkLimit.MAX_BYTES >> 10;
 
+    private static final Lookups UNCOUNTED = new Lookups();
+
     private final Entry entry = new Entry();
     private final WorkLimit work = new WorkLimit();
+    private Lookups lookups = UNCOUNTED;
+    private boolean countsLookups;
     private @Nullable ReadAccess reader;
     private @Nullable WriteAccess writer;
+
+    /** No other thread may count in {@code counts}. */
+    public void countIn(Lookups counts) {
+        lookups = counts;
+    }
+
+    /** Whether the following lookups count as hits and misses. Those that a write makes do not. */
+    public void countLookups(boolean counts) {
+        countsLookups = counts;
+    }
 
     /** Gives the following calls a lock that the caller holds, or none. Writes need a {@link WriteAccess}. */
     public Keys use(@Nullable ReadAccess access) {
@@ -92,6 +107,9 @@ public final class Keys {
     }
 
     private boolean charge(boolean found) {
+        if (countsLookups) {
+            lookups.countAlone(found);
+        }
         if (found && !isReadOnDemand()) {
             work.spend(entry.valueLength());
         }
