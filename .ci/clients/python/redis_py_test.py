@@ -52,9 +52,9 @@ class RedisPyTest(unittest.TestCase):
         self.assertEqual(client.command()["get"]["arity"], 2)
         self.assertAlmostEqual(client.time()[0], datetime.datetime.now().timestamp(), delta=100)
 
-    def test_other_types_get_a_plain_error(self):
-        with self.assertRaisesRegex(redis.ResponseError, "has no hashes"):
-            self.client.hset("h", "field", "value")
+    def test_missing_types_get_a_plain_error(self):
+        with self.assertRaisesRegex(redis.ResponseError, "has no HyperLogLog"):
+            self.client.pfadd("h", "element")
         self.assertTrue(self.client.ping())
 
     def test_asyncio(self):

@@ -11,7 +11,10 @@ import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.types.HashValue;
 import dev.tapekv.internal.types.Keys;
+import dev.tapekv.internal.types.SetValue;
+import dev.tapekv.internal.types.SortedSetValue;
 import dev.tapekv.internal.types.Strings;
 import dev.tapekv.internal.types.WorkLimit;
 import java.util.function.Consumer;
@@ -24,6 +27,9 @@ public final class CommandContext {
     private final Consumer<Throwable> onFailure;
     private final Keys keys = new Keys();
     private final Strings strings = new Strings(keys);
+    private final HashValue hash = new HashValue(keys);
+    private final SetValue set = new SetValue(keys);
+    private final SortedSetValue sortedSet = new SortedSetValue(keys);
     private long queryWorkBytes;
     private boolean inTransaction;
     private Session session;
@@ -222,6 +228,18 @@ public final class CommandContext {
 
     public Strings strings() {
         return strings;
+    }
+
+    public HashValue hash() {
+        return hash;
+    }
+
+    public SetValue set() {
+        return set;
+    }
+
+    public SortedSetValue sortedSet() {
+        return sortedSet;
     }
 
     public ReadAccess reader() {

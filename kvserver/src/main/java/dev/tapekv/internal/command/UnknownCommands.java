@@ -11,9 +11,9 @@ final class UnknownCommands {
     /** What a user of Redis may expect, and the names of its commands. */
     private static final Map<String, Pattern> MISSING_FEATURES = Map.of(
             "lists", names("[lr]pushx?|b?[lr]pop|b?rpoplpush|b?lm(ove|pop)|l(index|insert|len|pos|range|rem|set|trim)"),
-            "hashes", names("h(m?[gs]et|setnx|getall|del|exists|incrby(float)?|keys|vals|len|strlen|scan|randfield)"),
-            "sets", names("s(add|rem|card|members|m?ismember|move|pop|randmember|scan|(diff|inter|union)(store)?)"),
-            "sorted sets", names("z(add|rem\\w*|card|count|incrby|m?score|(rev)?ran(k|ge\\w*)|pop(min|max)|scan)"),
+            "geospatial indexes", names("geo(add|dist|hash|pos|radius\\w*|search(store)?)"),
+            "HyperLogLog", names("pf(add|count|merge)"),
+            "expiry of single fields", names("hp?(expire(at|time)?|ttl)|hpersist|h[gs]etex"),
             "streams", names("x(add|len|read(group)?|(rev)?range|del|trim|group|ack)"),
             "publish/subscribe", names("s?publish|[ps]?(un)?subscribe|pubsub"),
             "Lua scripts", names("eval(sha)?(_ro)?|script"));
@@ -26,7 +26,7 @@ final class UnknownCommands {
         return MISSING_FEATURES.entrySet().stream()
                 .filter(feature -> feature.getValue().matcher(name).matches())
                 .findAny()
-                .map(feature -> start + ": TapeKV stores strings, and has no " + feature.getKey())
+                .map(feature -> start + ": TapeKV has no " + feature.getKey())
                 .orElseGet(() -> start + ", with args beginning with: " + quoteArguments(request));
     }
 

@@ -54,6 +54,11 @@ public final class Doubles {
         return negative ? -number : number;
     }
 
+    /** For the ends of ranges and for sorting, where Valkey reads an empty text as 0. */
+    public static double parseLenientlyOrNaN(Slice text) {
+        return text.length() == 0 ? 0 : parseOrNaN(text);
+    }
+
     private static double parseAny(String text) {
         Matcher decimal = DECIMAL.matcher(text);
         if (decimal.matches()) {

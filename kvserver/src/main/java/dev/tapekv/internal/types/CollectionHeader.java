@@ -110,7 +110,14 @@ final class CollectionHeader {
     /** Looks a part up, into {@link Keys#entry}. */
     boolean findPart(Slice part) {
         keys.work().spend(READ_WORK_BYTES + part.length());
-        return keys.findAny(part);
+        return load(keys, part);
+    }
+
+    /** A part is no key, so it does not count as a hit or a miss. */
+    static boolean load(Keys keys, Slice part) {
+        boolean found = keys.reader().get(part, keys.entry());
+        keys.work().spend(found ? keys.entry().valueLength() : 0);
+        return found;
     }
 
     /** Writes the header, or deletes the key if the count is 0. Call it after any change, and only then. */

@@ -81,7 +81,7 @@ final class PartCursor {
             }
             keys.reader().prefetch(prefetch);
         }
-        if (!keys.findAny(key())) {
+        if (!CollectionHeader.load(keys, key())) {
             throw CollectionHeader.missingPart();
         }
     }

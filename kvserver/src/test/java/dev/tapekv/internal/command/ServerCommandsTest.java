@@ -48,10 +48,9 @@ class ServerCommandsTest {
     @Test
     void whatIsMissingGetsAPlainError() {
         Conversation.check(client, """
-                LPUSH k v -> -ERR unknown command 'LPUSH': TapeKV stores strings, and has no lists
-                hgetall k -> -ERR unknown command 'hgetall': TapeKV stores strings, and has no hashes
-                SADD k v -> -ERR unknown command 'SADD': TapeKV stores strings, and has no sets
-                EVAL x 0 -> -ERR unknown command 'EVAL': TapeKV stores strings, and has no Lua scripts
+                GEOADD k 1 2 m -> -ERR unknown command 'GEOADD': TapeKV has no geospatial indexes
+                pfadd k v -> -ERR unknown command 'pfadd': TapeKV has no HyperLogLog
+                HEXPIRE k 1 FIELDS 1 f -> -ERR unknown command 'HEXPIRE': TapeKV has no expiry of single fields
                 SELECT 16 -> -ERR DB index is out of range
                 CONFIG SET save x -> -ERR unknown subcommand 'SET'. Try CONFIG HELP.
                 CONFIG HELP -> [+CONFIG HELP, +CONFIG GET...

@@ -211,9 +211,9 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
     }
 
     @Override
-    public boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor) {
+    public boolean keys(Slice from, @Nullable Slice to, boolean reverse, long skip, Predicate<Slice> visitor) {
         checkOrder();
-        return store.keys(from, to, reverse, visitor);
+        return store.keys(from, to, reverse, skip, visitor);
     }
 
     @Override

@@ -41,18 +41,22 @@ public final class CounterCommands {
             throw LongDouble.invalid();
         }
         LongDouble old = found ? parseFloat(call, call.entry().value()) : LongDouble.ZERO;
-        LongDouble increment = parseFloat(call, call.arg(2));
-        LongDouble sum = old.plus(increment);
-        if (sum.isInfinite()) {
-            throw new CommandException("ERR increment would produce NaN or Infinity");
-        }
-        Slice text = Slice.of(sum.toDecimal());
+        Slice text = sumOf(old, parseFloat(call, call.arg(2)));
         call.reply().bulk(text); // First, since it may be too long for the room that a write is sure of.
         call.strings().update(call.arg(1), found, text);
     }
 
+    /** In decimal. */
+    public static Slice sumOf(LongDouble old, LongDouble increment) {
+        LongDouble sum = old.plus(increment);
+        if (sum.isInfinite()) {
+            throw new CommandException("ERR increment would produce NaN or Infinity");
+        }
+        return Slice.of(sum.toDecimal());
+    }
+
     /** A number far from 1 has thousands of digits to compute with, however short its text. */
-    private static LongDouble parseFloat(CommandContext call, Slice text) {
+    public static LongDouble parseFloat(CommandContext call, Slice text) {
         LongDouble number = LongDouble.parse(text);
         call.spend(DIGIT_WORK_BYTES * (text.length() + Math.abs(number.exponent())));
         return number;

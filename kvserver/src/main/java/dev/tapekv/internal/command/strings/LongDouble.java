@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
  * The 80-bit floating-point number in which Redis, on x86, computes {@code INCRBYFLOAT}. A Java {@code double} would give
  * other digits. Its value is {@code significand * 2^exponent}.
  */
-record LongDouble(BigInteger significand, int exponent) {
-    static final LongDouble ZERO = new LongDouble(BigInteger.ZERO, 0);
+public record LongDouble(BigInteger significand, int exponent) {
+    public static final LongDouble ZERO = new LongDouble(BigInteger.ZERO, 0);
 
     private static final int SIGNIFICAND_BITS = 64;
     private static final int MIN_EXPONENT = -16_445;
@@ -57,7 +57,7 @@ record LongDouble(BigInteger significand, int exponent) {
     }
 
     /** Also true of a sum that is not a number. */
-    boolean isInfinite() {
+    public boolean isInfinite() {
         return significand.abs().bitLength() + exponent > OVERFLOW_EXPONENT;
     }
 

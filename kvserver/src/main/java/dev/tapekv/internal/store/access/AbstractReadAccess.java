@@ -161,8 +161,8 @@ public abstract class AbstractReadAccess implements ReadAccess {
     }
 
     @Override
-    public final boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor) {
-        TreeCursor cursor = cursor(from, to, reverse);
+    public final boolean keys(Slice from, @Nullable Slice to, boolean reverse, long skip, Predicate<Slice> visitor) {
+        TreeCursor cursor = cursor(from, to, reverse, skip);
         Slice key = new Slice().inSpace(from.space());
         for (byte[] bytes = key.array(); cursor.next(); ) {
             bytes = cursor.withRoomForKey(bytes, 0);
@@ -176,7 +176,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
     @Override
     public final boolean entries(
             Slice from, @Nullable Slice to, boolean reverse, int expected, Entry entry, Predicate<Entry> visitor) {
-        RangeReader range = new RangeReader(records, from.space(), cursor(from, to, reverse), expected);
+        RangeReader range = new RangeReader(records, from.space(), cursor(from, to, reverse, 0), expected);
         while (range.next()) {
             if (loadOrSkip(range.key(), entry) && !show(entry, visitor)) {
                 return false;
@@ -195,9 +195,9 @@ public abstract class AbstractReadAccess implements ReadAccess {
         }
     }
 
-    private TreeCursor cursor(Slice from, @Nullable Slice to, boolean reverse) {
+    private TreeCursor cursor(Slice from, @Nullable Slice to, boolean reverse, long skip) {
         KeyTree tree = order.of(from.space()).tree();
-        return new TreeCursor(tree, from, to, reverse, timeFor(tree));
+        return TreeCursor.skipping(tree, from, to, reverse, skip, timeFor(tree));
     }
 
     /** The time that decides which of the tree's keys have expired. Where none expires, any will do. */

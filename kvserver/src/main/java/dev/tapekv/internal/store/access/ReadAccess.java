@@ -76,13 +76,12 @@ public interface ReadAccess extends AutoCloseable {
      * Shows a range's keys in order, until {@code visitor} returns false, and returns whether it got to the end. The
      * visitor must not write, or keep the slice.
      */
-    boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor);
-
-    /** Like {@link #keys}, without the first {@code skip} of them. */
-    default boolean keys(Slice from, @Nullable Slice to, boolean reverse, long skip, Predicate<Slice> visitor) {
-        long[] left = {skip};
-        return keys(from, to, reverse, key -> left[0]-- > 0 || visitor.test(key));
+    default boolean keys(Slice from, @Nullable Slice to, boolean reverse, Predicate<Slice> visitor) {
+        return keys(from, to, reverse, 0, visitor);
     }
+
+    /** Like {@link #keys}, without the first {@code skip} of them, which it passes in logarithmic time. */
+    boolean keys(Slice from, @Nullable Slice to, boolean reverse, long skip, Predicate<Slice> visitor);
 
     /**
      * Like {@link #keys}, with the records, of which about {@code expected} are fetched ahead. Damaged ones are passed

@@ -1,0 +1,50 @@
+package dev.tapekv.internal.command.collections;
+
+import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
+
+import dev.tapekv.internal.command.Command.Access;
+import dev.tapekv.internal.command.Command.Handler;
+import dev.tapekv.internal.command.Command.Keys;
+import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.protocol.CommandException;
+import java.util.stream.IntStream;
+
+/** Adds the rows of collections' commands to a table. Unless it is told otherwise, the first argument is the only key. */
+record Rows(CommandTable table) {
+    static final Keys TWO = new Keys(1, 2, 1);
+
+    void read(String name, int arity, Handler handler) {
+        read(name, arity, Keys.FIRST, handler);
+    }
+
+    void read(String name, int arity, Keys keys, Handler handler) {
+        table.add(ORDERED_KEYS, name, arity, Access.READ, keys, handler);
+    }
+
+    /** Its writes and its reply share a group. */
+    void write(String name, int arity, Handler handler) {
+        writeUngrouped(name, arity, Keys.FIRST, grouped(handler));
+    }
+
+    /** For a handler that has its own group, or whose last write alone counts and whose reply is an integer. */
+    void writeUngrouped(String name, int arity, Keys keys, Handler handler) {
+        table.add(ORDERED_KEYS, name, arity, Access.WRITE, keys, handler);
+    }
+
+    static Handler grouped(Handler handler) {
+        return call -> call.atomically(handler);
+    }
+
+    /** The keys that follow their number, which is at this index, and those from index 1 up to {@code fixedEnd}. */
+    static Keys counted(int fixedEnd, int index) {
+        return Keys.foundBy(request -> {
+            long count = request.integer(index);
+            if (count < 1 || count >= request.count() - index) {
+                throw new CommandException("ERR Invalid arguments specified for command");
+            }
+            return IntStream.concat(IntStream.range(1, fixedEnd), IntStream.rangeClosed(index + 1, index + (int) count))
+                    .mapToObj(request::arg)
+                    .toList();
+        });
+    }
+}

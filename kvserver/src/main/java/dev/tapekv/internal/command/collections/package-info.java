@@ -1,0 +1,2 @@
+/** The commands of hashes, sets and sorted sets, and those that take any collection. */
+package dev.tapekv.internal.command.collections;

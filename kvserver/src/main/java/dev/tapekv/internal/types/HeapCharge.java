@@ -1,0 +1,32 @@
+package dev.tapekv.internal.types;
+
+import dev.tapekv.internal.memory.MemoryQuota;
+
+/** The heap that one command works in, charged to its connection until this is closed. */
+public final class HeapCharge implements AutoCloseable {
+    private static final int STEP_BYTES = 16 << 10;
+
+    private final MemoryQuota quota;
+    private long reservedBytes;
+    private long usedBytes;
+
+    public HeapCharge(MemoryQuota quota) {
+        this.quota = quota;
+    }
+
+    /** Throws a {@code LimitExceededException} if the server has no room for so many more bytes. */
+    public void add(long bytes) {
+        usedBytes += bytes;
+        if (usedBytes > reservedBytes + STEP_BYTES) {
+            quota.reserve(usedBytes - reservedBytes);
+            reservedBytes = usedBytes;
+        }
+    }
+
+    @Override
+    public void close() {
+        if (reservedBytes > 0) {
+            quota.release(reservedBytes);
+        }
+    }
+}
