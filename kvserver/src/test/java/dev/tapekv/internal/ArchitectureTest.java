@@ -32,8 +32,8 @@ class ArchitectureTest {
             disk
             store.format store.support store.log store.order store.index store.space store.access
             store.maintenance store.recovery store.backup store.repair store
-            config memory metrics json compat protocol types operation
-            command command.keys command.strings command.admin command.tape
+            config memory metrics json compat protocol pubsub types operation
+            command command.keys command.strings command.pubsub command.admin command.tape
             procedure actor resp
             http.exchange http.routes http
             server

@@ -43,7 +43,9 @@ public record Command(
         /** It runs at once, between {@code MULTI} and {@code EXEC} too. */
         IMMEDIATE,
         /** A read that parks its connection, or leaves state in it, and so can run nowhere else. */
-        NEEDS_CONNECTION
+        NEEDS_CONNECTION,
+        /** A subscriber may send it in RESP2 too, where other replies could not be told from messages. */
+        WHILE_SUBSCRIBED
     }
 
     /**

@@ -6,6 +6,8 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.pubsub.Message;
+import dev.tapekv.internal.pubsub.PendingMessages;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
@@ -30,6 +32,7 @@ public final class CommandContext {
     private final HashValue hash = new HashValue(keys);
     private final SetValue set = new SetValue(keys);
     private final SortedSetValue sortedSet = new SortedSetValue(keys);
+    private final PendingMessages messages;
     private long queryWorkBytes;
     private boolean inTransaction;
     private Session session;
@@ -46,6 +49,7 @@ public final class CommandContext {
         this.server = server;
         this.onFailure = onFailure;
         keys.countIn(server.metrics().tcp().lookups());
+        messages = new PendingMessages(server.budget());
     }
 
     String errorLineFor(Throwable failure) {
@@ -76,11 +80,15 @@ public final class CommandContext {
         try {
             select(next, arguments);
             next.handler().run(this);
+            if (messages.count() > 0) {
+                messages.drainTo(message -> MessageRelay.send(server, message));
+            }
         } catch (RuntimeException | OutOfMemoryError | InternalError e) { // InternalError: a mapped read faulted.
             if (session.parkedCount() > parkedBefore) {
                 session.unparkLast();
             }
             reply.truncate(start);
+            messages.truncate(0);
             if (e instanceof OrderNotReadyException notReady) {
                 DeferredReply pause = session.park();
                 var unused = notReady.ready().thenRun(() -> pause.finish(nothing -> {}));
@@ -163,15 +171,22 @@ public final class CommandContext {
         return bytes;
     }
 
-    /** Runs {@code body} as a group: if it throws, none of its writes remain. */
+    /** Publishes a message once the command has succeeded, with the transaction or script that it is part of. */
+    public void publish(Message message) {
+        messages.add(message);
+    }
+
+    /** Runs {@code body} as a group: if it throws, none of its writes and messages remain. */
     public void atomically(Command.Handler body) {
         WriteAccess store = writer();
+        int messagesBefore = messages.count();
         store.begin();
         try {
             body.run(this);
             store.commit();
         } catch (RuntimeException | Error e) {
             store.rollback();
+            messages.truncate(messagesBefore);
             throw e;
         }
     }

@@ -117,6 +117,10 @@ public final class DeferredReply {
         return false;
     }
 
+    boolean hasStarted() {
+        return started;
+    }
+
     /** Whether a part went missing in mid-reply, so that the client can no longer follow. */
     boolean isBroken() {
         return broken;

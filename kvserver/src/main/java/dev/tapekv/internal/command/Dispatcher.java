@@ -191,6 +191,10 @@ public final class Dispatcher {
         if (session.lastingRefusal() != null && command.access() != Access.OPEN) {
             return session.lastingRefusal();
         }
+        if (session.isSubscribed() && !session.reply().isResp3() && !command.has(Trait.WHILE_SUBSCRIBED)) {
+            return "ERR Can't execute '" + command.name() + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT /"
+                    + " RESET are allowed in this context";
+        }
         Command.Keys keys = command.keys();
         try {
             if (command.since() != FeatureLevel.INITIAL && (command.access() == Access.WRITE || session.isQueuing())) {

@@ -4,6 +4,7 @@ import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.metrics.Metrics;
 import dev.tapekv.internal.operation.Backend;
+import dev.tapekv.internal.pubsub.Broker;
 import dev.tapekv.internal.store.Store;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -25,4 +26,5 @@ public record ServerContext(
         long startedAtMillis,
         Settings settings,
         Activity activity,
+        Broker broker,
         Set<Session> sessions) {}

@@ -3,6 +3,9 @@ package dev.tapekv.internal.command;
 import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.RespReply;
+import dev.tapekv.internal.pubsub.Broker;
+import dev.tapekv.internal.pubsub.Subscriber;
+import dev.tapekv.internal.pubsub.TopicKind;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -31,6 +34,7 @@ public final class Session {
     private String name = "";
     private @Nullable String lastingRefusal;
     private @Nullable TransactionDraft draft;
+    private @Nullable Subscriber subscriber;
     private @Nullable BlockedClient blocked;
 
     // What the client says of itself; empty if it has not.
@@ -133,9 +137,33 @@ public final class Session {
         }
     }
 
+    public Subscriber subscriber(Broker broker) {
+        if (subscriber == null) {
+            subscriber = new Subscriber(broker, quota, new SubscriberListener(this));
+        }
+        return subscriber;
+    }
+
+    public int subscriptionCount(TopicKind kind) {
+        return subscriber == null ? 0 : subscriber.count(kind);
+    }
+
+    public boolean isSubscribed() {
+        return subscriber != null && subscriber.isSubscribed();
+    }
+
+    /** Forgets the subscriptions, and the messages that wait. */
+    public void dropSubscriptions() {
+        if (subscriber != null) {
+            subscriber.close();
+            subscriber = null;
+        }
+    }
+
     /** Runs no more commands, and closes the connection once the replies so far are sent. */
     public void end() {
         ending = true;
+        dropSubscriptions();
     }
 
     public boolean isEnding() {
@@ -198,7 +226,7 @@ public final class Session {
         parked.removeLast().abandon();
     }
 
-    /** Writes the parked replies whose turn has come. */
+    /** Writes the parked replies whose turn has come, and the messages that wait. */
     public void writeParked() {
         while (!parked.isEmpty() && !channel.isCongested() && parked.element().writeParts()) {
             DeferredReply done = parked.remove();
@@ -207,6 +235,9 @@ public final class Session {
             } else {
                 done.noteWritten();
             }
+        }
+        if (subscriber != null && (parked.isEmpty() || !parked.element().hasStarted())) {
+            subscriber.writeMessages(reply, channel::isCongested);
         }
     }
 
@@ -219,7 +250,7 @@ public final class Session {
 
     /** Gives up the parked replies: nobody will read them. */
     public void close() {
-        ending = true;
+        end();
         dropDraft();
         if (blocked != null) {
             blocked.owner.release(blocked);

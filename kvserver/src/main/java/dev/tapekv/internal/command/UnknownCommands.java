@@ -15,8 +15,7 @@ final class UnknownCommands {
             "HyperLogLog", names("pf(add|count|merge)"),
             "expiry of single fields", names("hp?(expire(at|time)?|ttl)|hpersist|h[gs]etex"),
             "streams", names("x(add|len|read(group)?|(rev)?range|del|trim|group|ack)"),
-            "publish/subscribe", names("s?publish|[ps]?(un)?subscribe|pubsub"),
-            "Lua scripts", names("eval(sha)?(_ro)?|script"));
+            "Lua functions", names("function|fcall_ro"));
 
     private UnknownCommands() {}
 

@@ -166,6 +166,11 @@ public final class RespReply implements Reply {
         output.truncate(position);
     }
 
+    /** Starts what the server sends unasked, which in RESP2 is an array. */
+    public void push(int count) {
+        header(resp3 ? '>' : '*', count);
+    }
+
     /** Bytes that are already RESP. */
     public void raw(byte[] bytes) {
         output.write(bytes, 0, bytes.length);

@@ -4,6 +4,7 @@ import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.command.Activity;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.MessageRelay;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.Settings;
 import dev.tapekv.internal.http.HttpListener;
@@ -13,6 +14,7 @@ import dev.tapekv.internal.metrics.StoreMetrics;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.procedure.ProcedureCommands;
 import dev.tapekv.internal.procedure.ProcedureRunner;
+import dev.tapekv.internal.pubsub.Broker;
 import dev.tapekv.internal.resp.RespServer;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -123,6 +125,7 @@ public final class Server implements AutoCloseable {
                 System.currentTimeMillis(),
                 settings,
                 new Activity(commands, metrics.tcp(), settings),
+                new Broker(),
                 new LinkedHashSet<>());
         metrics.include(report -> {
             StoreMetrics.describe(actor.store().stats(), report);
@@ -130,6 +133,7 @@ public final class Server implements AutoCloseable {
             report.gauge("buffer_used_bytes", "Heap held for requests and replies.", options.budget.usedBytes());
             report.gauge("buffer_max_bytes", "The budget for requests and replies.", options.budget.capacityBytes());
         });
+        MessageRelay.listen(context);
         ProcedureRunner procedures = new ProcedureRunner(options.procedures, context.backend());
         closers.push(procedures::close);
         ProcedureCommands.addTo(commands, procedures);

@@ -14,6 +14,7 @@ import dev.tapekv.internal.command.collections.SortedSetCommands;
 import dev.tapekv.internal.command.keys.ExpiryCommands;
 import dev.tapekv.internal.command.keys.KeyCommands;
 import dev.tapekv.internal.command.keys.ListingCommands;
+import dev.tapekv.internal.command.pubsub.PubSubCommands;
 import dev.tapekv.internal.command.strings.BitCommands;
 import dev.tapekv.internal.command.strings.CounterCommands;
 import dev.tapekv.internal.command.strings.LcsCommand;
@@ -43,6 +44,7 @@ public final class StandardCommands {
         KeyCommands.addTo(table);
         ExpiryCommands.addTo(table);
         ListingCommands.addTo(table);
+        PubSubCommands.addTo(table);
         TransactionCommands.addTo(table);
         ServerCommands.addTo(table);
         IntrospectionCommands.addTo(table);

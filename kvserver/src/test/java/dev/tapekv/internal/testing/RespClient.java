@@ -141,7 +141,7 @@ public final class RespClient implements AutoCloseable {
             case ':' -> Long.valueOf(rest);
             case '_' -> null;
             case '$', '=' -> rest.equals("-1") ? null : readBulk(Integer.parseInt(rest));
-            case '*', '~' -> rest.equals("-1") ? null : readList(Integer.parseInt(rest));
+            case '*', '~', '>' -> rest.equals("-1") ? null : readList(Integer.parseInt(rest));
             case '%' -> readMap(Integer.parseInt(rest));
             default -> throw new AssertionError("not a reply: " + line);
         };

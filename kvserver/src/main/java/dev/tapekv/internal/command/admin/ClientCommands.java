@@ -10,6 +10,7 @@ import dev.tapekv.internal.command.Subcommands;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.pubsub.TopicKind;
 import dev.tapekv.internal.store.format.Slice;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -186,7 +187,8 @@ public final class ClientCommands {
             throw new CommandException("ERR Unknown client type '" + request.excerpt(index) + "'");
         }
         boolean normal = request.is(index, "normal");
-        return session -> normal;
+        boolean pubsub = request.is(index, "pubsub");
+        return session -> session.isSubscribed() ? pubsub : normal;
     }
 
     private static boolean parseChoice(Request request, int index, String yes, String no) {
@@ -214,8 +216,11 @@ public final class ClientCommands {
                 + " laddr=" + session.channel().localAddress()
                 + " name=" + session.name()
                 + " age=" + session.ageSeconds()
-                + " flags=" + (session.isBlocked() ? "b" : session.isQueuing() ? "x" : "N")
-                + " db=" + session.database() + " sub=0 psub=0"
+                + " flags="
+                + (session.isBlocked() ? "b" : session.isQueuing() ? "x" : session.isSubscribed() ? "P" : "N")
+                + " db=" + session.database() + " sub=" + session.subscriptionCount(TopicKind.CHANNEL) + " psub="
+                + session.subscriptionCount(TopicKind.PATTERN) + " ssub="
+                + session.subscriptionCount(TopicKind.SHARD_CHANNEL)
                 + " multi=" + (session.isQueuing() ? session.draft().queuedCount() : -1)
                 + " user=default"
                 + " resp=" + (session.reply().isResp3() ? 3 : 2)

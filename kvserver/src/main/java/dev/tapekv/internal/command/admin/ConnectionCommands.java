@@ -4,6 +4,7 @@ import static dev.tapekv.internal.command.Command.Access.NONE;
 import static dev.tapekv.internal.command.Command.Access.OPEN;
 import static dev.tapekv.internal.command.Command.Trait.IMMEDIATE;
 import static dev.tapekv.internal.command.Command.Trait.QUEUEABLE;
+import static dev.tapekv.internal.command.Command.Trait.WHILE_SUBSCRIBED;
 
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
@@ -27,9 +28,9 @@ public final class ConnectionCommands {
     public static void addTo(CommandTable table) {
         table.add("auth", -2, OPEN, Keys.NONE, ConnectionCommands::auth);
         table.add("hello", -1, OPEN, Keys.NONE, ConnectionCommands::hello);
-        table.add("quit", -1, OPEN, Keys.NONE, ConnectionCommands::quit, IMMEDIATE);
-        table.add("reset", 1, OPEN, Keys.NONE, ConnectionCommands::reset, IMMEDIATE);
-        table.add("ping", -1, NONE, Keys.NONE, ConnectionCommands::ping, QUEUEABLE);
+        table.add("quit", -1, OPEN, Keys.NONE, ConnectionCommands::quit, IMMEDIATE, WHILE_SUBSCRIBED);
+        table.add("reset", 1, OPEN, Keys.NONE, ConnectionCommands::reset, IMMEDIATE, WHILE_SUBSCRIBED);
+        table.add("ping", -1, NONE, Keys.NONE, ConnectionCommands::ping, QUEUEABLE, WHILE_SUBSCRIBED);
         table.add("echo", 2, NONE, Keys.NONE, call -> call.reply().bulk(call.arg(1)), QUEUEABLE);
         table.add("select", 2, NONE, Keys.NONE, ConnectionCommands::select, QUEUEABLE);
     }
@@ -119,6 +120,7 @@ public final class ConnectionCommands {
     private static void reset(CommandContext call) {
         Session session = call.session();
         session.dropDraft();
+        session.dropSubscriptions();
         session.setName("");
         session.setDatabase(0);
         session.setAuthenticated(call.server().password() == null);
@@ -132,10 +134,17 @@ public final class ConnectionCommands {
     }
 
     private static void ping(CommandContext call) {
-        switch (call.count()) {
-            case 1 -> call.reply().simple(PONG);
-            case 2 -> call.reply().bulk(call.arg(1));
-            default -> throw CommandException.wrongArity("ping");
+        Reply reply = call.reply();
+        if (call.count() > 2) {
+            throw CommandException.wrongArity("ping");
+        } else if (call.session().isSubscribed() && !reply.isResp3()) {
+            reply.array(2);
+            reply.bulk("pong");
+            reply.bulk(call.count() == 2 ? call.arg(1) : Slice.of(""));
+        } else if (call.count() == 2) {
+            reply.bulk(call.arg(1));
+        } else {
+            reply.simple(PONG);
         }
     }
 

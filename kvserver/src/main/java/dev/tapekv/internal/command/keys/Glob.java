@@ -72,6 +72,11 @@ public final class Glob {
         return 4L * BYTE_VALUES * pattern.length();
     }
 
+    /** About the heap that it takes. */
+    public long heapBytes() {
+        return prefix.array().length + (long) Long.BYTES * accepting.length;
+    }
+
     /** What every match starts with. */
     Slice prefix() {
         return prefix;
