@@ -1,5 +1,6 @@
 package dev.tapekv.internal.cli;
 
+import dev.tapekv.internal.server.ServerOptions;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -18,6 +19,13 @@ final class Converters {
                 throw new TypeConversionException("'" + text + "' is not a port from 0 to 65535");
             }
             return Integer.valueOf(text);
+        }
+    }
+
+    static final class PortOrOff implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            return text.equalsIgnoreCase("off") ? ServerOptions.OFF : new Port().convert(text);
         }
     }
 

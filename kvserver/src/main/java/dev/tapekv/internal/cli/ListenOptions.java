@@ -3,6 +3,7 @@ package dev.tapekv.internal.cli;
 import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.server.PasswordFile;
 import dev.tapekv.internal.server.PemFiles;
+import dev.tapekv.internal.server.RenewableIdentity;
 import dev.tapekv.internal.server.ServerOptions;
 import java.nio.file.Path;
 import javax.net.ssl.KeyManager;
@@ -25,9 +26,9 @@ final class ListenOptions {
 
     @Option(
             names = "--http-port",
-            paramLabel = "PORT",
-            converter = Converters.Port.class,
-            description = "The HTTP port; 0 is any free one. Default: 8088.")
+            paramLabel = "PORT|off",
+            converter = Converters.PortOrOff.class,
+            description = "The HTTP port; 0 is any free one, and off is none. Default: 8088.")
     int httpPort = 8088;
 
     @Option(names = "--password-file", paramLabel = "FILE", description = "Require the password in this file.")
@@ -52,7 +53,12 @@ final class ListenOptions {
         if ((tlsCertificate == null) != (tlsKey == null)) {
             throw new ParameterException(command, "--tls-cert and --tls-key must be given together");
         }
-        return tlsCertificate == null || tlsKey == null ? null : PemFiles.keyManagers(tlsCertificate, tlsKey);
+        if (tlsCertificate == null || tlsKey == null) {
+            return null;
+        }
+        RenewableIdentity identity = new RenewableIdentity(tlsCertificate, tlsKey);
+        identity.followFiles();
+        return new KeyManager[] {identity};
     }
 
     ServerOptions toServerOptions(CommandLine command, KeyManager @Nullable [] identity) {

@@ -4,6 +4,7 @@ import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.server.PemFiles;
+import dev.tapekv.internal.server.ServerOptions;
 import java.nio.file.Path;
 import java.util.List;
 import javax.net.ssl.KeyManager;
@@ -54,7 +55,9 @@ final class MemberOptions {
                 .orElseThrow(() -> new ParameterException(command, "--node " + node + " is not in --cluster"));
         listen.bind = isGiven(command, "--bind") ? listen.bind : self.host();
         listen.port = agreedPort(command, "--port", listen.port, self.port());
-        listen.httpPort = agreedPort(command, "--http-port", listen.httpPort, self.httpPort());
+        if (listen.httpPort != ServerOptions.OFF) {
+            listen.httpPort = agreedPort(command, "--http-port", listen.httpPort, self.httpPort());
+        }
         return new ClusterOptions(
                 data,
                 self,
@@ -63,7 +66,7 @@ final class MemberOptions {
                 tls(command, identity),
                 listen.insecure,
                 FeatureLevel.LATEST,
-                line -> command.getErr().println("tapekv: " + line));
+                ServerLog::info);
     }
 
     private ClusterOptions.@Nullable Tls tls(CommandLine command, KeyManager @Nullable [] identity) {

@@ -72,6 +72,7 @@ final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        ServerLog.install();
         CommandLine command = spec.commandLine();
         StoreOptions storeOptions = storeOptions(command);
         StopSignal stop = new StopSignal();
@@ -82,7 +83,7 @@ final class ServeCommand implements Callable<Integer> {
             if (identity != null) {
                 ClusterOptions.Tls members = cluster == null ? null : cluster.tls();
                 PemFiles.dateWarnings(identity, members == null ? null : members.authority(), Instant.now())
-                        .forEach(this::warn);
+                        .forEach(ServerLog::warn);
             }
             try (Server server = Server.bind(
                             listen.toServerOptions(command, identity).procedures(procedures(command)));
@@ -141,10 +142,6 @@ final class ServeCommand implements Callable<Integer> {
                 .syncAlways(sync == Sync.ALWAYS)
                 .maxDiskBytes(maxDiskBytes)
                 .onProgress(new RecoveryProgress(command.getErr(), System::nanoTime))
-                .onWarning(this::warn);
-    }
-
-    private void warn(String warning) {
-        spec.commandLine().getErr().println("tapekv: warning: " + warning);
+                .onWarning(ServerLog::warn);
     }
 }

@@ -27,6 +27,11 @@ public final class Subcommands implements Handler {
         return this;
     }
 
+    /** Each with its name first. */
+    public List<String> usages() {
+        return subcommands.stream().map(Subcommand::usage).toList();
+    }
+
     @Override
     public void run(CommandContext call) {
         Subcommand chosen = subcommands.stream()

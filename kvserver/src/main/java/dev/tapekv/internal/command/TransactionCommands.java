@@ -111,6 +111,7 @@ public final class TransactionCommands {
 
     private static void watch(CommandContext call) {
         TransactionDraft draft = call.session().draft();
+        call.keys().countLookups(false);
         try {
             for (int i = 1; i < call.count(); i++) {
                 draft.watch(call.arg(i), call);

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A TLS identity from the PEM files that OpenSSL and certificate authorities give out. */
 public final class PemFiles {
-    private static final String ALIAS = "tapekv";
+    static final String ALIAS = "tapekv";
     private static final char[] NO_PASSWORD = {};
     private static final int DER_SEQUENCE = 0x30;
     private static final int DER_OCTET_STRING = 0x04;

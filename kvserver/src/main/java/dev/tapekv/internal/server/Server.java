@@ -7,6 +7,7 @@ import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.MessageRelay;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.Settings;
+import dev.tapekv.internal.command.admin.ServerCommands;
 import dev.tapekv.internal.http.HttpListener;
 import dev.tapekv.internal.http.exchange.HttpSettings;
 import dev.tapekv.internal.metrics.Metrics;
@@ -113,7 +114,7 @@ public final class Server implements AutoCloseable {
     /** As a member of a cluster, unless {@code replication} is null. */
     public synchronized void serve(StoreActor actor, @Nullable Replication replication) {
         Backend backend = replication == null ? actor : replication.backend();
-        Settings settings = new Settings();
+        Settings settings = ServerCommands.fixedSettings(port, options.limits.maxConnections());
         ServerContext context = new ServerContext(
                 actor.store(),
                 backend,

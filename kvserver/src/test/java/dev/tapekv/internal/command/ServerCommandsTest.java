@@ -52,7 +52,7 @@ class ServerCommandsTest {
                 pfadd k v -> -ERR unknown command 'pfadd': TapeKV has no HyperLogLog
                 HEXPIRE k 1 FIELDS 1 f -> -ERR unknown command 'HEXPIRE': TapeKV has no expiry of single fields
                 SELECT 16 -> -ERR DB index is out of range
-                CONFIG SET save x -> -ERR unknown subcommand 'SET'. Try CONFIG HELP.
+                CONFIG SET save x -> -ERR CONFIG SET failed (possibly related to argument 'save')...
                 CONFIG HELP -> [+CONFIG HELP, +CONFIG GET...
                 CLIENT SETNAME -> -ERR wrong number of arguments for 'client|setname' command
                 """);
@@ -62,7 +62,8 @@ class ServerCommandsTest {
     void commandDescribesTheTable() {
         assertThat(client.call("COMMAND", "COUNT")).isEqualTo((long) ((List<?>) client.call("COMMAND")).size());
         Conversation.check(client, """
-                COMMAND INFO mset nothing -> [[mset, -3, [+write], 1, -1, 2, [], [], [], []], null]
+                COMMAND INFO nothing -> [null]
+                COMMAND INFO mset -> [[mset, -3, [+write], 1, -1, 2, [], [], [[flags, [+RW, +update], begin_search...
                 COMMAND GETKEYS mset a 1 b 2 -> [a, b]
                 COMMAND GETKEYS fcall name 2 a b argument -> [a, b]
                 COMMAND GETKEYS fcall name 0 argument -> []

@@ -60,8 +60,12 @@ public final class CommandRunner implements ClientChannel {
         session.reply().useResp3(resp3);
         call.setSession(session);
         call.setAccess(access);
+        long startNanos = System.nanoTime();
         call.run(TransactionCommands.isExec(command) ? PACKED_EXEC : command, request);
         call.setAccess(null);
+        if (forClient) {
+            server.activity().took(session, request, System.nanoTime() - startNanos);
+        }
     }
 
     /** Null if the memory budget has no room for it. */
@@ -92,7 +96,7 @@ public final class CommandRunner implements ClientChannel {
 
     private String onErrorReply(String line) {
         if (hasClient) {
-            server.metrics().tcp().failed();
+            server.activity().errorReply(session, line);
         }
         return line;
     }

@@ -121,6 +121,7 @@ public final class ConnectionCommands {
         Session session = call.session();
         session.dropDraft();
         session.dropSubscriptions();
+        call.server().activity().monitors().remove(session);
         session.setName("");
         session.setDatabase(0);
         session.setAuthenticated(call.server().password() == null);

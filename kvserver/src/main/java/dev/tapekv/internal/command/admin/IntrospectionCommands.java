@@ -83,11 +83,12 @@ public final class IntrospectionCommands {
         reply.integer(command.keys().step());
         reply.set(0); // ACL categories
         reply.set(0); // tips
-        reply.set(0); // key specifications
+        List<KeySpec> specs = KeySpec.of(command);
+        reply.array(specs.size());
+        specs.forEach(spec -> spec.describe(reply, command.access() == Command.Access.WRITE));
         reply.set(0); // subcommands
     }
 
-    /** Enough for {@code redis-cli} to complete names. */
     private static void docs(CommandContext call) {
         CommandTable table = call.server().commands();
         List<Command> commands = call.count() == 2
@@ -101,11 +102,7 @@ public final class IntrospectionCommands {
         reply.map(commands.size());
         for (Command command : commands) {
             reply.bulk(command.name());
-            reply.map(2);
-            reply.bulk("summary");
-            reply.bulk("See docs/commands.md.");
-            reply.bulk("group");
-            reply.bulk(command.usesStore() ? "generic" : "server");
+            CommandDoc.of(command).describe(reply, command);
         }
     }
 

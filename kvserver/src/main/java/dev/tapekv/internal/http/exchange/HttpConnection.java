@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.memory.MemoryBudget;
+import dev.tapekv.internal.metrics.Traffic;
 import io.undertow.server.AbstractServerConnection;
 import io.undertow.server.HttpServerExchange;
 import java.io.IOException;
@@ -90,6 +91,10 @@ public final class HttpConnection {
         if (failed) {
             all.traffic().failed();
         }
+    }
+
+    public Traffic traffic() {
+        return all.traffic();
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.tapekv.internal.http.exchange;
 
+import dev.tapekv.internal.json.Json;
 import io.undertow.server.ExchangeCompletionListener;
 import io.undertow.server.HttpServerExchange;
 import io.undertow.server.protocol.http.HttpContinue;
@@ -7,6 +8,7 @@ import io.undertow.util.HeaderValues;
 import io.undertow.util.Headers;
 import io.undertow.util.HttpString;
 import java.io.ByteArrayInputStream;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -164,6 +166,9 @@ public final class HttpExchange implements ExchangeCompletionListener {
             connection.drop(); // A cut-off body is the only way left to say that it is wrong.
             return;
         }
+        if (isError(problem.status())) {
+            connection.traffic().errorLog().add(Integer.toString(problem.status()), () -> describe(problem));
+        }
         if (HttpContinue.requiresContinueResponse(undertow)) {
             undertow.setPersistent(false); // The body may or may not follow.
         }
@@ -185,8 +190,20 @@ public final class HttpExchange implements ExchangeCompletionListener {
             ended = true;
             IoUtils.safeClose(resource);
             int status = undertow.getStatusCode();
-            connection.exchangeEnded(status >= 400 && status != 404 && status != 412, startNanos);
+            connection.exchangeEnded(isError(status), startNanos);
         }
+    }
+
+    /** A missing key or an unmet condition is none. */
+    private static boolean isError(int status) {
+        return status >= 400 && status != 404 && status != 412;
+    }
+
+    private String describe(Problem problem) {
+        InetSocketAddress client = undertow.getSourceAddress();
+        return "HTTP " + problem.status() + " " + Json.quote(String.valueOf(problem.getMessage())) + " for "
+                + Json.quote(undertow.getRequestMethod() + " " + path())
+                + (client == null ? "" : ", sent to " + client.getHostString() + ":" + client.getPort());
     }
 
     private void onIoThread(Runnable task) {

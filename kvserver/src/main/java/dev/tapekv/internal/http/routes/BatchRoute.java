@@ -89,6 +89,14 @@ record BatchRoute(Backend backend) {
                 throw new Problem(412, "the key does not meet the condition, so nothing was changed")
                         .inOperation(result.failedIndex());
             }
+            for (int i = 0; i < operations.size(); i++) {
+                if (operations.get(i).kind() == Kind.GET) {
+                    exchange.connection()
+                            .traffic()
+                            .lookups()
+                            .count(result.outcomes().get(i).existed());
+                }
+            }
             exchange.compute(
                     answerBytes,
                     () -> JsonBody.object(json -> writeResults(json, operations, result)),

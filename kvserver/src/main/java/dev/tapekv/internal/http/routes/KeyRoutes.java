@@ -114,6 +114,7 @@ final class KeyRoutes {
     }
 
     private static void answer(HttpExchange exchange, @Nullable Found found) {
+        exchange.connection().traffic().lookups().count(found != null);
         if (found == null) {
             throw noSuchKey();
         }
