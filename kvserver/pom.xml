@@ -101,6 +101,27 @@
       <scope>runtime</scope>
       <optional>true</optional>
     </dependency>
+    <!-- Only serve with scripts switched on loads these: the real Lua 5.1, and its native code. -->
+    <dependency>
+      <groupId>party.iroiro.luajava</groupId>
+      <artifactId>lua51</artifactId>
+      <version>4.0.2</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>org.jetbrains</groupId>
+          <artifactId>annotations</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>party.iroiro.luajava</groupId>
+      <artifactId>lua51-platform</artifactId>
+      <version>4.0.2</version>
+      <classifier>natives-desktop</classifier>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
