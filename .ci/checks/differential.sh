@@ -4,17 +4,17 @@
 set -euo pipefail
 source .ci/start-server.sh
 
-valkey-server --port 0 --unixsocket "$work/valkey" --dir "$work" --save '' --logfile valkey.log \
-  --databases 1 --proto-max-bulk-len 64mb &
+LC_ALL=C valkey-server --port 0 --unixsocket "$work/valkey" --dir "$work" --save '' --logfile valkey.log \
+  --proto-max-bulk-len 64mb &
 started+=($!)
-start_server
 until [ -S "$work/valkey" ]; do
   kill -0 "${started[0]}"
   sleep 0.1
 done
 
 valkey-server --version
-python3 -B .ci/differential/compare.py "$port" "$work/valkey" "${SEED:-1}" "${COMMANDS:-100000}"
+compare() { python3 -B .ci/differential/compare.py --valkey "$work/valkey" --seed "${SEED:-1}" "$@"; }
+compare --serve "./tapekv serve --data '$work/data' --port 0 --http-port 0" --commands "${COMMANDS:-100000}"
 
 # A member of a cluster runs commands by another path, and takes a few milliseconds over each pipeline.
 TCP_PORT=17701 HTTP_PORT=17711 RAFT_PORT=17721 scripts/local-cluster.sh "$work/cluster" >"$work/cluster.log" &
@@ -25,7 +25,7 @@ until grep -qs '^Ctrl-C stops' "$work/cluster.log"; do
 done
 for _ in 1 2 3; do
   status=0
-  python3 -B .ci/differential/compare.py 17702 "$work/valkey" "${SEED:-1}" "${MEMBER_COMMANDS:-5000}" || status=$?
+  compare --port 17702 --commands "${MEMBER_COMMANDS:-5000}" || status=$?
   [ $status = 75 ] || break # An election came in between.
   sleep 5
 done

@@ -1,24 +1,30 @@
-"""Usage: compare.py TAPEKV_PORT VALKEY_SOCKET SEED COMMANDS
+"""Sends the same random commands to TapeKV and to Valkey, in RESP2 and then in RESP3.
 
-Replies must be the same byte for byte, errors too, except where `agree` says that no two servers would be.
+Replies must be the same byte for byte, errors too, except where a family's AGREE says that no two servers would be.
 """
 
+import argparse
 import collections
+import re
+import shlex
 import socket
+import subprocess
 import sys
+import tempfile
 import time
 
-from generate import KEYS, YEAR_2100_SECONDS, Generator
+import families
+from arguments import encode
+from generate import Generator
+from replies import flat
 
 CONNECTIONS = 3
+DATABASES = 16
 MAX_REPORTED = 10
 ELECTION_STATUS = 75
-MILLISECONDS_PER_UNIT = {b"ttl": 1000, b"expiretime": 1000, b"pttl": 1, b"pexpiretime": 1}
 
 
 class Connection:
-    """A reply is its type byte and its content."""
-
     def __init__(self, family, address):
         self.socket = socket.socket(family)
         self.socket.settimeout(60)
@@ -41,23 +47,85 @@ class Connection:
             return kind, [self.read() for _ in range(int(rest) * (2 if kind == b"%" else 1))]
         return kind, rest
 
+    def close(self):
+        self.input.close()
+        self.socket.close()
 
-def was_given_outright(name, moment):
-    """Whether an expiry time is one of those that commands name, as opposed to counting from now."""
-    seconds = moment * MILLISECONDS_PER_UNIT[name] // 1000
-    return name.endswith(b"time") and 0 <= seconds - YEAR_2100_SECONDS < 600
+
+class Server:
+    """A TapeKV that is stopped and started again on the way."""
+
+    def __init__(self, command):
+        self.command = shlex.split(command)
+        self.log = tempfile.TemporaryFile("w+")
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, stdout=subprocess.PIPE, stderr=self.log, text=True)
+        ready = next(line for line in self.process.stdout if "is ready" in line)
+        self.port = int(re.search(r"tapekv://[^:]*:(\d+)", ready)[1])
+
+    def stop(self, kill):
+        self.process.kill() if kill else self.process.terminate()
+        self.process.communicate()
+
+
+class Probe:
+    """One connection to each server, outside any transaction. A probe leaves both with the same data."""
+
+    def __init__(self, comparison, connection):
+        self.comparison, self.connection = comparison, connection
+        self.both("discard")
+
+    def both(self, *command):
+        """Compares the replies, and returns Valkey's."""
+        return self.comparison.run(self.connection, [command])[0]
+
+    def ours(self, *command):
+        return self.call(0, command)
+
+    def theirs(self, *command):
+        return self.call(1, command)
+
+    def call(self, side, command):
+        server = self.comparison.pairs[self.connection][side]
+        server.send([[encode(part) for part in command]])
+        return stop_at_election(server.read())
+
+    def expect(self, holds, what):
+        if not holds:
+            self.comparison.report(f"wrong: {what}")
+
+
+def stop_at_election(reply):
+    if reply[0] == b"-" and reply[1].startswith((b"TRYAGAIN", b"UNKNOWN")):
+        print(f"no comparison is possible after this: {reply[1].decode()}")
+        sys.exit(ELECTION_STATUS)
+    return reply
 
 
 class Comparison:
-    def __init__(self, port, valkey_socket):
-        self.pairs = [(Connection(socket.AF_INET, ("127.0.0.1", port)), Connection(socket.AF_UNIX, valkey_socket))
-                      for _ in range(CONNECTIONS)]
-        self.queued = [[] for _ in range(CONNECTIONS)]
+    def __init__(self, modules):
+        self.modules = modules
+        self.rules = {name.encode(): rule for module in modules for name, rule in getattr(module, "AGREE", {}).items()}
+        self.keys = [key for module in modules for kind in ("KEYS", "PRIVATE_KEYS") for key in getattr(module, kind, [])]
+        self.pairs = []
         self.longest_round_millis = 0
         self.tally = collections.Counter()
         self.differences = 0
 
+    def connect(self, port, valkey_socket, protocol):
+        for pair in self.pairs:
+            for server in pair:
+                server.close()
+        self.pairs = [(Connection(socket.AF_INET, ("127.0.0.1", port)), Connection(socket.AF_UNIX, valkey_socket))
+                      for _ in range(CONNECTIONS)]
+        self.queued = [[] for _ in range(CONNECTIONS)]
+        for connection in range(CONNECTIONS):
+            self.run(connection, [["hello", protocol]])
+
     def run(self, connection, commands):
+        commands = [[encode(part) for part in command] for command in commands]
         start = time.monotonic()
         for server in self.pairs[connection]:
             server.send(commands)
@@ -78,55 +146,89 @@ class Comparison:
                 queued.append(command)
             elif name == b"multi" and their_reply == (b"+", b"OK"):
                 queued.clear()
+        return theirs
 
     def check(self, command, ours, theirs):
-        if ours[0] == b"-" and ours[1].startswith((b"TRYAGAIN", b"UNKNOWN")):
-            print(f"no comparison is possible after this: {ours[1].decode()}")
-            sys.exit(ELECTION_STATUS)
+        stop_at_election(ours)
         self.tally["errors"] += theirs[0] == b"-"
-        if ours != theirs and not self.agree(command[0].lower(), ours, theirs):
-            self.differences += 1
-            print(f"{[part[:60] for part in command]}\n  TapeKV: {ours!s:.300}\n  Valkey: {theirs!s:.300}")
+        if ours != theirs and not self.agree(command, ours, theirs):
+            self.report(f"{[part[:60] for part in command]!s:.600}\n  TapeKV: {ours!s:.300}\n  Valkey: {theirs!s:.300}")
 
-    def agree(self, name, ours, theirs):
-        (kind, our), (their_kind, their) = ours, theirs
-        if kind != their_kind or kind in b"+-" or b"-1" in (our, their):
+    def agree(self, command, ours, theirs):
+        rule = self.rules.get(command[0].lower())
+        if not rule or ours[0] != theirs[0] or ours[0] in b"+-" or (ours[0] in b"$*" and b"-1" in (ours[1], theirs[1])):
             return False
-        if name in MILLISECONDS_PER_UNIT:  # The servers set it, and read it, at slightly different moments.
-            slack = 2 + 2 * self.longest_round_millis / MILLISECONDS_PER_UNIT[name]
-            return not was_given_outright(name, int(their)) and int(our) > 0 and abs(int(our) - int(their)) <= slack
-        if name == b"keys":
-            return sorted(our) == sorted(their)
-        if name == b"scan":
-            return our[0] == their[0] and sorted(our[1][1]) == sorted(their[1][1])
-        if name == b"randomkey":
-            return our[:-2] in KEYS
-        if name == b"time":
-            return len(our) == 2 and abs(int(our[0][1]) - int(their[0][1])) <= 1 + self.longest_round_millis / 1000
-        if name == b"hello":  # All but the server's name, its version, the connection's id and the modules.
-            return all(our[i] == their[i] for i in range(len(their)) if i not in (1, 3, 7, 13))
-        return False
+        return rule(self, command, ours, theirs)
+
+    def report(self, difference):
+        self.differences += 1
+        print(difference)
+
+    def check_contents(self, connection):
+        """Of the connection's database."""
+        keys = flat(self.run(connection, [["discard"], ["keys", "*"]])[1])
+        for key in keys:  # A key at a time, since neither server's replies are read while commands are being sent.
+            self.run(connection, [command for module in self.modules if hasattr(module, "contents")
+                                  for command in module.contents(key)])
+
+    def check_all_databases(self):
+        for database in reversed(range(DATABASES)):
+            self.run(0, [["discard"], ["select", database]])
+            self.check_contents(0)
 
 
-def compare(port, valkey_socket, seed, count, protocol):
-    generator = Generator(seed * 10 + protocol, protocol)
-    comparison = Comparison(port, valkey_socket)
-    for connection in range(CONNECTIONS):
-        comparison.run(connection, [[b"hello", b"%d" % protocol], [b"flushall"]])
-    contents = [[b"discard"], [b"keys", b"*"], [b"mget", *KEYS], *([b"pexpiretime", key] for key in KEYS)]
-    sent = 0
-    while sent < count and comparison.differences < MAX_REPORTED:
+def compare(options, server, protocol):
+    modules = families.load(options.families)
+    generator = Generator(options.seed * 10 + protocol, protocol, modules)
+    probes = [module.probe for module in modules if hasattr(module, "probe")]
+    comparison = Comparison(modules)
+    comparison.connect(server.port if server else options.port, options.valkey, protocol)
+    comparison.run(0, [["flushall"]])
+    sent, restarted = 0, not server
+    while sent < options.commands and comparison.differences < MAX_REPORTED:
         connection = generator.random.randrange(CONNECTIONS)
         commands = generator.batch()
         comparison.run(connection, commands)
         sent += len(commands)
-        if generator.random.random() < 0.02 or sent >= count:
-            comparison.run(connection, contents)
+        roll = generator.random.random()
+        if roll < 0.005:
+            comparison.check_contents(connection)
+        elif roll < 0.03 and probes:
+            generator.random.choice(probes)(Probe(comparison, connection), generator.g)
+        if not restarted and sent > options.commands / 2:
+            restarted = True
+            server.stop(kill=protocol == 2)
+            server.start()
+            comparison.connect(server.port, options.valkey, protocol)
+            comparison.check_all_databases()
+    comparison.check_all_databases()
     seen = ", ".join(f"{number} {what}" for what, number in sorted(comparison.tally.items()))
-    print(f"seed {seed}, RESP{protocol}: {sent} commands ({seen}), {comparison.differences} differences")
+    print(f"seed {options.seed}, RESP{protocol}: {sent} commands ({seen}), {comparison.differences} differences")
     return comparison.differences == 0
 
 
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    target = parser.add_mutually_exclusive_group(required=True)
+    target.add_argument("--port", type=int, help="of a running TapeKV, whose data is deleted")
+    target.add_argument("--serve", help="a command that starts TapeKV, which is killed once and stopped once on the way")
+    parser.add_argument("--valkey", required=True, help="Valkey's Unix socket")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--commands", type=int, default=100_000, help="for each protocol")
+    parser.add_argument("--families", nargs="*", help="all, unless some are named")
+    options = parser.parse_args()
+    server = options.serve and Server(options.serve)
+    agreed = False
+    try:
+        agreed = compare(options, server, protocol=2) and compare(options, server, protocol=3)
+        return agreed
+    finally:
+        if server:
+            server.stop(kill=True)
+        if server and not agreed:
+            server.log.seek(0)
+            print(*[line for line in server.log if "clients keep getting" not in line][-15:], sep="", file=sys.stderr)
+
+
 if __name__ == "__main__":
-    arguments = int(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
-    sys.exit(0 if compare(*arguments, protocol=2) and compare(*arguments, protocol=3) else 1)
+    sys.exit(0 if main() else 1)

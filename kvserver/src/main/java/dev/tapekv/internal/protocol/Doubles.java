@@ -3,6 +3,7 @@ package dev.tapekv.internal.protocol;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.tapekv.internal.store.format.Slice;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -54,9 +55,12 @@ public final class Doubles {
         return negative ? -number : number;
     }
 
-    /** For the ends of ranges and for sorting, where Valkey reads an empty text as 0. */
+    /** For the ends of ranges, where Valkey reads an empty text as 0, and rounds a number that is out of range. */
     public static double parseLenientlyOrNaN(Slice text) {
-        return text.length() == 0 ? 0 : parseOrNaN(text);
+        double number = text.length() == 0 ? 0 : parseOrNaN(text);
+        return Double.isNaN(number) && DECIMAL.matcher(text.toString()).matches()
+                ? Double.parseDouble(text.toString())
+                : number;
     }
 
     private static double parseAny(String text) {
@@ -92,6 +96,10 @@ public final class Doubles {
         }
         // Before Java 19, Double.toString may give more digits than needed.
         BigDecimal shortest = new BigDecimal(NumberOutput.toString(Math.abs(number), true)).stripTrailingZeros();
+        if (Math.abs(number) < Double.MIN_NORMAL && shortest.precision() == 2) { // Where one would do, it gives two.
+            BigDecimal rounded = shortest.round(new MathContext(1)).stripTrailingZeros();
+            shortest = rounded.doubleValue() == Math.abs(number) ? rounded : shortest;
+        }
         int scale = shortest.scale();
         int exponent = shortest.precision() - scale - 1;
         if (scale <= 0 ? scale > -8 : scale < 7 || Math.abs(exponent) < 4) {

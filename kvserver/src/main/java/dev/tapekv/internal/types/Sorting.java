@@ -75,7 +75,7 @@ public final class Sorting {
     }
 
     private static double numberIn(Slice text) {
-        double number = Doubles.parseLenientlyOrNaN(text);
+        double number = Doubles.parseOrNaN(text);
         if (Double.isNaN(number)) {
             throw new CommandException("ERR One or more scores can't be converted into double");
         }
