@@ -41,5 +41,5 @@ test('transactions', async () => {
 test('server commands and errors', async () => {
   assert.match(await client.info('server'), /redis_version:/);
   assert.equal((await client.clientInfo()).id, await client.clientId());
-  await assert.rejects(client.lPush('list', 'a'), /has no lists/);
+  await assert.rejects(client.pfAdd('visitors', 'a'), /has no HyperLogLog/);
 });

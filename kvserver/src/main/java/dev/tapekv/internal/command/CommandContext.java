@@ -13,10 +13,13 @@ import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.types.Element;
 import dev.tapekv.internal.types.HashValue;
 import dev.tapekv.internal.types.Keys;
+import dev.tapekv.internal.types.ListValue;
 import dev.tapekv.internal.types.SetValue;
 import dev.tapekv.internal.types.SortedSetValue;
+import dev.tapekv.internal.types.StreamValue;
 import dev.tapekv.internal.types.Strings;
 import dev.tapekv.internal.types.WorkLimit;
 import java.util.function.Consumer;
@@ -33,6 +36,9 @@ public final class CommandContext {
     private final SetValue set = new SetValue(keys);
     private final SortedSetValue sortedSet = new SortedSetValue(keys);
     private final PendingMessages messages;
+    private final ListValue list = new ListValue(keys);
+    private final StreamValue stream = new StreamValue(keys);
+    private final Consumer<Element> elementWriter = this::write;
     private long queryWorkBytes;
     private boolean inTransaction;
     private Session session;
@@ -255,6 +261,23 @@ public final class CommandContext {
 
     public SortedSetValue sortedSet() {
         return sortedSet;
+    }
+
+    public ListValue list() {
+        return list;
+    }
+
+    public StreamValue stream() {
+        return stream;
+    }
+
+    /** Writes each element that it is given to the reply. */
+    public Consumer<Element> elementWriter() {
+        return elementWriter;
+    }
+
+    private void write(Element element) {
+        element.writeTo(reply);
     }
 
     public ReadAccess reader() {

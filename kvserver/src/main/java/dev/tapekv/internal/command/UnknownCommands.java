@@ -10,11 +10,9 @@ final class UnknownCommands {
 
     /** What a user of Redis may expect, and the names of its commands. */
     private static final Map<String, Pattern> MISSING_FEATURES = Map.of(
-            "lists", names("[lr]pushx?|b?[lr]pop|b?rpoplpush|b?lm(ove|pop)|l(index|insert|len|pos|range|rem|set|trim)"),
             "geospatial indexes", names("geo(add|dist|hash|pos|radius\\w*|search(store)?)"),
             "HyperLogLog", names("pf(add|count|merge)"),
             "expiry of single fields", names("hp?(expire(at|time)?|ttl)|hpersist|h[gs]etex"),
-            "streams", names("x(add|len|read(group)?|(rev)?range|del|trim|group|ack)"),
             "Lua functions", names("function|fcall_ro"));
 
     private UnknownCommands() {}

@@ -1,13 +1,13 @@
 package dev.tapekv.internal.command;
 
 import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.Doubles;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.types.Keys;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link Blocking} command waits for. */
@@ -45,13 +45,11 @@ public interface Wait {
 
     /** Reads a timeout in seconds, which may have a fraction, as milliseconds. */
     static long parseSeconds(Slice text) {
-        if (text.length() == 1 && Character.isDigit(text.byteAt(0))) {
-            return 1000L * (text.byteAt(0) - '0');
-        }
-        if (text.length() > 64 || !Pattern.matches("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?", text.toString())) {
+        double seconds = Doubles.parseOrNaN(text);
+        if (Double.isNaN(seconds)) {
             throw new CommandException("ERR timeout is not a float or out of range");
         }
-        return checkMillis((long) Math.ceil(1000 * Double.parseDouble(text.toString())));
+        return checkMillis((long) Math.ceil(1000 * seconds));
     }
 
     static long checkMillis(long millis) {

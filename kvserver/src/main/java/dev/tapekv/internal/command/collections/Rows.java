@@ -2,11 +2,16 @@ package dev.tapekv.internal.command.collections;
 
 import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
 
+import dev.tapekv.internal.command.Blocking;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Handler;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.Wait;
 import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.format.ValueType;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Adds the rows of collections' commands to a table. Unless it is told otherwise, the first argument is the only key. */
@@ -29,6 +34,26 @@ record Rows(CommandTable table) {
     /** For a handler that has its own group, or whose last write alone counts and whose reply is an integer. */
     void writeUngrouped(String name, int arity, Keys keys, Handler handler) {
         table.add(ORDERED_KEYS, name, arity, Access.WRITE, keys, handler);
+    }
+
+    /** For a command whose arguments are keys and then a timeout. */
+    void blockingPop(String name, ValueType type, Handler attempt) {
+        Keys keys = new Keys(1, -2, 1);
+        blocking(name, -3, keys, type, keys, -1, attempt);
+    }
+
+    /** For a command that has a timeout before the arguments of a {@link MultiPop}. */
+    void blockingMultiPop(String name, ValueType type, Handler attempt) {
+        blocking(name, -5, counted(1, 2), type, counted(1, 2), 1, attempt);
+    }
+
+    /** @param timeoutIndex negative to count from the end */
+    void blocking(String name, int arity, Keys keys, ValueType type, Keys awaited, int timeoutIndex, Handler attempt) {
+        Function<Request, Wait> waits = request -> Wait.forElements(
+                type,
+                awaited.of(request),
+                Wait.parseSeconds(request.arg(Math.floorMod(timeoutIndex, request.count()))));
+        writeUngrouped(name, arity, keys, new Blocking(grouped(attempt), waits));
     }
 
     static Handler grouped(Handler handler) {

@@ -1,41 +1,25 @@
 package dev.tapekv.internal.command.collections;
 
-import dev.tapekv.internal.command.Blocking;
-import dev.tapekv.internal.command.Command.Handler;
-import dev.tapekv.internal.command.Command.Keys;
+import static dev.tapekv.internal.store.format.ValueType.SORTED_SET;
+
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.Wait;
-import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
-import dev.tapekv.internal.protocol.Request;
-import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.types.MemberCursor;
 import dev.tapekv.internal.types.RankRange;
 import dev.tapekv.internal.types.SortedSetValue;
-import java.util.function.Function;
 
 /** Taking the lowest or highest members of sorted sets. */
 final class SortedPopCommands {
-    private static final Keys BEFORE_TIMEOUT = new Keys(1, -2, 1);
-
     private SortedPopCommands() {}
 
     static void addTo(Rows rows) {
         rows.write("zpopmin", -2, call -> pop(call, false));
         rows.write("zpopmax", -2, call -> pop(call, true));
         rows.writeUngrouped("zmpop", -4, Rows.counted(1, 1), Rows.grouped(call -> popFromAny(call, 1)));
-        addBlocking(rows, "bzpopmin", -3, BEFORE_TIMEOUT, -1, call -> popOne(call, false));
-        addBlocking(rows, "bzpopmax", -3, BEFORE_TIMEOUT, -1, call -> popOne(call, true));
-        addBlocking(rows, "bzmpop", -5, Rows.counted(1, 2), 1, call -> popFromAny(call, 2));
-    }
-
-    /** @param timeoutIndex negative to count from the end */
-    private static void addBlocking(Rows rows, String name, int arity, Keys keys, int timeoutIndex, Handler attempt) {
-        Function<Request, Wait> waits = request -> Wait.forElements(
-                ValueType.SORTED_SET,
-                keys.of(request),
-                Wait.parseSeconds(request.arg(Math.floorMod(timeoutIndex, request.count()))));
-        rows.writeUngrouped(name, arity, keys, new Blocking(Rows.grouped(attempt), waits));
+        rows.blockingPop("bzpopmin", SORTED_SET, call -> popOne(call, false));
+        rows.blockingPop("bzpopmax", SORTED_SET, call -> popOne(call, true));
+        rows.blockingMultiPop("bzmpop", SORTED_SET, call -> popFromAny(call, 2));
     }
 
     private static void popOne(CommandContext call, boolean highest) {
@@ -56,30 +40,11 @@ final class SortedPopCommands {
 
     /** @param index where the number of keys is: 1, or 2 after a timeout */
     private static void popFromAny(CommandContext call, int index) {
-        Request request = call.request();
-        long keyCount = Counts.ofKeys(request, index);
-        if (keyCount >= request.count() - index - 1) {
-            throw CommandException.syntax();
-        }
-        int end = index + 1 + (int) keyCount;
-        boolean highest = request.is(end, "max");
-        if (!highest && !request.is(end, "min")) {
-            throw CommandException.syntax();
-        }
-        long wanted = 1;
-        for (int i = end + 1; i < request.count(); i += 2) {
-            if (i > end + 1 || i + 1 == request.count() || !request.is(i, "count")) {
-                throw CommandException.syntax();
-            }
-            wanted = Counts.atLeast(request, i + 1, 1, "count should be greater than 0");
-        }
-        if (index > 1) {
-            Wait.parseSeconds(call.arg(1));
-        }
-        if (startReply(call, index + 1, end, 2)) {
-            long count = Math.min(wanted, call.sortedSet().size());
+        MultiPop pop = MultiPop.parse(call.request(), index, "min", "max");
+        if (startReply(call, pop.firstKey(), pop.endOfKeys(), 2)) {
+            long count = Math.min(pop.count(), call.sortedSet().size());
             call.reply().array(Counts.ofReply(count));
-            take(call, count, highest, true);
+            take(call, count, pop.fromHighEnd(), true);
         }
     }
 
