@@ -141,7 +141,9 @@ public final class ConsumerGroup {
 
     /** Moves on to the next entry, until {@link #save}. */
     void advanceTo(StreamId id) {
-        if (entriesRead != UNKNOWN && !hasDeletionsFrom(id)) {
+        if (entriesRead != UNKNOWN
+                && !stream.firstId().isAfter(lastDeliveredId)
+                && !hasDeletionsFrom(lastDeliveredId)) {
             entriesRead++;
         } else if (stream.entriesAdded() != 0) {
             entriesRead = addedUpTo(id);
@@ -173,7 +175,8 @@ public final class ConsumerGroup {
             return added;
         }
         StreamId first = stream.firstId();
-        if (id.isAfter(first) || !first.isAfter(stream.maxDeletedId())) {
+        StreamId deleted = stream.maxDeletedId();
+        if (id.isAfter(first) || !first.isAfter(deleted) || (deleted.isAfter(id) && !id.equals(StreamId.MIN))) {
             return UNKNOWN;
         }
         return added - stream.length() + (id.equals(first) ? 1 : 0);
