@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A Maven project elsewhere, depending only on structs, runs the example of docs/structs.md with no JVM flags: on the
-# default JDK and on the newest, set up as that page says.
+# default JDK and on the newest, set up as that page says. So does a Gradle project.
 set -euo pipefail
 root=$PWD
 work=$(mktemp -d)
@@ -70,3 +70,12 @@ done | sort -n | tail -n 1 | cut -d' ' -f2-)
 
 run_example "$default_jdk" ""
 run_example "$newest_jdk" "$(documented xml 2)"
+
+gradle_home=${XDG_CACHE_HOME:-$HOME/.cache}/tapekv-ci/gradle
+[ -x "$gradle_home/bin/gradle" ] || micromamba create -y -q -p "$gradle_home" -c conda-forge --no-deps gradle
+cd "$(mktemp -d -p "$work")"
+mkdir -p src/main/java
+documented java 1 >src/main/java/Example.java
+{ echo 'plugins { application }' && documented kotlin 1 && echo 'application { mainClass = "Example" }'; } >build.gradle.kts
+JAVA_HOME=$default_jdk "$gradle_home/bin/gradle" -q --no-daemon -Dmaven.repo.local="$work/repository" run | grep 'mnemonic=BMW, id=13'
+echo "The example runs with Gradle."

@@ -41,7 +41,7 @@ class ServerCommandsTest {
                 MULTI -> +OK
                 RESET -> +RESET
                 CLIENT GETNAME -> null
-                CONFIG GET databases -> [databases, 1]
+                CONFIG GET databases -> [databases, 16]
                 """);
     }
 
