@@ -126,6 +126,7 @@ class OperatorCommandsTest {
             assertThat(List.of(monitor.read(), monitor.read(), monitor.read()).toString())
                     .containsSubsequence("MULTI", "INCR", "EXEC");
 
+            assertThat(monitor.text("CLIENT", "INFO")).contains("flags=O");
             check(monitor, "RESET -> +RESET");
             client.call("PING");
             check(monitor, "ECHO next -> next");

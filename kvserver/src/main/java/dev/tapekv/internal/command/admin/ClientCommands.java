@@ -36,7 +36,7 @@ public final class ClientCommands {
                 .add("GETNAME", 2, ClientCommands::getName)
                 .add("SETNAME name", 3, ClientCommands::setName)
                 .add("SETINFO LIB-NAME|LIB-VER text", 4, ClientCommands::setInfo)
-                .add("INFO", 2, call -> call.reply().verbatim(describe(call.session())))
+                .add("INFO", 2, call -> call.reply().verbatim(describe(call, call.session())))
                 .add("LIST [TYPE type | ID id...]", -2, ClientCommands::list)
                 .add(
                         "KILL host:port | [ID id] [ADDR host:port] [LADDR host:port] [TYPE type] [SKIPME yes|no]",
@@ -113,7 +113,7 @@ public final class ClientCommands {
         call.reply()
                 .verbatim(call.server().sessions().stream()
                         .filter(chosen)
-                        .map(ClientCommands::describe)
+                        .map(session -> describe(call, session))
                         .collect(Collectors.joining()));
     }
 
@@ -210,14 +210,15 @@ public final class ClientCommands {
         return sessions.size();
     }
 
-    private static String describe(Session session) {
+    private static String describe(CommandContext call, Session session) {
+        String plainFlag = call.server().activity().monitors().contains(session) ? "O" : "N";
         return "id=" + session.id()
                 + " addr=" + session.channel().remoteAddress()
                 + " laddr=" + session.channel().localAddress()
                 + " name=" + session.name()
                 + " age=" + session.ageSeconds()
                 + " flags="
-                + (session.isBlocked() ? "b" : session.isQueuing() ? "x" : session.isSubscribed() ? "P" : "N")
+                + (session.isBlocked() ? "b" : session.isQueuing() ? "x" : session.isSubscribed() ? "P" : plainFlag)
                 + " db=" + session.database() + " sub=" + session.subscriptionCount(TopicKind.CHANNEL) + " psub="
                 + session.subscriptionCount(TopicKind.PATTERN) + " ssub="
                 + session.subscriptionCount(TopicKind.SHARD_CHANNEL)

@@ -6,6 +6,7 @@ import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.Session;
 import dev.tapekv.internal.config.Version;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.pubsub.TopicKind;
 import dev.tapekv.internal.store.StoreStats;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Spaces;
@@ -70,6 +71,8 @@ final class Info {
         if (startSection("Stats")) {
             counts.sinceReset(server).forEach(this::field);
             field("instantaneous_ops_per_sec", server.metrics().tcp().requestsPerSecond());
+            field("pubsub_channels", server.broker().topics(TopicKind.CHANNEL).count());
+            field("pubsub_patterns", server.broker().patternCount());
         }
         if (startSection("Replication")) { // Every server takes writes, which is what clients mean by a master.
             field("role", "master");
