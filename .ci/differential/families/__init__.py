@@ -19,5 +19,6 @@ import pkgutil
 
 
 def load(names=None):
-    names = names or sorted(module.name for module in pkgutil.iter_modules(__path__))
-    return [importlib.import_module(f"{__name__}.{name}") for name in names]
+    """Those named, and the two that every run needs; or all."""
+    names = {*names, "connection", "keys"} if names else [module.name for module in pkgutil.iter_modules(__path__)]
+    return [importlib.import_module(f"{__name__}.{name}") for name in sorted(names)]

@@ -11,6 +11,7 @@ import dev.tapekv.internal.command.collections.HashCommands;
 import dev.tapekv.internal.command.collections.ListCommands;
 import dev.tapekv.internal.command.collections.ObjectCommands;
 import dev.tapekv.internal.command.collections.SetCommands;
+import dev.tapekv.internal.command.collections.SortCommand;
 import dev.tapekv.internal.command.collections.SortedSetCommands;
 import dev.tapekv.internal.command.collections.StreamCommands;
 import dev.tapekv.internal.command.keys.ExpiryCommands;
@@ -44,6 +45,7 @@ public final class StandardCommands {
         ListCommands.addTo(table);
         StreamCommands.addTo(table);
         AlgebraCommands.addTo(table);
+        SortCommand.addTo(table);
         ObjectCommands.addTo(table);
         KeyCommands.addTo(table);
         ExpiryCommands.addTo(table);

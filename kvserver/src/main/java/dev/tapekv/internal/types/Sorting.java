@@ -9,15 +9,18 @@ import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.Entry;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts the elements of a list, set or sorted set in memory, by themselves or by other keys that they name. */
 public final class Sorting {
+    /** The pattern that gives the element. */
+    public static final Slice ELEMENT_ITSELF = Slice.of("#");
+
     private static final int ITEM_HEAP_BYTES = 112;
     private static final int COMPARISON_WORK_BYTES = 32;
-    private static final Slice ELEMENT_ITSELF = Slice.of("#");
 
     private record Item(Slice element, @Nullable Slice text, double number) {}
 
@@ -46,8 +49,36 @@ public final class Sorting {
         return indexOf(pattern, 0, "*") >= 0;
     }
 
-    /** A copy that is charged for. */
-    public Slice keep(Slice bytes) {
+    /** Copies of a key's elements in its own order, limited as by {@link RankRange#limit}. */
+    public List<Slice> elementsOf(Slice key, long offset, long limit, boolean reverse) {
+        List<Slice> elements = new ArrayList<>();
+        ValueType type = keys.findAny(key) ? keys.entry().type() : ValueType.SET;
+        if (type == ValueType.LIST) {
+            ListValue list = new ListValue(keys);
+            list.open(key);
+            RankRange page = new RankRange(0, list.length()).limit(offset, limit);
+            page = reverse ? page.mirrored(list.length()) : page;
+            if (page.count() > 0) {
+                list.range(page.first(), page.first() + page.count() - 1, element -> {
+                    heap.add(ITEM_HEAP_BYTES + element.length());
+                    elements.add(Slice.of(element.toBytes()));
+                });
+            }
+            if (reverse) {
+                Collections.reverse(elements);
+            }
+            return elements;
+        }
+        MemberCollection members = type == ValueType.SORTED_SET ? new SortedSetValue(keys) : new SetValue(keys);
+        members.open(key);
+        RankRange page = new RankRange(0, members.size()).limit(offset, limit);
+        for (MemberCursor cursor = members.members(page.first(), page.count(), reverse); cursor.next(); ) {
+            elements.add(keep(cursor.member()));
+        }
+        return elements;
+    }
+
+    private Slice keep(Slice bytes) {
         heap.add(ITEM_HEAP_BYTES + bytes.length());
         return bytes.copy();
     }
@@ -62,7 +93,8 @@ public final class Sorting {
             int comparedBytes = element.length() + (weight == null ? 0 : weight.length());
             keys.work().spend((long) comparisonsEach * (COMPARISON_WORK_BYTES + comparedBytes / 8));
             if (asText) {
-                items.add(new Item(element, by == null || weight == null ? weight : keep(weight), 0));
+                items.add(new Item(element, weight, 0));
+                heap.add(by == null || weight == null ? 0 : ITEM_HEAP_BYTES + weight.length());
             } else {
                 items.add(new Item(element, null, weight == null ? 0 : numberIn(weight)));
             }
@@ -83,15 +115,15 @@ public final class Sorting {
     }
 
     /**
-     * What a pattern gives for an element, until the next lookup: for {@code #} the element, for {@code a*b} the string at
+     * What a pattern gives for an element, in a copy: for {@code #} the element, for {@code a*b} the string at
      * the key that has the element in place of the star, and for {@code a*b->c} the field {@code c} of a hash there. Null
      * if there is none.
      */
     public @Nullable Slice lookUp(Slice pattern, Slice element, int database) {
+        keys.work().spend((long) CollectionHeader.READ_WORK_BYTES + pattern.length() + element.length());
         if (pattern.sameBytes(ELEMENT_ITSELF)) {
             return element;
         }
-        keys.work().spend((long) CollectionHeader.READ_WORK_BYTES + pattern.length() + element.length());
         int star = indexOf(pattern, 0, "*");
         if (star < 0) {
             return null;
@@ -112,12 +144,12 @@ public final class Sorting {
             return null;
         }
         if (keyEnd != arrow) {
-            return entry.isLarge() ? Slice.of(entry.copyValue()) : entry.value();
+            return Slice.of(entry.copyValue());
         }
         hash.open(key);
         MemberValue value = hash.find(
                 new Slice().wrap(pattern.array(), pattern.offset() + arrow + 2, pattern.length() - arrow - 2));
-        return value == null ? null : value.value();
+        return value == null ? null : value.value().copy();
     }
 
     private static int indexOf(Slice pattern, int from, String wanted) {

@@ -1,0 +1,216 @@
+package dev.tapekv.internal.store;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tapekv.internal.command.Command;
+import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.ServerContext;
+import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.memory.ChunkPool;
+import dev.tapekv.internal.memory.MemoryQuota;
+import dev.tapekv.internal.protocol.Output;
+import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.protocol.RespReply;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.support.StoreOptions;
+import dev.tapekv.internal.testing.RespClient;
+import dev.tapekv.internal.testing.TestServer;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commands of all five types, on a {@link SimulatedDisk} that loses power or fills up. */
+class CollectionsOnDiskTest {
+    private static final long SEED = Long.getLong("seed", 1);
+    private static final int SEEDS = Integer.getInteger("seeds", 6);
+    private static final int CUTS = 12;
+    private static final int SEGMENT_BYTES = 32 << 10;
+
+    /** {@code M} stands for a member, {@code MS} for many, {@code N} for a number, and {@code #} for a key's digit. */
+    private static final List<String> WRITES =
+            """
+            HSET h# M M M M M M, HSET h# M M M M, HDEL h# MS, HINCRBY h# counter N, RENAME h# h#, COPY h# h# REPLACE
+            SADD s# MS, SADD s# MS, SREM s# MS, SMOVE s# s# M, SPOP s# N, SUNIONSTORE s# s# s#, DEL s# z#
+            ZADD z# N M N M N M N M, ZADD z# N M N M N M, ZREM z# MS, ZPOPMIN z# N, ZREMRANGEBYRANK z# N N
+            ZUNIONSTORE z# 2 z# s#, ZRANGESTORE z# z# N -1
+            RPUSH l# MS, LPUSH l# MS, LPOP l# N, LMOVE l# l# LEFT RIGHT, LTRIM l# N -2, LREM l# 0 M
+            LINSERT l# BEFORE M M, SORT s# ALPHA STORE l#
+            XADD x# * M M M M M M, XADD x# MAXLEN N * M M, XGROUP CREATE x# g 0 MKSTREAM
+            XREADGROUP GROUP g c COUNT 3 STREAMS x# >""".lines().flatMap(line -> Stream.of(line.split(", "))).toList();
+
+    private static final List<String> READS = List.of(
+            "HGETALL h#",
+            "SMEMBERS s#",
+            "SSCAN s# 0 COUNT 1000",
+            "ZRANGE z# 0 -1 WITHSCORES",
+            "ZSCAN z# 0 COUNT 1000",
+            "LRANGE l# 0 -1",
+            "XRANGE x# - +",
+            "XLEN x#",
+            "XPENDING x# g");
+
+    private final Output output = new Output(new ChunkPool(), MemoryQuota.UNLIMITED);
+    private TestServer server;
+    private CommandContext call;
+    private long nowMillis = 1_000_000;
+
+    /** The server only lends its commands, which run on the simulated store and the test's thread. */
+    @BeforeEach
+    void start(@TempDir Path data) {
+        CompletableFuture<ServerContext> context = new CompletableFuture<>();
+        Command.Handler tell = asked -> asked.reply().flag(context.complete(asked.server()));
+        server = TestServer.start(
+                data,
+                new StoreOptions(),
+                TestServer.tcpOnly(),
+                table -> table.add("context", 1, Command.Access.NONE, Command.Keys.NONE, tell));
+        try (RespClient client = server.connect()) {
+            client.call("CONTEXT");
+        }
+        call = new CommandContext(context.join());
+        call.setSession(new Session(0, null, MemoryQuota.UNLIMITED, new RespReply(output, line -> line), true));
+    }
+
+    @AfterEach
+    void stop() {
+        server.close();
+    }
+
+    private String run(Store store, String line) {
+        Request request =
+                Request.ofSlices(Stream.of(line.split(" ")).map(Slice::of).toList());
+        output.discard();
+        try (WriteAccess access = store.write()) {
+            call.setAccess(access);
+            call.run(call.server().commands().resolve(request), request);
+        }
+        ByteBuffer reply = ByteBuffer.allocate((int) output.unsentBytes());
+        output.copyTo(reply, output.writtenOffset());
+        return new String(reply.array(), ISO_8859_1);
+    }
+
+    private String contents(Store store) {
+        StringBuilder all = new StringBuilder();
+        for (String read : READS) {
+            all.append(run(store, read.replace('#', '0'))).append(run(store, read.replace('#', '1')));
+        }
+        assertThat(all.indexOf("-DAMAGED")).as("where a reply tells of damage").isNegative();
+        return all.toString();
+    }
+
+    private static String member(int number) {
+        return number + "-".repeat(number % 4 * 80);
+    }
+
+    private static String randomWrite(Random random) {
+        return Stream.of(WRITES.get(random.nextInt(WRITES.size())).split(" "))
+                .map(word -> switch (word) {
+                    case "M" -> member(random.nextInt(60));
+                    case "MS" ->
+                        random.ints(12, 0, 60)
+                                .mapToObj(CollectionsOnDiskTest::member)
+                                .collect(Collectors.joining(" "));
+                    case "N" -> "" + random.nextInt(9);
+                    default -> word.replace("#", "" + random.nextInt(2));
+                })
+                .collect(Collectors.joining(" "));
+    }
+
+    @Test
+    void aPowerCutKeepsWholeCommandsAndAllThatWereForced() {
+        System.out.println("CollectionsOnDiskTest seed " + SEED);
+        Set<String> seen = new HashSet<>();
+        for (long seed = SEED; seed < SEED + SEEDS; seed++) {
+            cutPowerRepeatedly(seed, seen);
+        }
+        assertThat(seen).contains("lost writes", "stopped", "h has parts", "s has parts", "z has parts", "l has parts");
+    }
+
+    private void cutPowerRepeatedly(long seed, Set<String> seen) {
+        Random random = new Random(seed * 0x9E37_79B9_7F4A_7C15L);
+        SimulatedDisk disk = new SimulatedDisk(random);
+        StoreOptions options =
+                Stores.manual(SEGMENT_BYTES).clock(() -> nowMillis).hashSeed(seed);
+        List<String> allowed = new ArrayList<>();
+        for (int cut = 0; cut <= CUTS; cut++) {
+            disk.stopAfter(Long.MAX_VALUE);
+            Store store = Store.open(disk, options);
+            String found = contents(store);
+            if (cut > 0) {
+                assertThat(allowed.contains(found))
+                        .as("seed %d, cut %d: a state after some command", seed, cut)
+                        .isTrue();
+                seen.add(found.equals(allowed.get(allowed.size() - 1)) ? "lost nothing" : "lost writes");
+            }
+            for (String key : List.of("h", "s", "z", "l")) {
+                boolean hasParts = run(store, "OBJECT ENCODING " + key + "0").matches("(?s).*(table|skip|quick).*");
+                seen.add(key + (hasParts ? " has parts" : " is packed"));
+            }
+            store.force();
+            allowed.clear();
+            allowed.add(found);
+            disk.stopAfter(random.nextInt(300));
+            try {
+                write(store, random, allowed);
+            } catch (SimulatedDisk.Stopped planned) {
+                seen.add("stopped");
+            }
+            disk.cutPower();
+        }
+    }
+
+    /** Keeps the list of states since the last force, that one included. */
+    private void write(Store store, Random random, List<String> allowed) {
+        for (int i = random.nextInt(80); i > 0; i--) {
+            nowMillis++;
+            run(store, randomWrite(random));
+            allowed.add(contents(store));
+            if (random.nextInt(20) == 0) {
+                store.force();
+                allowed.subList(0, allowed.size() - 1).clear();
+            } else if (random.nextInt(20) == 0) {
+                store.runMaintenance();
+            }
+        }
+    }
+
+    @Test
+    void elementsCanBeRemovedFromAFullDisk() {
+        SimulatedDisk disk = new SimulatedDisk(new Random(SEED));
+        disk.capacityBytes = 1 << 20;
+        try (Store store = Store.open(disk, Stores.manual(SEGMENT_BYTES))) {
+            for (int i = 0; i < 40; i++) {
+                for (String add : List.of("HSET h# M v", "SADD s# M", "ZADD z# 1 M")) {
+                    run(store, add.replace("#", "0").replace("M", member(i)));
+                    run(store, add.replace("#", "1").replace("M", member(i % 8)));
+                }
+            }
+            int count = 0;
+            while (!run(store, "SADD filler " + count + "-".repeat(200)).startsWith("-DISKFULL")) {
+                count++;
+            }
+            assertThat(run(store, "SCARD filler")).isEqualTo(":" + count + "\r\n");
+            for (String remove :
+                    List.of("HDEL h# 0", "SREM s# 0", "SPOP s#", "ZREM z# 0", "ZPOPMAX z#", "ZREMRANGEBYRANK z# 1 2")) {
+                for (String digit : List.of("0", "1")) {
+                    assertThat(run(store, remove.replace("#", digit)))
+                            .as(remove)
+                            .matches("(?s)(:[12]|\\$\\d|\\*2).*");
+                }
+            }
+        }
+    }
+}
