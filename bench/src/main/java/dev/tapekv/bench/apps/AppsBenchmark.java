@@ -29,7 +29,7 @@ public final class AppsBenchmark implements Benchmark {
 
     @Override
     public String summary() {
-        return "Five small applications on the public API, each with a rule that must hold under load.";
+        return "Five small applications, each with a rule that must hold under load.";
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.tapekv.bench.harness.Lap;
 import dev.tapekv.bench.harness.Recording;
 import dev.tapekv.bench.harness.Run;
 import dev.tapekv.bench.report.Unit;
+import io.lettuce.core.RedisClient;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The rule: each inbox gets each post once. */
 final class FeedTrial implements Trial {
@@ -27,12 +29,13 @@ final class FeedTrial implements Trial {
     @Override
     public void run(Run run, Address server) throws Exception {
         int count = run.options().count(10_000, 300);
-        try (Crowd crowd = new Crowd(server.url(), CLIENTS)) {
+        try (RedisClient lettuce = RedisClient.create(server.url().replace("tapekv:", "redis:"))) {
+            var connections = Stream.generate(lettuce::connect).limit(CLIENTS).toList();
             run.takeTurns("Feed", List.of(AWAITED, NOT_AWAITED), (variant, turn) -> {
                 boolean awaited = variant.equals(AWAITED);
                 String network = "feed-" + turn.round() + "-" + awaited;
-                List<Feed> feeds = crowd.stores().stream()
-                        .map(store -> new Feed(store, network))
+                List<Feed> feeds = connections.stream()
+                        .map(connection -> new Feed(connection, network))
                         .toList();
                 Crowd.share(feeds, PARTICIPANTS, (feed, number) -> feed.join(participant(number)));
 

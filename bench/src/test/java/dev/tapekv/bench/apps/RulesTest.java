@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tapekv.Procedure;
 import dev.tapekv.bench.harness.BenchFailure;
 import dev.tapekv.embedded.EmbeddedStore;
+import dev.tapekv.embedded.Publication;
+import io.lettuce.core.RedisClient;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -49,8 +51,10 @@ class RulesTest {
 
     @Test
     void competingPostsArriveOnceAndALostOrRepeatedOneIsNoticed() {
-        try (EmbeddedStore store = EmbeddedStore.open(folder)) {
-            Feed feed = new Feed(store, "network");
+        try (EmbeddedStore store = EmbeddedStore.open(folder);
+                Publication server = store.publish(0, EmbeddedStore.NO_HTTP);
+                RedisClient lettuce = RedisClient.create("redis://127.0.0.1:" + server.port())) {
+            Feed feed = new Feed(lettuce.connect(), "network");
             IntStream.range(0, 20).forEach(number -> feed.join(FeedTrial.participant(number)));
             List<CompletableFuture<Void>> fanOuts = IntStream.range(0, 20)
                     .mapToObj(number -> feed.post(FeedTrial.post(number)))

@@ -37,7 +37,7 @@ public interface Wait {
         record ForElements(ValueType type, List<Slice> keys, long timeoutMillis) implements Wait {
             @Override
             public long supply(Keys store, int keyIndex) {
-                return store.findAny(keys.get(keyIndex)) && store.entry().type() == type ? 1 : 0;
+                return store.countElements(keys.get(keyIndex), type);
             }
         }
         return new ForElements(type, keys, timeoutMillis);

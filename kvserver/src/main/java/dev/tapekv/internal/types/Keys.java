@@ -95,6 +95,16 @@ public final class Keys {
         return found;
     }
 
+    /** Of a collection; 0 if the key is absent, or holds another type. */
+    public long countElements(Slice key, ValueType type) {
+        if (!findAny(key) || entry.type() != type) {
+            return 0;
+        }
+        PackedElements header = new PackedElements();
+        header.load(entry.value());
+        return header.count();
+    }
+
     /** Finds a string. */
     public boolean find(Slice key) {
         return find(key, ValueType.STRING);
