@@ -37,8 +37,8 @@ class ArchitectureTest {
             procedure actor resp
             http.exchange http.routes http
             server
-            cluster.entry cluster.config cluster.peer cluster.raft cluster.execute cluster.propose
-            cluster.replica cluster.snapshot cluster.membership cluster
+            cluster.entry cluster.config cluster.peer cluster.raft cluster.execute cluster.format1 cluster.propose
+            cluster.replica cluster.lead cluster.snapshot cluster.membership cluster
             cli""".split("\\s+"));
 
     private static final Path SOURCES = Path.of("src/main/java/dev/tapekv/internal");

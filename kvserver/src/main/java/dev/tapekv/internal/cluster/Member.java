@@ -9,11 +9,19 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.DaemonThreads;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.ByteReader;
+import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
+import dev.tapekv.internal.cluster.entry.RaftPosition;
 import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.cluster.execute.Broadcasts;
+import dev.tapekv.internal.cluster.execute.PendingRequest;
+import dev.tapekv.internal.cluster.lead.LeaderAppender;
+import dev.tapekv.internal.cluster.lead.ReadConfirmer;
+import dev.tapekv.internal.cluster.lead.RoundLog;
+import dev.tapekv.internal.cluster.lead.Sequencer;
 import dev.tapekv.internal.cluster.membership.AdminCommand;
 import dev.tapekv.internal.cluster.membership.Membership;
 import dev.tapekv.internal.cluster.peer.PeerService;
@@ -25,7 +33,6 @@ import dev.tapekv.internal.cluster.raft.Raft;
 import dev.tapekv.internal.cluster.raft.RaftLogRetention;
 import dev.tapekv.internal.cluster.raft.RatisSettings;
 import dev.tapekv.internal.cluster.replica.Applier;
-import dev.tapekv.internal.cluster.replica.LeaderAppender;
 import dev.tapekv.internal.cluster.replica.Replica;
 import dev.tapekv.internal.cluster.snapshot.SnapshotFetcher;
 import dev.tapekv.internal.cluster.snapshot.SnapshotInstaller;
@@ -49,6 +56,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.ratis.protocol.exceptions.ChecksumException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A store as one member of a cluster: puts the parts together, starts them and stops them. Open the store with {@link
@@ -71,6 +79,9 @@ public final class Member implements Replication, AutoCloseable {
     private final RaftStateMachine stateMachine;
     private final StatusMonitor monitor;
     private final LeaderAppender appender;
+    private final RoundLog rounds;
+    private final ReadConfirmer reads;
+    private final Broadcasts broadcasts = new Broadcasts();
     private final Membership membership;
     private final ReplicatedBackend backend;
     private final AdminCommand command;
@@ -96,7 +107,7 @@ public final class Member implements Replication, AutoCloseable {
         this.actor = actor;
         Store store = actor.store();
         file = new MemberFile(options.disk(), options.self());
-        raft = new Raft(options.self().id());
+        raft = new Raft(options.self().id(), sender);
         peers = new Peers(options.tls(), file.clusterId());
         proposer = new Proposer(options.self().id(), actor, new ProposersLog());
         replica = new Replica(actor, proposer);
@@ -106,9 +117,11 @@ public final class Member implements Replication, AutoCloseable {
         stateMachine = new RaftStateMachine(
                 replica, fetcher, file, retention, this::askMembers, background, options.log(), failure::complete);
         monitor = new StatusMonitor(options, file, store, replica, raft, stateMachine, fetcher);
-        appender = new LeaderAppender(options, raft, peers, store, replica, sender);
-        membership = new Membership(options, file, raft, peers, replica, appender);
-        backend = new ReplicatedBackend(actor, proposer, monitor::status, replica::level);
+        appender = new LeaderAppender(options, raft, peers, actor, replica, sender);
+        rounds = new RoundLog(options, raft, peers, store, replica, sender);
+        reads = new ReadConfirmer(options.self().id(), raft, peers);
+        membership = new Membership(options, file, raft, peers, replica, rounds);
+        backend = new ReplicatedBackend(actor, proposer, monitor::status, replica::level, broadcasts, appender::write);
         command = new AdminCommand(monitor::status, membership, peers, background);
         joinProtocol = new JoinProtocol(options, file, replica, fetcher, peers, monitor, raft, retention);
 
@@ -118,7 +131,7 @@ public final class Member implements Replication, AutoCloseable {
         every(250, this::standAsideInTrouble);
         every(500, membership::changeOverIfAllCan);
         every(1000, this::reconnectWhileLeaderless);
-        every(1000, appender::compareClocks);
+        every(1000, rounds::compareClocks);
         every(2000, joinProtocol::checkWhileAlone);
         every(5000, snapshotSender::endAbandoned);
     }
@@ -139,7 +152,9 @@ public final class Member implements Replication, AutoCloseable {
 
     @Override
     public CommandForwarder attach(ServerContext server) {
-        replica.attach(new Applier(server, proposer));
+        Sequencer sequencer = new Sequencer(actor, rounds, replica, server, options.disk(), broadcasts);
+        appender.attach(sequencer);
+        replica.attach(new Applier(server, proposer, broadcasts), sequencer::onApplied);
         server.commands().add("tape.cluster", -2, Access.NONE, Keys.NONE, command::run);
         server.metrics().include(monitor::describe);
         return backend;
@@ -174,6 +189,7 @@ public final class Member implements Replication, AutoCloseable {
                 return;
             }
             raft.listen(options, file, stateMachine, new PeerService(file::clusterId, this::answer).definition());
+            replica.noteLogEnd(raft.logEnd());
         }
         if (!wasSettled) {
             joinProtocol.settle(() -> stopped);
@@ -197,7 +213,15 @@ public final class Member implements Replication, AutoCloseable {
         ByteReader in = new ByteReader(request);
         return switch (rpc) {
             case DESCRIBE -> CompletableFuture.completedFuture(monitor.look().encode());
-            case APPEND -> appender.appendForwarded(request).thenApply(applied -> NO_BYTES);
+            case APPEND -> appender.receive(request);
+            case COMMITTED -> {
+                raft.noteCommitted(RaftPosition.readFrom(in));
+                yield CompletableFuture.completedFuture(NO_BYTES);
+            }
+            case CONFIRM_READ -> reads.answer(in);
+            case TERM ->
+                CompletableFuture.completedFuture(
+                        new ByteWriter().number(raft.term()).toBytes());
             case ADD_MEMBER -> inBackground(() -> membership.add(MemberAddress.parse(in.text())));
             case REMOVE_MEMBER -> inBackground(() -> membership.remove(in.text()));
             case OPEN_COPY -> CompletableFuture.completedFuture(snapshotSender.open(in));
@@ -308,8 +332,23 @@ public final class Member implements Replication, AutoCloseable {
 
     private final class ProposersLog implements Proposer.Log {
         @Override
-        public CompletableFuture<?> append(BatchFragment fragment) {
+        public CompletableFuture<Integer> append(BatchFragment fragment) {
             return appender.send(fragment);
+        }
+
+        @Override
+        public boolean takesWholeBatches() {
+            return appender.executesHere();
+        }
+
+        @Override
+        public CompletableFuture<Proposer.ReadPoint> confirmRead() {
+            return reads.confirm();
+        }
+
+        @Override
+        public int read(List<PendingRequest> requests, long timeMillis) {
+            return replica.read(requests, timeMillis);
         }
 
         @Override
@@ -323,9 +362,8 @@ public final class Member implements Replication, AutoCloseable {
         }
 
         @Override
-        public long appliedSequence(String member) {
-            ReplicaState state = replica.state();
-            return state == null ? 0 : state.sequenceOf(member);
+        public @Nullable ReplicaState state() {
+            return replica.state();
         }
     }
 }

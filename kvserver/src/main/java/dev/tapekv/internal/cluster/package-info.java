@@ -2,10 +2,11 @@
  * Replication, on Apache Ratis. A request's path:
  *
  * <pre>
- * ReplicatedBackend ─▶ Proposer ─▶ Raft (the leader's, through Peers) ─▶ every member's Replica ─▶ Applier ─▶ store
+ * ReplicatedBackend ─▶ Proposer ─▶ the leader's Sequencer (through Peers) ─▶ Raft ─▶ every member's Replica ─▶ store
  * </pre>
  *
- * The member that took a request answers it when it applies the entry itself, so no result crosses the network. A read
- * is not shipped, but waits for an entry that was proposed after it arrived, which makes it linearizable.
+ * Only the leader executes a write. Its records and its result are the entry, and the member that took the request
+ * answers when it applies that. A read is not shipped, but waits until the leader has confirmed how far the log is
+ * committed, which makes it linearizable.
  */
 package dev.tapekv.internal.cluster;

@@ -2,6 +2,7 @@ package dev.tapekv.internal.command;
 
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.List;
@@ -32,10 +33,12 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
     public void run(CommandContext call) {
         int database = call.database();
         try {
-            if (watches.stream().allMatch(watch -> Watch.versionOf(watch.key(), call) == watch.version())) {
+            if (!watches.stream().allMatch(watch -> Watch.versionOf(watch.key(), call) == watch.version())) {
+                call.reply().nilArray();
+            } else if (call.reader() instanceof WriteAccess) {
                 call.atomically(this::runRequests);
             } else {
-                call.reply().nilArray();
+                runRequests(call);
             }
         } catch (OrderNotReadyException runsAgain) {
             call.session().setDatabase(database);
@@ -44,6 +47,13 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
             call.session().setDatabase(database);
             throw new CommandException(discardedBecause(call.errorLineFor(e)));
         }
+    }
+
+    /** If so, it can run with the store's lock shared. */
+    public boolean onlyReads(CommandTable commands) {
+        return requests.stream()
+                .map(commands::resolve)
+                .allMatch(command -> command != null && command.access() != Command.Access.WRITE);
     }
 
     static String discardedBecause(String errorLine) {

@@ -5,15 +5,15 @@ import dev.tapekv.internal.UpgradePendingException;
 import dev.tapekv.internal.store.access.ReadAccess;
 
 /**
- * A step in what writes can do and mean. Every member of a cluster executes every write, so a cluster moves to a level
- * only once all of its members know it, and an entry of its log keeps the meaning of the level that it was written at.
- * A single store is always at the latest. Levels are stored by number: add new ones at the end.
+ * A step in what the entries of a cluster's log can hold. A cluster moves to a level only once all of its members know it,
+ * and an entry keeps the meaning of the level that it was written at. A single store is always at the latest. Levels are
+ * stored by number: add new ones at the end.
  */
 public enum FeatureLevel {
-    /** The first release. */
+    /** The first release, where every member executes every write. */
     INITIAL,
 
-    /** Keys in order, the commands and operations that came with them, and a clock that can be put right. */
+    /** Only the leader executes. With that come keys in order, and every write that the first release lacks. */
     ORDERED_KEYS;
 
     public static final FeatureLevel LATEST = ORDERED_KEYS;

@@ -86,8 +86,8 @@ class ClusterTest {
                     };
                 }))
                 .with("whoami", Procedure.atomic((store, arguments) -> {
-                    store.put(RespClient.bytes("who"), RespClient.bytes(member.address.id()));
-                    return null;
+                    store.put(RespClient.bytes("who"), RespClient.bytes(member.address.id() + System.nanoTime()));
+                    return store.get(RespClient.bytes("who"));
                 }));
     }
 
@@ -205,8 +205,9 @@ class ClusterTest {
     }
 
     @Test
-    void anAtomicProcedureRunsOnceOnEachMemberThatHasIt() {
+    void anAtomicProcedureRunsOnceAndOnlyTheLeaderNeedsIt() {
         TestMember leader = leaderOf(all);
+
         try (RawHttp http = new RawHttp(b.address.httpPort())) {
             assertThat(a.call("FCALL", "count", "0")).isEqualTo("1");
             assertThat(http.call("POST", "/procedures/count").text()).isEqualTo("2");
@@ -216,15 +217,15 @@ class ClusterTest {
         lacking.procedures = Procedures.NONE;
         lacking.restart().awaitServing();
         assertThat(leader.call("FCALL", "count", "0")).isEqualTo("3");
-        lacking.awaitLogged("lacks the atomic procedure 'count'");
+        assertThat(lacking.contents()).isEqualTo(leader.contents());
         lacking.procedures = procedures(lacking);
         assertThat(lacking.restart().awaitServing().call("FCALL", "count", "0")).isEqualTo("4");
     }
 
     @Test
-    void aWriteThatExhaustsEveryHeapIsDropped() {
-        List.of(all).forEach(member -> member.mayRecopy = true);
-        assertThat((String) a.call("FCALL", "glutton", "0")).startsWith("-UNKNOWN");
+    void aWriteThatExhaustsTheHeapFailsAlone() {
+        assertThat((String) a.call("FCALL", "glutton", "0")).startsWith("-LIMIT");
+
         assertThat(a.contents()).isEmpty();
     }
 
@@ -373,13 +374,14 @@ class ClusterTest {
     }
 
     @Test
-    void aMemberThatMeetsADamagedRecordTakesAnothersCopy() throws IOException {
-        TestMember hurt = followerOf(all);
+    void aLeaderThatMeetsADamagedRecordLeavesTheWriteToAnotherAndTakesItsCopy() throws IOException {
+        TestMember hurt = leaderOf(all);
+
         hurt.mayRecopy = true;
         hurt.call("SET", "counter", "1234567890123");
         for (File each : hurt.folder.toFile().listFiles(File::isFile)) {
             Path file = each.toPath();
-            int offset = new String(Files.readAllBytes(file), StandardCharsets.ISO_8859_1).indexOf("1234567890123");
+            int offset = new String(Files.readAllBytes(file), StandardCharsets.ISO_8859_1).lastIndexOf("1234567890123");
             if (offset >= 0) {
                 try (RandomAccessFile segment = new RandomAccessFile(file.toFile(), "rw")) {
                     segment.seek(offset);
@@ -388,18 +390,16 @@ class ClusterTest {
             }
         }
         assertThat((String) hurt.call("GET", "counter")).startsWith("-DAMAGED");
-        assertThat(leaderOf(all).call("INCR", "counter")).isEqualTo(1234567890124L);
+        assertThat(followerOf(all).call("INCR", "counter")).isEqualTo(1234567890124L);
         assertThat(hurt.awaitServing().call("GET", "counter")).isEqualTo("1234567890124");
     }
 
     @Test
-    void membersThatWriteDifferentThingsEndWithTheLeaders() {
-        List.of(all).forEach(member -> member.mayRecopy = true);
-        TestMember leader = leaderOf(all);
-        leader.call("FCALL", "whoami", "0");
-        for (TestMember member : all) {
-            Eventually.holds("it agrees", () -> leader.address.id().equals(member.call("GET", "who")));
-        }
+    void aProcedureMayUseTheClock() {
+        String written = (String) followerOf(all).call("FCALL", "whoami", "0");
+
+        assertThat(written).startsWith(leaderOf(all).address.id());
+        assertThat(Arrays.stream(all).map(member -> member.call("GET", "who"))).containsOnly(written);
     }
 
     @Test

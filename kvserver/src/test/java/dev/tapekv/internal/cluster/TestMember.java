@@ -7,6 +7,7 @@ import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberStatus;
+import dev.tapekv.internal.cluster.entry.ReplicaState;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.ServerContext;
@@ -18,6 +19,7 @@ import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
@@ -198,6 +200,16 @@ final class TestMember implements AutoCloseable {
                     .mapToLong(line -> Long.parseLong(line.substring(start.length())))
                     .findFirst()
                     .orElseThrow();
+        }
+    }
+
+    CommandForwarder forwarder() {
+        return (CommandForwarder) member.backend();
+    }
+
+    long appliedIndex() {
+        try (WriteAccess access = store.write()) {
+            return ReplicaState.decode(access.replicaState()).appliedIndex();
         }
     }
 

@@ -5,30 +5,36 @@ import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.store.format.Slice;
 
 /**
- * What a member proposes: a {@linkplain BatchCodec batch}, or part of one, since Ratis takes no large entries. As varints:
+ * A {@linkplain BatchCodec batch} or a {@link Round}, or part of one, since neither gRPC nor Ratis takes large messages.
+ * As varints:
  *
- * <pre>[member:text][run][sequence][batchBytes][offset][bytes]</pre>
- *
- * @param run random for each start of the member, which recognizes its own fragments by it
- * @param sequence a batch is applied only if this is above that of the member's last one, and so at most once
+ * <pre>[id][batchBytes][offset][bytes]</pre>
  */
-public record BatchFragment(String member, long run, long sequence, int batchBytes, int offset, Slice bytes) {
+public record BatchFragment(BatchId id, int batchBytes, int offset, Slice bytes) {
+    /** For a batch. */
     public static final int MAX_BYTES = 1 << 20;
 
+    public static BatchFragment of(BatchId id, byte[] batch, int offset, int maxBytes) {
+        int length = Math.min(maxBytes, batch.length - offset);
+        return new BatchFragment(id, batch.length, offset, new Slice().wrap(batch, offset, length));
+    }
+
     public static BatchFragment readFrom(ByteReader in) {
-        String member = in.text();
-        long run = in.number();
-        long sequence = in.number();
+        BatchId id = BatchId.readFrom(in);
         int batchBytes = (int) in.numberUpTo(Integer.MAX_VALUE, "a batch's size");
         int offset = (int) in.numberUpTo(batchBytes, "a fragment's offset");
+        return new BatchFragment(id, batchBytes, offset, view(in));
+    }
+
+    /** The next bytes, without a copy. */
+    static Slice view(ByteReader in) {
         int length = in.count();
-        return new BatchFragment(
-                member, run, sequence, batchBytes, offset, new Slice().wrap(in.array(), in.skip(length), length));
+        return new Slice().wrap(in.array(), in.skip(length), length);
     }
 
     public byte[] encode() {
-        ByteWriter out = new ByteWriter().text(member).number(run).number(sequence);
-        return out.number(batchBytes)
+        return id.writeTo(new ByteWriter())
+                .number(batchBytes)
                 .number(offset)
                 .bytes(bytes.array(), bytes.offset(), bytes.length())
                 .toBytes();
@@ -38,7 +44,7 @@ public record BatchFragment(String member, long run, long sequence, int batchByt
         return offset + bytes.length();
     }
 
-    boolean isOfSameBatch(BatchFragment other) {
-        return run == other.run && sequence == other.sequence;
+    public boolean isLast() {
+        return end() == batchBytes;
     }
 }

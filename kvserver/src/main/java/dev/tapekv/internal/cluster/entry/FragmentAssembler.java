@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts large batches together again, one at a time for each member. A first fragment always starts afresh, so what is
+ * Puts large batches and rounds together again, one at a time for each member. A first fragment always starts afresh, so what is
  * pending depends only on the entries since then, and a restart can rebuild it by reading those again.
  */
 public final class FragmentAssembler {
@@ -38,14 +38,14 @@ public final class FragmentAssembler {
     public @Nullable Slice add(BatchFragment fragment, long timeMillis, RaftPosition before) {
         pending.values().removeIf(batch -> timeMillis - batch.latestMillis > ABANDONED_AFTER_MILLIS);
         if (fragment.offset() == 0) {
-            pending.remove(fragment.member());
-            if (fragment.end() == fragment.batchBytes()) {
+            pending.remove(fragment.id().member());
+            if (fragment.isLast()) {
                 return fragment.bytes();
             }
-            pending.put(fragment.member(), new Pending(fragment, before));
+            pending.put(fragment.id().member(), new Pending(fragment, before));
         }
-        Pending batch = pending.get(fragment.member());
-        if (batch == null || !batch.first.isOfSameBatch(fragment) || fragment.offset() != batch.receivedBytes) {
+        Pending batch = pending.get(fragment.id().member());
+        if (batch == null || !batch.first.id().equals(fragment.id()) || fragment.offset() != batch.receivedBytes) {
             return null;
         }
         Slice bytes = fragment.bytes();
@@ -55,14 +55,14 @@ public final class FragmentAssembler {
         if (batch.receivedBytes < batch.batch.length) {
             return null;
         }
-        pending.remove(fragment.member());
+        pending.remove(fragment.id().member());
         return Slice.of(batch.batch);
     }
 
     /** The offset of the fragment that this one's batch needs next. */
     public int receivedBytes(BatchFragment fragment) {
-        Pending batch = pending.get(fragment.member());
-        return batch != null && batch.first.isOfSameBatch(fragment) ? batch.receivedBytes : 0;
+        Pending batch = pending.get(fragment.id().member());
+        return batch != null && batch.first.id().equals(fragment.id()) ? batch.receivedBytes : 0;
     }
 
     /** The entry after which a restart must read the log again. */

@@ -9,11 +9,11 @@ public record RaftPosition(long term, long index) {
     /** Before the first entry. */
     public static final RaftPosition START = new RaftPosition(0, -1);
 
-    static RaftPosition readFrom(ByteReader in) {
+    public static RaftPosition readFrom(ByteReader in) {
         return new RaftPosition(in.number(), in.number() - 1);
     }
 
-    void writeTo(ByteWriter out) {
+    public void writeTo(ByteWriter out) {
         out.number(term).number(index + 1);
     }
 

@@ -11,6 +11,8 @@ import java.util.List;
  * A transaction as it travels: an {@code EXEC} with arguments, which no client can send.
  *
  * <pre>EXEC watchCount (key version)... (argumentCount argument...)...</pre>
+ *
+ * The version of a key outside database 0 is followed by {@code @} and the database.
  */
 public final class TransactionCodec {
     private TransactionCodec() {}
@@ -20,7 +22,8 @@ public final class TransactionCodec {
                 List.of(Slice.of("exec"), decimal(transaction.watches().size())));
         for (Watch watch : transaction.watches()) {
             arguments.add(watch.key());
-            arguments.add(decimal(watch.version()));
+            int database = watch.key().space();
+            arguments.add(Slice.of(watch.version() + (database == 0 ? "" : "@" + database)));
         }
         for (Request request : transaction.requests()) {
             arguments.add(decimal(request.count()));
@@ -36,7 +39,9 @@ public final class TransactionCodec {
         List<Watch> watches = new ArrayList<>();
         int index = 2;
         for (long left = packed.integer(1); left > 0; left--, index += 2) {
-            watches.add(new Watch(packed.arg(index), packed.integer(index + 1)));
+            String[] words = packed.arg(index + 1).toString().split("@", 2);
+            int database = words.length == 1 ? 0 : Integer.parseInt(words[1]);
+            watches.add(new Watch(packed.arg(index).copy().inSpace(database), Long.parseLong(words[0])));
         }
         List<Request> requests = new ArrayList<>();
         while (index < packed.count()) {

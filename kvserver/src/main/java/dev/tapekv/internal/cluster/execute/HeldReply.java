@@ -1,10 +1,13 @@
 package dev.tapekv.internal.cluster.execute;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tapekv.internal.command.DeferredReply;
 import dev.tapekv.internal.memory.Chunk;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.RespReply;
+import dev.tapekv.internal.store.format.Slice;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A command's reply, kept until its entry is in the store and its connection is ready. A long one is sent as the client
  * takes it, and a large value stays in its segment meanwhile. Only the actor may use it.
  */
-final class HeldReply {
+public final class HeldReply {
     /** The limit on a connection's parked replies bounds these well enough. */
     private static final int MAX_UNCHARGED_BYTES = 256;
 
@@ -23,6 +26,7 @@ final class HeldReply {
     private final byte[] copy;
     private final @Nullable Output output;
     private long chargedBytes;
+    private int sentOfCopy;
 
     private HeldReply(MemoryBudget budget, long chargedBytes, byte[] copy, @Nullable Output output) {
         this.budget = budget;
@@ -45,6 +49,19 @@ final class HeldReply {
                 : new HeldReply(budget, charge, NOTHING, output);
     }
 
+    /** Null without room. */
+    static @Nullable HeldReply of(Slice reply, MemoryBudget budget) {
+        long charge = reply.length() > MAX_UNCHARGED_BYTES ? reply.length() : 0;
+        byte[] copy = reply.toBytes();
+        return charge > 0 && !budget.tryReserve(charge) ? null : new HeldReply(budget, charge, copy, null);
+    }
+
+    /** Null unless it is an error. */
+    @Nullable
+    String errorLine() {
+        return copy.length > 0 && copy[0] == '-' ? new String(copy, 1, copy.length - 3, UTF_8) : null;
+    }
+
     void sendTo(DeferredReply place) {
         if (chargedBytes > 0) {
             var unused = place.abandoned().thenRun(this::discard);
@@ -63,7 +80,7 @@ final class HeldReply {
     }
 
     private void sendRest(DeferredReply place) {
-        if (output != null && output.unsentBytes() > PART_BYTES) {
+        if (unsentBytes() > PART_BYTES) {
             var unused = place.send(this::writePart).thenRun(() -> sendRest(place));
         } else {
             place.finish(reply -> {
@@ -73,8 +90,18 @@ final class HeldReply {
         }
     }
 
+    private long unsentBytes() {
+        return output == null ? copy.length - sentOfCopy : output.unsentBytes();
+    }
+
     private void writePart(RespReply reply) {
-        reply.raw(output == null ? copy : take(output, (int) Math.min(PART_BYTES, output.unsentBytes())));
+        int count = (int) Math.min(PART_BYTES, unsentBytes());
+        if (output == null) {
+            reply.output().write(copy, sentOfCopy, count);
+            sentOfCopy += count;
+        } else {
+            reply.raw(take(output, count));
+        }
     }
 
     static byte[] take(Output output, int count) {

@@ -1,30 +1,31 @@
 package dev.tapekv.internal.cluster.execute;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.tapekv.DiskFullException;
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.OutcomeUnknownException;
+import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.FailureKind;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.cluster.entry.BatchCodec;
+import dev.tapekv.internal.command.Activity;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.DeferredReply;
-import dev.tapekv.internal.command.PipelineFailure;
+import dev.tapekv.internal.command.Session;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.protocol.ErrorReplies;
-import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A client's request, waiting for its entry. It ends in {@link #answer} or {@link #fail}, on the actor. */
+/** A client's request, waiting for its entry or for its read to be confirmed. It ends in {@link #answer} or {@link #fail}, on the actor. */
 public abstract class PendingRequest {
     private static final byte[] NO_CHANGE = {};
     private static final int MAX_UNCHARGED_BYTES = 1024;
@@ -45,8 +46,29 @@ public abstract class PendingRequest {
         return (long) change.length + OWN_HEAP_BYTES;
     }
 
-    /** Keeps the result to itself, since the entry may yet be rolled back. */
-    public abstract void run(BatchExecution execution);
+    /** Keeps the result to itself, since the entry may yet be rolled back. False if its write is not in this entry. */
+    public final boolean run(BatchExecution execution) {
+        if (!writes()) {
+            read(execution.reader(), execution.commands());
+        } else if (execution.nextWrite()) {
+            takeResult(execution);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** Unless it {@link #writes}. */
+    public void read(ReadAccess access, CommandRunner commands) {
+        throw new IllegalStateException("a write cannot be read");
+    }
+
+    void takeResult(BatchExecution execution) {
+        throw new IllegalStateException("a read has no write");
+    }
+
+    /** It will be run again. */
+    public abstract void forgetResult();
 
     public abstract void answer();
 
@@ -55,25 +77,34 @@ public abstract class PendingRequest {
     public static final class ForConnection extends PendingRequest {
         private final @Nullable Request read;
         private final boolean resp3;
+        private final boolean selects;
+        private final Session session;
+        private final Activity activity;
         private final DeferredReply place;
-        private final PipelineFailure pipeline;
+        private int database;
         private @Nullable HeldReply reply;
         private @Nullable MemoryBudget charged;
 
-        public ForConnection(byte[] change, CommandContext call) {
+        private ForConnection(byte[] change, @Nullable Request read, boolean selects, CommandContext call) {
             super(change);
-            this.read = null;
-            this.resp3 = false;
-            this.place = call.park().forwarded();
-            this.pipeline = call.session().pipelineFailure();
+            this.read = read;
+            this.selects = selects;
+            resp3 = call.reply().isResp3();
+            session = call.session();
+            activity = call.server().activity();
+            database = call.database();
+            place = selects ? call.park() : call.park().forwarded();
         }
 
-        public ForConnection(Request read, boolean resp3, CommandContext call) {
-            super(NO_CHANGE);
-            this.read = read;
-            this.resp3 = resp3;
-            this.place = call.park().forwarded();
-            this.pipeline = call.session().pipelineFailure();
+        /** If it {@code selects} a database, the next commands of the connection wait for it. */
+        public static ForConnection writing(Request command, boolean selects, CommandContext call) {
+            byte[] change =
+                    BatchCodec.encode(command, call.database(), call.reply().isResp3());
+            return new ForConnection(change, null, selects, call);
+        }
+
+        public static ForConnection reading(Request command, CommandContext call) {
+            return new ForConnection(NO_CHANGE, command.copy(), false, call);
         }
 
         @Override
@@ -96,14 +127,35 @@ public abstract class PendingRequest {
         }
 
         @Override
-        public void run(BatchExecution execution) {
-            reply = read == null ? execution.nextCommand() : execution.read(read, resp3);
+        public void read(ReadAccess access, CommandRunner commands) {
+            reply = commands.read(access, requireNonNull(read), database, resp3);
+        }
+
+        @Override
+        void takeResult(BatchExecution execution) {
+            reply = execution.reply();
+            database = execution.database();
+        }
+
+        @Override
+        public void forgetResult() {
+            if (reply != null) {
+                reply.discard();
+                reply = null;
+            }
         }
 
         @Override
         public void answer() {
             release();
+            if (selects) {
+                session.setDatabase(database);
+            }
             if (reply != null) {
+                String errorLine = reply.errorLine();
+                if (errorLine != null) {
+                    activity.errorReply(session, errorLine);
+                }
                 reply.sendTo(place);
             } else if (writes()) {
                 place.fail(new OutcomeUnknownException(
@@ -117,10 +169,8 @@ public abstract class PendingRequest {
         @Override
         public void fail(RuntimeException cause) {
             release();
-            if (reply != null) {
-                reply.discard();
-            }
-            pipeline.note(ErrorReplies.lineFor(cause));
+            forgetResult();
+            session.pipelineFailure().note(ErrorReplies.lineFor(cause));
             place.fail(cause);
         }
     }
@@ -137,6 +187,12 @@ public abstract class PendingRequest {
 
         private ForFuture(byte[] change) {
             super(change);
+        }
+
+        @Override
+        public final void forgetResult() {
+            result = null;
+            failure = null;
         }
 
         @Override
@@ -160,19 +216,16 @@ public abstract class PendingRequest {
         }
 
         @Override
-        public void run(BatchExecution execution) {
+        void takeResult(BatchExecution execution) {
             try {
-                result = execution.nextOperations();
-            } catch (LimitExceededException | DiskFullException refused) {
+                result = execution.outcome();
+            } catch (TapeKvException refused) {
                 failure = refused;
             }
         }
     }
 
-    /**
-     * A call of an atomic procedure. It runs as the very {@code FCALL} that the other members run, and its result is read from
-     * the reply: any other way would have to fail, and roll back, exactly as that does.
-     */
+    /** A call of an atomic procedure, which travels as an {@code FCALL}. */
     public static final class ProcedureCall extends ForFuture<byte @Nullable []> {
         public ProcedureCall(String name, List<byte[]> arguments) {
             super(encode(name, arguments));
@@ -181,32 +234,27 @@ public abstract class PendingRequest {
         private static byte[] encode(String name, List<byte[]> arguments) {
             List<Slice> words = new ArrayList<>(List.of(Slice.of("fcall"), Slice.of(name), Slice.of("0")));
             arguments.forEach(argument -> words.add(Slice.of(argument)));
-            return BatchCodec.encode(Request.ofSlices(words), false);
+            return BatchCodec.encode(Request.ofSlices(words), 0, false);
         }
 
         @Override
-        public void run(BatchExecution execution) {
-            Output reply = execution.nextCommandsOutput();
+        void takeResult(BatchExecution execution) {
+            Slice reply = execution.replyBytes();
+            int lineBytes = 0;
+            while (reply.byteAt(lineBytes) != '\r') {
+                lineBytes++;
+            }
+            String line = new String(reply.array(), reply.offset(), lineBytes, UTF_8);
+            int start = reply.offset() + lineBytes + 2;
             try {
-                String line = firstLine(reply);
                 if (line.startsWith("-")) {
                     failure = FailureKind.exceptionFor(line.substring(1));
                 } else if (!line.equals("$-1")) {
-                    result = HeldReply.take(reply, Integer.parseInt(line.substring(1)));
+                    result = Arrays.copyOfRange(reply.array(), start, start + Integer.parseInt(line.substring(1)));
                 }
             } catch (OutOfMemoryError e) {
                 failure = new OutcomeUnknownException("the procedure ran, but the heap had no room for its result", e);
-            } finally {
-                reply.discard();
             }
-        }
-
-        private static String firstLine(Output reply) {
-            ByteArrayOutputStream line = new ByteArrayOutputStream();
-            for (byte next; (next = HeldReply.take(reply, 1)[0]) != '\n'; ) {
-                line.write(next);
-            }
-            return new String(line.toByteArray(), 0, line.size() - 1, UTF_8);
         }
     }
 
@@ -219,9 +267,9 @@ public abstract class PendingRequest {
         }
 
         @Override
-        public void run(BatchExecution execution) {
+        public void read(ReadAccess access, CommandRunner commands) {
             try {
-                result = query.apply(execution.reader());
+                result = query.apply(access);
             } catch (RuntimeException | Error e) {
                 failure = e;
             }

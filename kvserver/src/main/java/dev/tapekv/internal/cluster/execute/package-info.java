@@ -1,2 +1,2 @@
-/** Runs an entry's requests against the store. */
+/** Requests that wait for the cluster, and how commands run away from their connections. */
 package dev.tapekv.internal.cluster.execute;

@@ -12,11 +12,11 @@ import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.cluster.config.MemberFile;
 import dev.tapekv.internal.cluster.config.MemberStatus;
+import dev.tapekv.internal.cluster.lead.RoundLog;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.RefusedException;
 import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.cluster.raft.Raft;
-import dev.tapekv.internal.cluster.replica.LeaderAppender;
 import dev.tapekv.internal.cluster.replica.Replica;
 import dev.tapekv.internal.compat.FeatureLevel;
 import java.util.List;
@@ -38,17 +38,17 @@ public final class Membership {
     private final Raft raft;
     private final Peers peers;
     private final Replica replica;
-    private final LeaderAppender appender;
+    private final RoundLog rounds;
     private final Lock changing = new ReentrantLock();
 
     public Membership(
-            ClusterOptions options, MemberFile file, Raft raft, Peers peers, Replica replica, LeaderAppender appender) {
+            ClusterOptions options, MemberFile file, Raft raft, Peers peers, Replica replica, RoundLog rounds) {
         this.options = options;
         this.file = file;
         this.raft = raft;
         this.peers = peers;
         this.replica = replica;
-        this.appender = appender;
+        this.rounds = rounds;
     }
 
     /** On any member. */
@@ -128,7 +128,7 @@ public final class Membership {
         if (!replica.level().includes(common) && changing.tryLock()) {
             try {
                 if (asked.equals(raft.members())) {
-                    appender.changeOver(common)
+                    rounds.changeOver(common)
                             .orTimeout(LEADER_PATIENCE_NANOS, NANOSECONDS)
                             .join();
                 }

@@ -12,6 +12,9 @@ import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 public enum Rpc {
     DESCRIBE(2),
     APPEND(3),
+    COMMITTED(2),
+    CONFIRM_READ(3),
+    TERM(2),
     /** Takes as long as the new member needs to copy the store. */
     ADD_MEMBER(24 * 3600),
     REMOVE_MEMBER(60),

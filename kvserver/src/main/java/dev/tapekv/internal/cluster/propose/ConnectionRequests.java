@@ -2,15 +2,17 @@ package dev.tapekv.internal.cluster.propose;
 
 import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.internal.Futures;
-import dev.tapekv.internal.cluster.entry.BatchCodec;
 import dev.tapekv.internal.cluster.entry.TransactionCodec;
 import dev.tapekv.internal.cluster.execute.PendingRequest;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandForwarder.Verdict;
 import dev.tapekv.internal.command.DeferredReply;
 import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.command.Transaction;
 import dev.tapekv.internal.command.TransactionCommands;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
@@ -43,7 +45,7 @@ final class ConnectionRequests {
                 || call.session().parkedCount() >= (proposer.isCongested() ? 1 : MAX_PARKED_REPLIES)) {
             return Verdict.WAIT;
         }
-        propose(call, call.request());
+        propose(call, call.request(), call.command().access() == Command.Access.WRITE, false);
         return Verdict.TAKEN;
     }
 
@@ -66,7 +68,13 @@ final class ConnectionRequests {
             if (!isExec) {
                 return Verdict.RUN_HERE;
             }
-            propose(call, TransactionCodec.pack(TransactionCommands.take(session)));
+            Transaction transaction = TransactionCommands.take(session);
+            boolean selects = transaction.requests().stream().anyMatch(request -> request.is(0, "select"));
+            propose(
+                    call,
+                    TransactionCodec.pack(transaction),
+                    selects || !transaction.onlyReads(call.server().commands()),
+                    selects);
         } catch (CommandException e) {
             call.reply().error(ErrorReplies.lineFor(e));
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -81,13 +89,15 @@ final class ConnectionRequests {
         return Verdict.TAKEN;
     }
 
-    private void propose(CommandContext call, Request command) {
+    private void propose(CommandContext call, Request command, boolean writes, boolean selects) {
         try {
             call.session().pipelineFailure().check();
-            boolean resp3 = call.reply().isResp3();
-            PendingRequest.ForConnection request = call.command().access() == Command.Access.WRITE
-                    ? new PendingRequest.ForConnection(BatchCodec.encode(command, resp3), call)
-                    : new PendingRequest.ForConnection(command.copy(), resp3, call);
+            if (writes && call.database() != 0) {
+                CommandForwarder.of(call.server()).featureLevel().require(FeatureLevel.ORDERED_KEYS, "this database");
+            }
+            PendingRequest.ForConnection request = writes
+                    ? PendingRequest.ForConnection.writing(command, selects, call)
+                    : PendingRequest.ForConnection.reading(command, call);
             request.chargeTo(call.server().budget());
             proposer.add(request);
         } catch (RuntimeException e) {

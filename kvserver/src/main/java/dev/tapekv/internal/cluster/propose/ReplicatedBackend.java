@@ -10,6 +10,7 @@ import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.entry.BatchCodec;
+import dev.tapekv.internal.cluster.execute.Broadcasts;
 import dev.tapekv.internal.cluster.execute.PendingRequest;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
@@ -18,12 +19,14 @@ import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.operation.OperationExecutor;
 import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,15 +38,24 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
     private final ConnectionRequests connections;
     private final Supplier<MemberStatus> status;
     private final Supplier<FeatureLevel> level;
+    private final Broadcasts broadcasts;
+    private final Function<Consumer<WriteAccess>, CompletableFuture<Boolean>> leadersWrites;
     private final Semaphore backlog = new Semaphore(StoreActor.MAX_BACKLOG);
 
     public ReplicatedBackend(
-            Executor actor, Proposer proposer, Supplier<MemberStatus> status, Supplier<FeatureLevel> level) {
+            Executor actor,
+            Proposer proposer,
+            Supplier<MemberStatus> status,
+            Supplier<FeatureLevel> level,
+            Broadcasts broadcasts,
+            Function<Consumer<WriteAccess>, CompletableFuture<Boolean>> leadersWrites) {
         this.actor = actor;
         this.proposer = proposer;
         connections = new ConnectionRequests(proposer);
         this.status = status;
         this.level = level;
+        this.broadcasts = broadcasts;
+        this.leadersWrites = leadersWrites;
     }
 
     @Override
@@ -65,6 +77,26 @@ public final class ReplicatedBackend implements CommandForwarder, Backend {
     @Override
     public Verdict forward(CommandContext call) {
         return connections.forward(call);
+    }
+
+    @Override
+    public boolean isClustered() {
+        return true;
+    }
+
+    @Override
+    public void broadcast(byte[] message) {
+        broadcasts.send(message);
+    }
+
+    @Override
+    public void onBroadcast(Consumer<byte[]> listener) {
+        broadcasts.listen(listener);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> writeAsLeader(Consumer<WriteAccess> change) {
+        return leadersWrites.apply(change);
     }
 
     @Override

@@ -6,15 +6,19 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberFile;
 import dev.tapekv.internal.cluster.config.MemberStatus;
+import dev.tapekv.internal.cluster.entry.RaftPosition;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import org.apache.ratis.protocol.ClientId;
@@ -29,10 +33,13 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
+import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
 import org.jspecify.annotations.Nullable;
 
@@ -43,12 +50,16 @@ public final class Raft implements AutoCloseable {
     private final RaftPeerId id;
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
+    private final CommitNotices notices;
     private volatile boolean called;
     private volatile @Nullable RaftServer server;
     private volatile RaftServer.@Nullable Division group;
 
-    public Raft(String member) {
+    /** @param executor takes the calls that may block
+     */
+    public Raft(String member, Executor executor) {
         id = RaftPeerId.valueOf(member);
+        notices = new CommitNotices(executor);
     }
 
     /** Ratis would end the JVM over a port in use. */
@@ -75,8 +86,8 @@ public final class Raft implements AutoCloseable {
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setStateMachine(machine)
                 .setProperties(RatisSettings.properties(options))
-                .setParameters(
-                        RatisSettings.parameters(options, peerService, () -> called = true, file::forceLogFolder))
+                .setParameters(RatisSettings.parameters(
+                        options, peerService, () -> called = true, file::forceLogFolder, this::passOnCommits))
                 .build();
         server = started;
         started.start();
@@ -159,6 +170,51 @@ public final class Raft implements AutoCloseable {
         return now == null ? -1 : now.getInfo().getLastAppliedIndex();
     }
 
+    /** The last entry in this member's log. */
+    public RaftPosition logEnd() {
+        RaftServer.Division now = group;
+        TermIndex last = now == null ? null : now.getRaftLog().getLastEntryTermIndex();
+        return last == null ? RaftPosition.START : new RaftPosition(last.getTerm(), last.getIndex());
+    }
+
+    /** On a ready leader, whose term it is of: the last committed entry. Elsewhere {@link RaftPosition#START}. */
+    public RaftPosition committed() {
+        long term = term();
+        if (!isReadyLeader()) {
+            return RaftPosition.START;
+        }
+        long index = group().getRaftLog().getLastCommittedIndex();
+        return term() == term ? new RaftPosition(term, index) : RaftPosition.START;
+    }
+
+    /** On a follower, which the leader has told so. Never blocks. */
+    public void noteCommitted(RaftPosition committed) {
+        notices.note(committed);
+        passOnCommits();
+    }
+
+    private void passOnCommits() {
+        RaftServer.Division now = group;
+        if (now != null) {
+            notices.passOn(now);
+        }
+    }
+
+    /** During a change of the members, of those before it and of those after. */
+    public boolean isMajority(Set<String> members) {
+        RaftConfiguration known = group().getRaftConf();
+        return isMajority(members, known.getCurrentPeers())
+                && (known.getPreviousPeers().isEmpty() || isMajority(members, known.getPreviousPeers()));
+    }
+
+    private static boolean isMajority(Set<String> members, Collection<RaftPeer> all) {
+        return 2
+                        * all.stream()
+                                .filter(peer -> members.contains(peer.getId().toString()))
+                                .count()
+                > all.size();
+    }
+
     /** How far each member was last heard to know the log to be committed. */
     public Map<String, Long> commitIndexes() {
         Map<String, Long> indexes = new TreeMap<>();
@@ -182,7 +238,8 @@ public final class Raft implements AutoCloseable {
     }
 
     /** Completes once this member, as the leader, has applied the entry. It may block briefly. */
-    public CompletableFuture<Void> append(ByteString entry) {
+    public CompletableFuture<Void> append(byte[] header, byte[] fragment) {
+        ByteString entry = UnsafeByteOperations.unsafeWrap(header).concat(UnsafeByteOperations.unsafeWrap(fragment));
         RaftClientRequest request = RaftClientRequest.newBuilder()
                 .setClientId(clientId)
                 .setServerId(id)
@@ -235,6 +292,7 @@ public final class Raft implements AutoCloseable {
 
     @Override
     public void close() {
+        notices.stop();
         RaftServer started = server;
         try {
             if (started != null) {

@@ -89,11 +89,16 @@ public final class RatisSettings {
     }
 
     static Parameters parameters(
-            ClusterOptions options, ServerServiceDefinition peerService, Runnable onRaftCall, Runnable beforeVote) {
+            ClusterOptions options,
+            ServerServiceDefinition peerService,
+            Runnable onRaftCall,
+            Runnable beforeVote,
+            Runnable afterAppend) {
         Parameters parameters = new Parameters();
         GrpcConfigKeys.Server.setServicesCustomizer(
                 parameters,
-                (server, types) -> server.addService(peerService).intercept(new RaftCalls(onRaftCall, beforeVote)));
+                (server, types) ->
+                        server.addService(peerService).intercept(new RaftCalls(onRaftCall, beforeVote, afterAppend)));
         ClusterOptions.Tls tls = options.tls();
         if (tls != null) {
             GrpcConfigKeys.TLS.setConf(
@@ -116,7 +121,8 @@ public final class RatisSettings {
         return SizeInBytes.valueOf(count << 20);
     }
 
-    private record RaftCalls(Runnable listener, Runnable beforeVote) implements ServerInterceptor {
+    private record RaftCalls(Runnable listener, Runnable beforeVote, Runnable afterAppend)
+            implements ServerInterceptor {
         @Override
         public <Q, R> ServerCall.Listener<Q> interceptCall(
                 ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
@@ -127,15 +133,21 @@ public final class RatisSettings {
             if (call.getMethodDescriptor().getFullMethodName().endsWith("/installSnapshot")) {
                 parkNanos(MILLISECONDS.toNanos(100));
             }
-            if (!call.getMethodDescriptor().getFullMethodName().endsWith("/requestVote")) {
+            boolean isVote = call.getMethodDescriptor().getFullMethodName().endsWith("/requestVote");
+            if (!isVote && !call.getMethodDescriptor().getFullMethodName().endsWith("/appendEntries")) {
                 return next.startCall(call, headers);
             }
             return next.startCall(
                     new SimpleForwardingServerCall<>(call) {
                         @Override
-                        public void sendMessage(R vote) {
-                            beforeVote.run();
-                            super.sendMessage(vote);
+                        public void sendMessage(R reply) {
+                            if (isVote) {
+                                beforeVote.run();
+                            }
+                            super.sendMessage(reply);
+                            if (!isVote) {
+                                afterAppend.run();
+                            }
                         }
                     },
                     headers);

@@ -7,18 +7,24 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
+import dev.tapekv.internal.cluster.entry.BatchId;
 import dev.tapekv.internal.cluster.entry.EntryHeader;
-import dev.tapekv.internal.cluster.entry.EntryHeader.TimeChange;
 import dev.tapekv.internal.cluster.entry.FragmentAssembler;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
 import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.cluster.entry.RoundHeader;
+import dev.tapekv.internal.cluster.entry.RoundHeader.TimeChange;
+import dev.tapekv.internal.cluster.execute.PendingRequest;
+import dev.tapekv.internal.cluster.format1.ChecksumHistory;
+import dev.tapekv.internal.cluster.format1.CommandHeader;
 import dev.tapekv.internal.cluster.propose.Proposer;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * never take it.
  */
 public final class Replica {
-    private static final int REMEMBERED_CHECKSUMS = 256;
 
     /** An entry that is ready to be applied, as often as it takes. */
     public record Step(
@@ -41,10 +46,13 @@ public final class Replica {
     private final Store store;
     private final Proposer proposer;
     private final FragmentAssembler assembler = new FragmentAssembler();
-    private final @Nullable ReplicaState[] recent = new ReplicaState[REMEMBERED_CHECKSUMS];
-    private @Nullable Applier applier;
+    private final ChecksumHistory checksums = new ChecksumHistory();
+    private volatile @Nullable Applier applier;
+    private BiConsumer<BatchId, RaftPosition> onRound = (round, position) -> {};
     private RaftPosition previous = RaftPosition.START;
     private volatile @Nullable ReplicaState state;
+    private volatile @Nullable RaftPosition lastBeforeStart;
+    private volatile @Nullable DamagedDataException damage;
 
     public Replica(StoreActor actor, Proposer proposer) {
         this.actor = actor;
@@ -52,9 +60,39 @@ public final class Replica {
         this.proposer = proposer;
     }
 
-    /** Once the server has its commands, and before the first entry. */
-    public synchronized void attach(Applier commands) {
+    /**
+     * Once the server has its commands, and before the first entry.
+     *
+     * @param roundListener runs on the actor, after a round has been applied
+     */
+    public synchronized void attach(Applier commands, BiConsumer<BatchId, RaftPosition> roundListener) {
         applier = commands;
+        onRound = roundListener;
+    }
+
+    /** Says where the log ended when this member started. The messages up to there may have been delivered already. */
+    public void noteLogEnd(RaftPosition last) {
+        lastBeforeStart = last;
+    }
+
+    /** A write has met a damaged record, so the store is to be replaced before the next entry. Any thread may call. */
+    public void noteDamage(DamagedDataException cause) {
+        damage = cause;
+    }
+
+    public boolean isDamaged() {
+        return damage != null;
+    }
+
+    /** As {@link Applier#read}. Only for the actor. */
+    public int read(List<PendingRequest> reads, long timeMillis) {
+        return requireNonNull(applier).read(reads, timeMillis);
+    }
+
+    /** Any thread may call. */
+    public boolean replicatesEffects() {
+        ReplicaState now = state;
+        return now != null && now.replicatesEffects();
     }
 
     /** Null until the store holds the cluster's data. Any thread may call. */
@@ -86,7 +124,8 @@ public final class Replica {
         }
         previous = state == null ? RaftPosition.START : state.resumeAfter();
         assembler.clear();
-        Arrays.fill(recent, null);
+        checksums.clear();
+        damage = null;
     }
 
     /** Makes the store's contents the cluster's first; without a level, marks them as not being the cluster's. */
@@ -123,13 +162,18 @@ public final class Replica {
             return null;
         }
         ByteReader in = new ByteReader(entry);
-        EntryHeader header = in.hasMore() ? EntryHeader.readFrom(in) : null;
+        EntryHeader header = in.hasMore() ? readHeader(in) : null;
         BatchFragment fragment = in.hasMore() ? BatchFragment.readFrom(in) : null;
         Slice batch =
                 header == null || fragment == null ? null : assembler.add(fragment, header.timeMillis(), previous);
         previous = position;
         int receivedBytes = fragment == null ? 0 : assembler.receivedBytes(fragment);
         return new Step(position, assembler.resumeAfter(position), header, fragment, batch, receivedBytes);
+    }
+
+    private static EntryHeader readHeader(ByteReader in) {
+        FeatureLevel level = FeatureLevel.numbered(in.number());
+        return level == FeatureLevel.INITIAL ? CommandHeader.readFrom(in) : RoundHeader.readFrom(level, in);
     }
 
     /**
@@ -140,18 +184,29 @@ public final class Replica {
      */
     public synchronized void apply(Step step) {
         ReplicaState before = requireNonNull(state);
-        if (step.position.index() > before.appliedIndex()) {
-            if (step.header != null) {
-                checkAgainstLeader(step.header);
-            }
-            ReplicaState timed = step.header == null ? before : followLeadersClock(before, step.header);
-            actor.executeAndWait(() -> applyOnActor(timed, step));
-            recent[slotOf(step.position.index())] = state;
+        if (step.position.index() <= before.appliedIndex()) {
+            return;
+        }
+        checkStore(before, step);
+        ReplicaState timed = step.header instanceof RoundHeader header ? followLeadersClock(before, header) : before;
+        actor.executeAndWait(() -> applyOnActor(timed.at(step.position.index(), step.resumeAfter), step));
+        checksums.add(requireNonNull(state));
+    }
+
+    private void checkStore(ReplicaState before, Step step) {
+        DamagedDataException met = damage;
+        if (met != null) {
+            throw met;
+        }
+        if (step.header instanceof CommandHeader header) {
+            checksums.check(header);
+        } else if (step.header instanceof RoundHeader header && step.fragment != null) {
+            ChecksumHistory.check(before, header.checksum()); // For the last writes before the changeover.
         }
     }
 
     /** Off the actor, since it waits for the disk. Doing it twice for one entry is harmless. */
-    private ReplicaState followLeadersClock(ReplicaState before, EntryHeader header) {
+    private ReplicaState followLeadersClock(ReplicaState before, RoundHeader header) {
         if (header.timeChange() == TimeChange.NONE || !Store.isFarAhead(before.timeMillis(), header.timeMillis())) {
             return before;
         }
@@ -160,52 +215,59 @@ public final class Replica {
             return before;
         }
         store.setTimeBack(header.timeMillis());
-        return before.atTime(header.timeMillis());
+        return before.atTime(header.timeMillis(), before.lastVersion());
     }
 
-    /** Applies a step as if its batch were empty. Every member must do the same. */
+    /** Applies a step as if its batch or round were empty. Every member must do the same. */
     public synchronized void applyAsEmpty(Step step) {
         apply(new Step(step.position, step.resumeAfter, step.header, step.fragment, new Slice(), step.receivedBytes));
     }
 
-    private void applyOnActor(ReplicaState before, Step step) {
-        FeatureLevel level = step.header == null ? before.level() : step.header.level();
-        ReplicaState next = before.at(step.position.index(), step.resumeAfter, level);
-        Applier applier = requireNonNull(this.applier);
-        BatchFragment fragment = step.fragment;
-        if (fragment == null) {
-            state = applier.record(next);
-        } else if (step.batch == null) {
-            state = applier.record(next);
-            proposer.onPartlyApplied(fragment, step.receivedBytes);
-        } else if (fragment.sequence() <= before.sequenceOf(fragment.member())) {
-            state = applier.record(next);
-            proposer.onPassedOver(fragment);
-        } else {
-            state = execute(next, requireNonNull(step.header), fragment, step.batch);
-            proposer.onApplied(fragment);
-        }
-    }
-
-    private ReplicaState execute(ReplicaState next, EntryHeader header, BatchFragment last, Slice batch) {
+    private void applyOnActor(ReplicaState next, Step step) {
+        Applier.Applied applied;
         try {
-            return requireNonNull(applier).execute(next, header, last, batch);
+            applied = write(next, step);
         } catch (RuntimeException | Error e) {
             String why = e instanceof TapeKvException ? e.getMessage() : e.toString();
             proposer.failAll("this member cannot apply the cluster's log: " + why);
             throw e;
         }
+        state = applied.state();
+        applied.news().run();
+        proposer.readIfCaughtUp();
     }
 
-    private void checkAgainstLeader(EntryHeader header) {
-        ReplicaState then = recent[slotOf(header.checkedIndex())];
-        if (then != null && then.appliedIndex() == header.checkedIndex() && then.checksum() != header.checksum()) {
-            throw new DamagedDataException("up to entry " + header.checkedIndex() + " this member has written something"
-                    + " else than the leader; is an atomic procedure not deterministic, or not the same on both?");
+    private Applier.Applied write(ReplicaState next, Step step) {
+        Applier applier = requireNonNull(this.applier);
+        BatchFragment fragment = step.fragment;
+        if (fragment == null) {
+            return applier.record(step.header == null ? next : next.rebased(step.header.level()), () -> {});
         }
+        BatchId id = fragment.id();
+        Slice whole = step.batch;
+        if (step.header instanceof RoundHeader header) {
+            if (whole == null || whole.length() == 0 || header.baseIndex() != next.baseIndex()) {
+                return applier.record(next, proposer::onProgress);
+            }
+            Applier.Applied applied = applier.apply(next, header, whole, isNew(step.position));
+            return new Applier.Applied(applied.state(), () -> {
+                applied.news().run();
+                onRound.accept(id, step.position);
+            });
+        }
+        if (next.replicatesEffects()) {
+            return applier.record(next, () -> proposer.onIgnored(id));
+        }
+        if (whole == null) {
+            return applier.record(next, () -> proposer.onPartlyApplied(id, step.receivedBytes));
+        }
+        return next.hasUsed(id)
+                ? applier.record(next, () -> proposer.onPassedOver(id))
+                : applier.execute(next, (CommandHeader) requireNonNull(step.header), id, whole);
     }
 
-    private static int slotOf(long index) {
-        return Math.floorMod(index, REMEMBERED_CHECKSUMS);
+    private boolean isNew(RaftPosition position) {
+        RaftPosition last = lastBeforeStart;
+        return last != null && (position.isAfter(last) || position.term() > last.term());
     }
 }

@@ -111,6 +111,10 @@ final class GetBatcher {
         }
 
         void run(ReadAccess access, Entry entry) {
+            close(); // A member of a cluster may have to run it again.
+            found = null;
+            unchecked = null;
+            ownFailure = null;
             try {
                 if (access.getUnchecked(key, entry)) {
                     entry.require(ValueType.STRING);

@@ -36,6 +36,10 @@ public abstract class AbstractReadAccess implements ReadAccess {
         this.clock = clock;
     }
 
+    AbstractReadAccess(AbstractReadAccess sameStore) {
+        this(sameStore.records, sameStore.order, sameStore.clock);
+    }
+
     @Override
     public final boolean get(Slice key, Entry entry) {
         return records.lookUp(key, entry) && isAlive(entry) && resolve(entry);
@@ -80,9 +84,14 @@ public abstract class AbstractReadAccess implements ReadAccess {
         }
     }
 
+    /** A key is about to count as gone, having expired at this time or before. */
+    void noticeExpiry(long expiredByMillis) {
+        clock.noticeExpiry();
+    }
+
     private boolean isAlive(Entry entry) {
         if (entry.expires() && entry.isExpiredAt(now())) {
-            clock.noticeExpiry();
+            noticeExpiry(entry.expiresAtMillis());
             return false;
         }
         return true;
@@ -117,7 +126,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
             } else if (!entry.expires() || !entry.isExpiredAt(now()) || records.checkedExpiry(entry) == 0) {
                 visitor.accept(entry);
             } else {
-                clock.noticeExpiry();
+                noticeExpiry(entry.expiresAtMillis());
             }
         };
         return new RecordScan(records, space, false, load).run(cursor, count);
@@ -204,7 +213,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
     private long timeFor(KeyTree tree) {
         long nowMillis = tree.hasExpiredAt(Long.MAX_VALUE - 1) ? now() : 0;
         if (tree.hasExpiredAt(nowMillis)) {
-            clock.noticeExpiry();
+            noticeExpiry(nowMillis);
         }
         return nowMillis;
     }

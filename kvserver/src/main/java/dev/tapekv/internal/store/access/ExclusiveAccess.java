@@ -42,6 +42,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private final PartKey partKey = new PartKey();
     private final ChunkWriter chunks = new ChunkWriter(this);
     private final Entry ownerRecord = new Entry();
+    private @Nullable EffectRecorder recorder;
     private long nowMillis;
     private long appendedBytes;
 
@@ -339,6 +340,37 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         undoLog.beginUnlimited();
     }
 
+    /** Unlike {@link #beginReplicated}, it leaves the store's own time alone. */
+    void beginRecorded(EffectRecorder newRecorder, long trialMillis) {
+        recorder = newRecorder;
+        nowMillis = trialMillis;
+        undoLog.beginUnlimited();
+    }
+
+    void endRecorded() {
+        recorder = null;
+        while (undoLog.isOpen()) {
+            undoLog.rollback();
+        }
+    }
+
+    /** For {@link Effects}. */
+    void repeatPut(Slice key, int type, long partsId, long version, Slice value, long expiresAt, Slice mediaType) {
+        clock.noteVersion(version);
+        put(key, type, partsId, version, value, null, expiresAt, mediaType);
+    }
+
+    /** For {@link Effects}. A key that has been swept here still gets its record, so that all replicas' logs agree. */
+    void repeatRemoval(int kind, int detail, long version, Slice key) {
+        clock.set(0, key.space() == Spaces.PARTS ? version : version - 1);
+        if (kind == RecordLayout.CLEAR) {
+            clear(detail == RecordLayout.ONE_SPACE ? key.space() : LiveRecords.ALL_SPACES, detail, key);
+        } else if (!drop(key, DeleteCause.of(detail))) {
+            append(RecordLayout.DELETE, detail, key, EMPTY);
+            undoLog.replicaChanged(records.replicaPosition()); // Counts the record, and undoes nothing.
+        }
+    }
+
     @Override
     public void commit() {
         if (undoLog.needsCommitRecord()) {
@@ -349,6 +381,9 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     @Override
     public void rollback() {
+        if (recorder != null) {
+            recorder.dropFrom(undoLog.groupStart());
+        }
         undoLog.rollback();
     }
 
@@ -381,7 +416,13 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     }
 
     private Segment reserve(Purpose purpose) {
+        if (recorder != null) {
+            recorder.admit(record.recordBytes(), purpose == Purpose.PUT);
+        }
         Segment segment = allocator.reserve(record.recordBytes(), purpose);
+        if (recorder != null) {
+            recorder.note(segment.endPosition(), record.recordBytes());
+        }
         appendedBytes += record.recordBytes();
         return segment;
     }

@@ -75,6 +75,11 @@ final class UndoLog {
         starts.add(changes.count, excluded.count, records.log().end());
     }
 
+    /** Where the log ended when the innermost group began. */
+    long groupStart() {
+        return starts.values[starts.count - 1];
+    }
+
     void keyChanged(long hash, long oldPosition, long newPosition) {
         if (isOpen()) {
             changes.add(hash, oldPosition, newPosition);

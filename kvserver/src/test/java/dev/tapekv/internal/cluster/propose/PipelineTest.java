@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tapekv.Procedure;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
+import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.cluster.execute.Broadcasts;
+import dev.tapekv.internal.cluster.execute.PendingRequest;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.compat.FeatureLevel;
@@ -43,7 +46,7 @@ class PipelineTest implements Proposer.Log, Replication {
     void start(@TempDir Path folder) {
         actor = StoreActor.start(Store.open(folder, new StoreOptions().replica()));
         proposer = new Proposer("a", actor, this);
-        backend = new ReplicatedBackend(actor, proposer, null, () -> FeatureLevel.LATEST);
+        backend = new ReplicatedBackend(actor, proposer, null, () -> FeatureLevel.LATEST, new Broadcasts(), null);
         server = Server.bind(TestServer.tcpOnly()
                 .procedures(Procedures.NONE.with("slow", Procedure.blocking((store, writes, arguments) -> {
                     writes.put(new byte[1], new byte[1]);
@@ -95,9 +98,24 @@ class PipelineTest implements Proposer.Log, Replication {
     }
 
     @Override
-    public CompletableFuture<?> append(BatchFragment fragment) {
+    public CompletableFuture<Integer> append(BatchFragment fragment) {
         sent.add(fragment);
         return new CompletableFuture<>();
+    }
+
+    @Override
+    public boolean takesWholeBatches() {
+        return false;
+    }
+
+    @Override
+    public CompletableFuture<Proposer.ReadPoint> confirmRead() {
+        return new CompletableFuture<>();
+    }
+
+    @Override
+    public int read(List<PendingRequest> reads, long timeMillis) {
+        return 0;
     }
 
     @Override
@@ -111,8 +129,8 @@ class PipelineTest implements Proposer.Log, Replication {
     }
 
     @Override
-    public long appliedSequence(String member) {
-        return 0;
+    public ReplicaState state() {
+        return ReplicaState.first(FeatureLevel.LATEST, 0, 0);
     }
 
     @Override

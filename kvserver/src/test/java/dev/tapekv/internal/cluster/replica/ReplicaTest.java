@@ -8,9 +8,17 @@ import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.entry.BatchCodec;
 import dev.tapekv.internal.cluster.entry.BatchFragment;
+import dev.tapekv.internal.cluster.entry.BatchId;
 import dev.tapekv.internal.cluster.entry.EntryHeader;
-import dev.tapekv.internal.cluster.entry.EntryHeader.TimeChange;
 import dev.tapekv.internal.cluster.entry.RaftPosition;
+import dev.tapekv.internal.cluster.entry.ReplicaState;
+import dev.tapekv.internal.cluster.entry.RoundHeader;
+import dev.tapekv.internal.cluster.entry.RoundHeader.TimeChange;
+import dev.tapekv.internal.cluster.execute.Broadcasts;
+import dev.tapekv.internal.cluster.execute.CommandRunner;
+import dev.tapekv.internal.cluster.format1.CommandHeader;
+import dev.tapekv.internal.cluster.lead.DiskRoom;
+import dev.tapekv.internal.cluster.lead.RoundBuilder;
 import dev.tapekv.internal.cluster.membership.BootstrapRulesTest;
 import dev.tapekv.internal.cluster.propose.Proposer;
 import dev.tapekv.internal.cluster.snapshot.SnapshotInstaller;
@@ -23,6 +31,7 @@ import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.server.Replication;
 import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.support.StoreOptions;
@@ -56,7 +65,7 @@ class ReplicaTest {
     @ValueSource(longs = {1, 2, 3})
     void eachBatchIsAppliedOnceWhateverIsRepeatedOrRestarted(long seed) {
         Random random = new Random(seed);
-        byte[] batch = BatchCodec.encode(Request.ofSlices(List.of(Slice.of("incr"), Slice.of("n"))), false);
+        byte[] batch = BatchCodec.encode(Request.ofSlices(List.of(Slice.of("incr"), Slice.of("n"))), 0, false);
         List<byte[]> log = new ArrayList<>();
         long[] sequences = {1, 1, 1};
         int[] offsets = new int[3];
@@ -65,9 +74,12 @@ class ReplicaTest {
             int length = Math.min(batch.length - offsets[member], 1 + random.nextInt(batch.length));
             Slice bytes = new Slice().wrap(batch, offsets[member], length);
             byte[] entry = entry(
-                    FeatureLevel.INITIAL,
                     FUTURE_MILLIS + i,
-                    new BatchFragment(MEMBERS.get(member), 1, sequences[member], batch.length, offsets[member], bytes));
+                    new BatchFragment(
+                            new BatchId(MEMBERS.get(member), 1, sequences[member]),
+                            batch.length,
+                            offsets[member],
+                            bytes));
             log.add(entry);
             if (random.nextInt(3) == 0) {
                 log.add(entry);
@@ -95,15 +107,20 @@ class ReplicaTest {
     void timeIsSetBackAlikeOnEveryMemberAndOnlyAfterTheChangeover() {
         long ahead = FUTURE_MILLIS + 365 * 86_400_000L;
         List<byte[]> log = new ArrayList<>();
-        append(log, FeatureLevel.INITIAL, FUTURE_MILLIS, "set expired v px 60000");
-        append(log, FeatureLevel.INITIAL, ahead, "set plain v");
-        append(log, FeatureLevel.INITIAL, FUTURE_MILLIS, "set stuck v px 500");
-        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, "set unconfirmed v px 500");
-        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, TimeChange.PREPARE, "set held v px 500");
-        int corrected = log.size();
-        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, TimeChange.SET_BACK, "set brief v px 500");
-        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, "set lasting v px 60000");
-        append(log, FeatureLevel.LATEST, FUTURE_MILLIS + 500, "set expired again nx");
+        try (Fed leader = new Fed(folder.resolve("leader"))) {
+            appendCommand(log, FUTURE_MILLIS, "set expired v px 60000");
+            appendCommand(log, ahead, "set plain v");
+            appendCommand(log, FUTURE_MILLIS, "set stuck v px 500");
+            log.add(alone(TimeChange.NONE));
+            leader.lead(log, FUTURE_MILLIS, "set unconfirmed v px 500");
+            log.add(alone(TimeChange.PREPARE));
+            leader.lead(log, FUTURE_MILLIS, "set held v px 500");
+            log.add(alone(TimeChange.SET_BACK));
+            leader.lead(log, FUTURE_MILLIS, "set brief v px 500");
+            leader.lead(log, FUTURE_MILLIS, "set lasting v px 60000");
+            leader.lead(log, FUTURE_MILLIS + 500, "set expired again nx");
+        }
+        int corrected = 7;
 
         try (Fed steady = new Fed(folder.resolve("steady"))) {
             steady.feed(log.subList(0, corrected));
@@ -134,26 +151,68 @@ class ReplicaTest {
     @Test
     void aReplayDoesNotTakeItsTimeFromEntriesThatChangedNoKeyWhileTheClockWasAhead() throws IOException {
         List<byte[]> log = new ArrayList<>();
-        append(log, FeatureLevel.LATEST, FUTURE_MILLIS + 365 * 86_400_000L, "del absent");
-        append(log, FeatureLevel.LATEST, FUTURE_MILLIS, TimeChange.SET_BACK, "set lasting v px 60000");
         try (Fed fed = new Fed(folder)) {
-            fed.feed(log);
+            log.add(alone(TimeChange.NONE));
+            fed.lead(log, FUTURE_MILLIS + 365 * 86_400_000L, "del absent");
+            log.add(alone(TimeChange.SET_BACK));
+            fed.lead(log, FUTURE_MILLIS, "set lasting v px 60000");
         }
+
         Files.delete(folder.resolve(IndexCheckpoint.NAME));
         try (Fed replayed = new Fed(folder)) {
             assertThat(replayed.get("lasting")).isEqualTo("v");
         }
     }
 
-    private static void append(List<byte[]> log, FeatureLevel level, long millis, String command) {
-        append(log, level, millis, TimeChange.NONE, command);
+    @Test
+    void aRoundShowsNowhereUntilItIsAppliedAndOnlyOnWhatItWasExecutedOn() {
+        List<byte[]> log = new ArrayList<>(List.of(alone(TimeChange.NONE)));
+        try (Fed leader = new Fed(folder)) {
+            leader.lead(log, FUTURE_MILLIS, "set brief v px 500");
+            byte[] deposed = leader.execute(FUTURE_MILLIS + 1000, "set n 100");
+            assertThat(leader.get("n")).isNull();
+            assertThat(leader.get("brief"))
+                    .as("the round's time has not come either")
+                    .isEqualTo("v");
+
+            leader.lead(log, FUTURE_MILLIS, "incr n");
+            log.add(deposed);
+            appendCommand(log, FUTURE_MILLIS, "incr n");
+            leader.lead(log, FUTURE_MILLIS, "incr n");
+            assertThat(leader.get("n")).isEqualTo("2");
+        }
     }
 
-    private static void append(List<byte[]> log, FeatureLevel level, long millis, TimeChange change, String command) {
-        byte[] batch = BatchCodec.encode(
-                Request.ofSlices(Stream.of(command.split(" ")).map(Slice::of).toList()), false);
-        log.add(entry(
-                level, millis, change, new BatchFragment("a", 1, log.size() + 1, batch.length, 0, Slice.of(batch))));
+    @Test
+    void aMemberThatWroteSomethingElseBeforeTheChangeoverNotices() {
+        List<byte[]> log = new ArrayList<>();
+        List<byte[]> other = new ArrayList<>();
+        appendCommand(log, FUTURE_MILLIS, "set n 1");
+        appendCommand(other, FUTURE_MILLIS, "set n 2");
+        log.add(alone(TimeChange.NONE));
+        try (Fed leader = new Fed(folder.resolve("leader"));
+                Fed follower = new Fed(folder.resolve("follower"))) {
+            leader.lead(log, FUTURE_MILLIS, "set k v");
+            follower.feed(other);
+            assertThatThrownBy(() -> follower.feed(log)).hasMessageContaining("has written something else");
+        }
+    }
+
+    private static byte[] batchOf(String command) {
+        return BatchCodec.encode(
+                Request.ofSlices(Stream.of(command.split(" ")).map(Slice::of).toList()), 0, false);
+    }
+
+    private static void appendCommand(List<byte[]> log, long millis, String command) {
+        log.add(entry(millis, whole(new BatchId("a", 1, log.size() + 1), batchOf(command))));
+    }
+
+    private static BatchFragment whole(BatchId id, byte[] bytes) {
+        return BatchFragment.of(id, bytes, 0, bytes.length);
+    }
+
+    private static byte[] alone(TimeChange change) {
+        return new RoundHeader(FeatureLevel.LATEST, FUTURE_MILLIS, -1, 0, change).encode();
     }
 
     @ParameterizedTest
@@ -197,9 +256,9 @@ class ReplicaTest {
 
     @Test
     void theLevelNeverFallsAndAnUnknownOneStopsTheReplica() {
-        byte[] changeover = new EntryHeader(FeatureLevel.LATEST, 0, 0, 0, -1, 0, TimeChange.NONE).encode();
-        byte[] ofAnOlderLeader =
-                entry(FeatureLevel.INITIAL, FUTURE_MILLIS + 0, new BatchFragment("a", 1, 1, 0, 0, new Slice()));
+        byte[] changeover = alone(TimeChange.NONE);
+        byte[] ofAnOlderLeader = entry(FUTURE_MILLIS, whole(new BatchId("a", 1, 1), new byte[0]));
+
         byte[] unknown = {(byte) (FeatureLevel.LATEST.number() + 1)};
         try (Fed fed = new Fed(folder)) {
             assertThatThrownBy(() -> fed.feed(List.of(changeover, ofAnOlderLeader, unknown)))
@@ -213,12 +272,13 @@ class ReplicaTest {
         }
     }
 
-    private static byte[] entry(FeatureLevel level, long millis, BatchFragment fragment) {
-        return entry(level, millis, TimeChange.NONE, fragment);
+    private static byte[] entry(long millis, BatchFragment fragment) {
+        return entry(new CommandHeader(millis, Long.MAX_VALUE, 1 << 20, -1, 0), fragment);
     }
 
-    private static byte[] entry(FeatureLevel level, long millis, TimeChange change, BatchFragment fragment) {
-        byte[] header = new EntryHeader(level, millis, Long.MAX_VALUE, 1 << 20, -1, 0, change).encode();
+    private static byte[] entry(EntryHeader start, BatchFragment fragment) {
+        byte[] header = start.encode();
+
         byte[] rest = fragment.encode();
         return ByteBuffer.allocate(header.length + rest.length)
                 .put(header)
@@ -232,6 +292,7 @@ class ReplicaTest {
         final Proposer proposer;
         final Replica replica;
         final Server server = Server.bind(TestServer.tcpOnly());
+        CommandRunner commands;
 
         Fed(Path folder) {
             store = Store.open(folder, new StoreOptions().replica());
@@ -254,6 +315,35 @@ class ReplicaTest {
             }
         }
 
+        /** Catches up, and executes a command as the leader would. */
+        void lead(List<byte[]> log, long millis, String command) {
+            feed(log);
+            log.add(execute(millis, command));
+            feed(log);
+        }
+
+        byte[] execute(long millis, String command) {
+            ReplicaState base = replica.state();
+            byte[][] round = new byte[1][];
+            actor.executeAndWait(() -> {
+                try (WriteAccess access = store.write();
+                        RoundBuilder builder = new RoundBuilder(
+                                access,
+                                commands,
+                                new Broadcasts(),
+                                base,
+                                millis,
+                                new DiskRoom(1 << 30, 1 << 20),
+                                false)) {
+                    builder.addBatch(new BatchId("b", 1, base.sequenceOf("b") + 1), Slice.of(batchOf(command)));
+                    round[0] = builder.finish();
+                }
+            });
+            return entry(
+                    new RoundHeader(base.level(), millis, base.baseIndex(), base.checksum(), TimeChange.NONE),
+                    whole(new BatchId("", 1, 1), round[0]));
+        }
+
         Object get(String key) {
             try (RespClient client = RespClient.connect(server.port())) {
                 return client.call("GET", key);
@@ -267,7 +357,8 @@ class ReplicaTest {
 
         @Override
         public CommandForwarder attach(ServerContext environment) {
-            replica.attach(new Applier(environment, proposer));
+            commands = new CommandRunner(environment);
+            replica.attach(new Applier(environment, proposer, new Broadcasts()), (round, position) -> {});
             return CommandForwarder.LOCAL;
         }
 

@@ -1,4 +1,4 @@
-package dev.tapekv.internal.cluster.replica;
+package dev.tapekv.internal.cluster.lead;
 
 import dev.tapekv.internal.store.Store;
 import java.time.Instant;

@@ -1,4 +1,4 @@
-package dev.tapekv.internal.cluster.replica;
+package dev.tapekv.internal.cluster.lead;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.tapekv.internal.cluster.execute;
+package dev.tapekv.internal.cluster.format1;
 
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.DiskFullException;
@@ -6,7 +6,6 @@ import dev.tapekv.LimitExceededException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.NotInstalledException;
-import dev.tapekv.internal.cluster.entry.EntryHeader;
 import dev.tapekv.internal.cluster.entry.ReplicaState;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.compat.ReplicatedAccess;
@@ -26,30 +25,30 @@ import org.jspecify.annotations.Nullable;
  * The store as a replicated write sees it. A failure that other members need not share, such as a full disk or a damaged
  * record, is remembered even if the command catches it, because the entry must then not count as applied.
  */
-public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAccess {
+final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAccess {
     private static final long RECORD_OVERHEAD_BYTES = 48;
     private static final long LARGE_RECORD_BYTES = 256 << 10;
     private static final Slice NOTHING = new Slice();
 
     private final WriteAccess store;
-    private final EntryHeader header;
-    private final FeatureLevel level;
+    private final CommandHeader header;
+
     private final CRC32C checksum = new CRC32C();
     private final ByteBuffer numbers = ByteBuffer.allocate(2 * Long.BYTES);
     private long putBytes;
     private @Nullable Throwable fault;
 
-    public ReplicatedWriteAccess(WriteAccess store, EntryHeader header, ReplicaState before) {
+    ReplicatedWriteAccess(WriteAccess store, CommandHeader header, ReplicaState before) {
         this.store = store;
         this.header = header;
-        level = before.level();
+
         putBytes = before.putBytes();
         sum(NOTHING, before.checksum(), store.now());
     }
 
     @Override
     public FeatureLevel featureLevel() {
-        return level;
+        return FeatureLevel.INITIAL;
     }
 
     @Override
@@ -57,11 +56,11 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
         return header.heapBytes();
     }
 
-    public long putBytes() {
+    long putBytes() {
         return putBytes;
     }
 
-    public long checksum() {
+    long checksum() {
         return checksum.getValue();
     }
 
@@ -79,7 +78,7 @@ public final class ReplicatedWriteAccess implements WriteAccess, ReplicatedAcces
         }
     }
 
-    public void throwIfFaulted() {
+    void throwIfFaulted() {
         if (fault != null) {
             throw fault instanceof TapeKvException known ? known : new TapeKvException(fault.toString(), fault);
         }
