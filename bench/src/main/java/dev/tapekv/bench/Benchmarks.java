@@ -3,6 +3,7 @@ package dev.tapekv.bench;
 import dev.tapekv.bench.apps.AppsBenchmark;
 import dev.tapekv.bench.cluster.ClusterBenchmark;
 import dev.tapekv.bench.codecs.CodecsBenchmark;
+import dev.tapekv.bench.collections.CollectionsBenchmark;
 import dev.tapekv.bench.harness.Benchmark;
 import dev.tapekv.bench.http.HttpBenchmark;
 import dev.tapekv.bench.latency.LatencyBenchmark;
@@ -25,6 +26,7 @@ final class Benchmarks {
     private static List<Benchmark> all() {
         List<Benchmark> all = new ArrayList<>();
         all.add(new WireBenchmark());
+        all.add(new CollectionsBenchmark());
         all.add(new CodecsBenchmark());
         all.add(new MessagingBenchmark());
         all.add(new HttpBenchmark());

@@ -20,6 +20,7 @@ public record Peer(String name, String program, String signature, String install
     public static final Peer REDIS = fromCondaForge("Redis", "redis-server", "Redis", "redis-server");
     public static final Peer VALKEY_BENCHMARK =
             fromCondaForge("valkey-benchmark", "valkey-benchmark", "valkey-benchmark", "valkey-server");
+    public static final Peer KVROCKS = fromCondaForge("Kvrocks", "kvrocks", "kvrocks version", "kvrocks");
     public static final Peer ETCD = fromCondaForge("etcd", "etcd", "etcd Version", "etcd");
     public static final Peer WRK = new Peer("wrk", "wrk", "wrk", "apt-get install wrk");
 

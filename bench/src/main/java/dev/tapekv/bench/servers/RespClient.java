@@ -10,8 +10,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.StringJoiner;
 
-/** A plain blocking client for loading and checking a server, never for timing one. Strings stand for bytes. */
+/** A plain blocking client for loading and checking a server, and for timing single calls. Strings stand for bytes. */
 public final class RespClient implements AutoCloseable {
     /** The reply to a GET of a key that is not there. */
     public static final String NIL = "(nil)";
@@ -48,12 +49,19 @@ public final class RespClient implements AutoCloseable {
         out.write(frame.toString().getBytes(ISO_8859_1));
     }
 
-    /** The next status, number or string. An error reply throws. */
+    /** The next status, number or string, or those of an array with blanks between. An error reply throws. */
     public String reply() throws IOException {
         out.flush();
         String line = readLine();
         if (line.startsWith("+") || line.startsWith(":")) {
             return line.substring(1);
+        }
+        if (line.startsWith("*")) {
+            StringJoiner elements = new StringJoiner(" ");
+            for (int left = Integer.parseInt(line.substring(1)); left > 0; left--) {
+                elements.add(reply());
+            }
+            return elements.toString();
         }
         if (!line.startsWith("$")) {
             throw new IOException(server + " answered " + line);

@@ -7,6 +7,7 @@ import dev.tapekv.bench.harness.Folders;
 import dev.tapekv.bench.harness.Peer;
 import dev.tapekv.bench.harness.Run;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A running TapeKV, Valkey or Redis, with a folder of its own.
+ * A running TapeKV, Valkey, Redis or Kvrocks, with a folder of its own.
  *
  * @param httpPort 0 for the peers, which have none
  */
@@ -36,7 +37,10 @@ public record Server(String name, Child child, Path folder, int port, int httpPo
         for (Peer peer : peers) {
             Optional<Path> program = run.options().wantsContender(peer.name()) ? run.find(peer) : Optional.empty();
             if (program.isPresent()) {
-                servers.add(startPeer(run, peer.name(), program.get(), durability));
+                servers.add(
+                        peer.equals(Peer.KVROCKS)
+                                ? startKvrocks(run, program.get(), durability)
+                                : startPeer(run, peer.name(), program.get(), durability));
             }
         }
         return servers;
@@ -83,6 +87,22 @@ public record Server(String name, Child child, Path folder, int port, int httpPo
         command.addAll(List.of("--bind", Run.LOOPBACK, "--port", Integer.toString(port)));
         command.addAll(List.of("--appendonly", "yes", "--appendfsync", durability.word(), "--save", ""));
         return new Server(name, run.start(name, Cores.SERVER, command), folder, port, 0).whenReady();
+    }
+
+    /** With one worker, for its one core. Unless every write is forced, it leaves its log to the system. */
+    private static Server startKvrocks(Run run, Path program, Durability durability) throws Exception {
+        String name = Peer.KVROCKS.name();
+        int port = run.freePort();
+        Path folder = run.newFolder(name);
+        List<String> settings = List.of(
+                "bind " + Run.LOOPBACK,
+                "port " + port,
+                "dir \"" + folder + "\"",
+                "workers 1",
+                "rocksdb.write_options.sync " + (durability == Durability.ALWAYS ? "yes" : "no"));
+        Path file = Files.write(folder.resolve("kvrocks.conf"), settings);
+        Child child = run.start(name, Cores.SERVER, List.of(program.toString(), "-c", file.toString()));
+        return new Server(name, child, folder, port, 0).whenReady();
     }
 
     @Override

@@ -25,7 +25,7 @@ public final class ValkeyBenchmark {
         program = run.require(Peer.VALKEY_BENCHMARK);
     }
 
-    /** Sends {@code requests} GETs or SETs of uniformly random keys, and returns how many were answered a second. */
+    /** Sends {@code requests} commands on uniformly random keys or members, and returns how many were answered a second. */
     public double measure(Server server, String command, int pipeline, KeySpace keys, long requests)
             throws IOException, InterruptedException {
         String flags = "-t " + command + " -r " + keys.keyCount() + " -c " + CONNECTIONS + " -P " + pipeline;
