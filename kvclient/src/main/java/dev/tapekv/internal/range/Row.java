@@ -16,11 +16,32 @@ import org.jspecify.annotations.Nullable;
  * @param loadedValue null if it was not asked for, or is too long for its page; only a row with it is shown as an item
  * @param expiresAtMillis 0 for never
  * @param type the media type, empty for none
+ * @param collection null for a string
  */
 @SuppressWarnings("ArrayRecordComponent") // Carried, never compared.
 public record Row(
-        byte[] key, byte @Nullable [] loadedValue, int valueLength, long version, long expiresAtMillis, String type)
+        byte[] key,
+        byte @Nullable [] loadedValue,
+        int valueLength,
+        long version,
+        long expiresAtMillis,
+        String type,
+        @Nullable Collection collection)
         implements Item {
+    /** What a key holds in place of a value. Its type is as {@code TYPE} gives it. */
+    public record Collection(String type, long elements) {}
+
+    /** The row of a string. */
+    public Row(
+            byte[] key,
+            byte @Nullable [] loadedValue,
+            int valueLength,
+            long version,
+            long expiresAtMillis,
+            String type) {
+        this(key, loadedValue, valueLength, version, expiresAtMillis, type, null);
+    }
+
     public static Row ofKey(byte[] key) {
         return new Row(key, null, 0, 0, 0, "");
     }

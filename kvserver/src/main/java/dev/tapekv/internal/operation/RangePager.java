@@ -8,7 +8,9 @@ import dev.tapekv.internal.range.RangeQuery.Content;
 import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.types.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +77,10 @@ public final class RangePager {
                 entry.valueLength(),
                 entry.version(),
                 entry.expiresAtMillis(),
-                mediaType.length() == 0 ? "" : mediaType.toString());
+                mediaType.length() == 0 ? "" : mediaType.toString(),
+                entry.type() == ValueType.STRING
+                        ? null
+                        : new Row.Collection(entry.type().redisName(), Keys.elementsOf(entry)));
     }
 
     private boolean addKey(Slice key) {

@@ -37,11 +37,17 @@ public final class Element {
     }
 
     public byte[] toBytes() {
+        return firstBytes(length);
+    }
+
+    /** A copy of at most so many. */
+    public byte[] firstBytes(int maxCount) {
+        byte[] bytes = new byte[Math.min(length, maxCount)];
         if (large == null) {
-            return small.toBytes();
+            System.arraycopy(small.array(), small.offset(), bytes, 0, bytes.length);
+        } else {
+            large.copyValue(offset, bytes, 0, bytes.length);
         }
-        byte[] bytes = new byte[length];
-        large.copyValue(offset, bytes, 0, length);
         return bytes;
     }
 

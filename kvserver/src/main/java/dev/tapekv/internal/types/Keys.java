@@ -97,11 +97,13 @@ public final class Keys {
 
     /** Of a collection; 0 if the key is absent, or holds another type. */
     public long countElements(Slice key, ValueType type) {
-        if (!findAny(key) || entry.type() != type) {
-            return 0;
-        }
+        return findAny(key) && entry.type() == type ? elementsOf(entry) : 0;
+    }
+
+    /** How many elements the record of a collection counts. */
+    public static long elementsOf(Entry collection) {
         PackedElements header = new PackedElements();
-        header.load(entry.value());
+        header.load(collection.value());
         return header.count();
     }
 

@@ -35,6 +35,11 @@ public final class MemberValue {
         return large != null ? Slice.of(large.copyValue()) : value;
     }
 
+    /** For reading only the start of one that may be large. */
+    public Element asElement() {
+        return large != null ? new Element().of(large, 0, large.valueLength()) : new Element().of(value);
+    }
+
     /** A large one is streamed. */
     public void writeValue(Reply reply) {
         if (large != null) {

@@ -73,6 +73,9 @@ final class KeyRoutes {
             write(exchange, ttlMillis == 0 ? put.withExpiryAt(expiresAtMillis) : put.withTtl(ttlMillis), outcome -> {
                 // If the expiry has passed, the version is 0, whose tag matches nothing.
                 exchange.setHeader(Headers.ETAG, EntityTags.of(outcome.version()));
+                if (outcome.expiresAtMillis() != 0) {
+                    exchange.setHeader(EXPIRES_AT, Long.toString(outcome.expiresAtMillis()));
+                }
                 exchange.respond(outcome.existed() ? 204 : 201);
             });
         });
@@ -242,7 +245,7 @@ final class KeyRoutes {
         return mediaType;
     }
 
-    private static Problem noSuchKey() {
+    static Problem noSuchKey() {
         return new Problem(404, "there is no such key");
     }
 

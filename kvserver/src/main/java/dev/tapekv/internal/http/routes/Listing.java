@@ -161,7 +161,7 @@ final class Listing {
         largeValueBytes = 0;
         damaged += page.more() ? page.damagedSkipped() : Math.max(0, page.damagedSkipped() - access.unreadableKeys(0));
         for (Row row : page.rows()) {
-            if (withValues && row.loadedValue() == null) {
+            if (withValues && row.loadedValue() == null && row.collection() == null) {
                 largeValueBytes = row.valueLength();
                 return startingAt(unread, row.key());
             }
@@ -192,17 +192,7 @@ final class Listing {
     private void writePage(JsonGenerator json) throws IOException {
         json.writeArrayFieldStart("entries");
         for (Row row : rows) {
-            json.writeStartObject();
-            Json.writeBytesField(json, "key", row.key());
-            if (withValues) {
-                Json.writeBytesField(json, "value", row.value());
-            }
-            if (withDetails) {
-                json.writeNumberField("size", row.valueLength());
-                json.writeStringField("etag", EntityTags.of(row.version()));
-                JsonEntry.writeAttributes(json, row.expiresAtMillis(), row.type());
-            }
-            json.writeEndObject();
+            writeRow(json, row);
         }
         json.writeEndArray();
         if (cursor != null) {
@@ -214,5 +204,26 @@ final class Listing {
         if (damaged > 0) {
             json.writeNumberField("damaged", damaged);
         }
+    }
+
+    private void writeRow(JsonGenerator json, Row row) throws IOException {
+        Row.Collection collection = row.collection();
+        json.writeStartObject();
+        Json.writeBytesField(json, "key", row.key());
+        if (collection != null && (withValues || withDetails)) {
+            json.writeStringField("type", collection.type());
+        } else if (withValues) {
+            Json.writeBytesField(json, "value", row.value());
+        }
+        if (withDetails) {
+            if (collection == null) {
+                json.writeNumberField("size", row.valueLength());
+            } else {
+                json.writeNumberField("length", collection.elements());
+            }
+            json.writeStringField("etag", EntityTags.of(row.version()));
+            JsonEntry.writeAttributes(json, row.expiresAtMillis(), row.type());
+        }
+        json.writeEndObject();
     }
 }
