@@ -3,10 +3,12 @@ package dev.tapekv.internal.command;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.CommandForwarder.Verdict;
 import dev.tapekv.internal.command.WaitQueue.Place;
+import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockedClients {
     private static final int HEAP_BYTES_PER_KEY = 512;
-    private static final String REPLACED = "TRYAGAIN this member fell behind the cluster while the command waited";
+    private static final String REPLACED = "TRYAGAIN this member is taking over another's copy of the data";
 
     private final ServerContext server;
     private final CommandForwarder forwarder;
@@ -39,6 +42,7 @@ final class BlockedClients {
     private final Keys probe = new Keys();
     private final Map<WaitQueue.Name, WaitQueue> queues = new HashMap<>();
     private final Queue<WaitQueue> ready = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean serveScheduled = new AtomicBoolean();
     private long arrivals;
 
     BlockedClients(ServerContext server, CommandForwarder forwarder, Executor actor) {
@@ -91,6 +95,8 @@ final class BlockedClients {
                     pause.fail(failure);
                 }
             });
+        } catch (StoreClosedException beingReplaced) {
+            fail(session, new CommandException(REPLACED));
         } catch (RuntimeException | OutOfMemoryError e) {
             fail(session, e);
         }
@@ -185,8 +191,15 @@ final class BlockedClients {
     private void markReady(WaitQueue queue) {
         if (queue.ready.compareAndSet(false, true)) {
             ready.add(queue);
-            actor.execute(this::serve);
+            if (serveScheduled.compareAndSet(false, true)) {
+                actor.execute(this::serveAsScheduled);
+            }
         }
+    }
+
+    private void serveAsScheduled() {
+        serveScheduled.set(false);
+        serve();
     }
 
     private void serve(WaitQueue queue) {
