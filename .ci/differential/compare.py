@@ -16,10 +16,11 @@ import time
 import families
 from arguments import encode
 from generate import Generator
-from replies import flat
+from replies import flat, text
 
 CONNECTIONS = 3
 DATABASES = 16
+ENCODINGS_OF_PARTS = (b"hashtable", b"skiplist", b"quicklist")
 MAX_REPORTED = 10
 ELECTION_STATUS = 75
 
@@ -150,7 +151,8 @@ class Comparison:
 
     def check(self, command, ours, theirs):
         stop_at_election(ours)
-        self.tally["errors"] += theirs[0] == b"-"
+        self.tally["errors"] += theirs[0] == b"-" and not theirs[1].startswith(b"WRONGTYPE")
+        self.tally["collections found in parts"] += ours[0] == b"$" and text(ours) in ENCODINGS_OF_PARTS
         if ours != theirs and not self.agree(command, ours, theirs):
             self.report(f"{[part[:60] for part in command]!s:.600}\n  TapeKV: {ours!s:.300}\n  Valkey: {theirs!s:.300}")
 
@@ -188,8 +190,11 @@ def compare(options, server, protocol):
     while sent < options.commands and comparison.differences < MAX_REPORTED:
         connection = generator.random.randrange(CONNECTIONS)
         commands = generator.batch()
-        comparison.run(connection, commands)
+        replies = comparison.run(connection, commands)
         sent += len(commands)
+        for command, (kind, content) in zip(commands, replies):  # Or most keys would end up with another type for good.
+            if kind == b"-" and content.startswith(b"WRONGTYPE") and generator.g.chance(0.15):
+                comparison.run(connection, [["del", *command[1:3]]])
         roll = generator.random.random()
         if roll < 0.005:
             comparison.check_contents(connection)

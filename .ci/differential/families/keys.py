@@ -41,7 +41,7 @@ def commands(g):
 
 
 def contents(key):
-    return [["pexpiretime", key]]
+    return [["pexpiretime", key], ["object", "encoding", key]]
 
 
 def same_expiry(comparison, command, ours, theirs):

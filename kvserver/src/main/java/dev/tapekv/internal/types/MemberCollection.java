@@ -4,6 +4,7 @@ import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.format.ValueType;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,9 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
     static final int MEMBER_TAG = 'm';
     static final int TAG_END = PartKey.ID_BYTES + 1;
     static final int MEMBER_OFFSET = TAG_END + Integer.BYTES;
+
+    /** A cursor past all checksums. A scan gives the members that can be read first, and then the error. */
+    private static final long MET_DAMAGE = 1L << Integer.SIZE;
 
     private static final int ABSENT = -1;
     private static final int MAX_SCAN_MEMBERS = 4096;
@@ -139,6 +143,9 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
             }
             return new ScanPage(page, 0);
         }
+        if (cursor == MET_DAMAGE) {
+            throw CollectionHeader.missingPart();
+        }
         long wanted = Math.min(count, MAX_SCAN_MEMBERS);
         Slice from = addInt(header.partKey().addByte(MEMBER_TAG), (int) cursor)
                 .slice()
@@ -159,7 +166,23 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
                 throw new LimitExceededException("too many members have one checksum to fit in a page of a scan");
             }
         }
-        return new ScanPage(page, 0);
+        return new ScanPage(page, lacksParts(MEMBER_TAG) ? MET_DAMAGE : 0);
+    }
+
+    /** After reading the tree: whether it lacks some parts, because their records are too damaged to name them. */
+    private boolean lacksParts(int tag) {
+        if (keys.reader().unreadableKeys(Spaces.PARTS) == 0) {
+            return false;
+        }
+        Slice from = header.partKey().addByte(tag).slice().copy();
+        return keys.reader().count(from, header.partKey().addByte(tag + 1).slice()) != size();
+    }
+
+    /** After reading the tree. Without one of its parts, a collection's ranks would be wrong. */
+    final void checkRanks() {
+        if (lacksParts(orderTag())) {
+            throw CollectionHeader.missingPart();
+        }
     }
 
     /** What the elements take on disk and in the indexes, judged from a few of them. */

@@ -21,6 +21,7 @@ public final class MemberCursor {
     private final Slice member = new Slice();
     private final MemberValue value = new MemberValue();
     private long left;
+    private boolean checked;
 
     /** In a packed collection: how many members have been passed, and the rank and offset of the last one shown. */
     private long passed;
@@ -56,6 +57,10 @@ public final class MemberCursor {
         if (parts == null) {
             nextPacked();
         } else if (parts.next()) {
+            if (!checked) {
+                checked = true;
+                collection.checkRanks();
+            }
             Slice key = parts.key();
             int start = collection.orderTag() == MEMBER_TAG ? MEMBER_OFFSET : TAG_END + Long.BYTES;
             member.wrap(key.array(), key.offset() + start, key.length() - start);

@@ -123,7 +123,9 @@ public final class SortedSetValue extends MemberCollection {
         if (!header.isPacked()) {
             keys.work().spend(PartCursor.SEEK_WORK_BYTES);
             Slice from = new PartKey().of(header.partsId()).addByte(SCORE_TAG).slice();
-            return keys.reader().count(from, scoreKey(score, member));
+            long count = keys.reader().count(from, scoreKey(score, member));
+            checkRanks();
+            return count;
         }
         long count = 0;
         for (int at = PackedElements.FIRST; isBefore(at, score, member); at = skipPacked(at, 1)) {
