@@ -65,6 +65,9 @@ final class ServeCommand implements Callable<Integer> {
     Path plugins;
 
     @Mixin
+    ScriptOptions scripts;
+
+    @Mixin
     ListenOptions listen;
 
     @Mixin
@@ -86,7 +89,7 @@ final class ServeCommand implements Callable<Integer> {
                         .forEach(ServerLog::warn);
             }
             try (Server server = Server.bind(
-                            listen.toServerOptions(command, identity).procedures(procedures(command)));
+                            listen.toServerOptions(command, identity).procedures(procedures(command)).scripts(scripts.toLimits(command)));
                     Store store = cluster == null
                             ? Store.open(data, storeOptions)
                             : Member.openStore(cluster, storeOptions)) {

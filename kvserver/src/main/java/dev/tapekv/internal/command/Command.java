@@ -112,7 +112,7 @@ public record Command(
         return traits.contains(trait);
     }
 
-    boolean isQueueable() {
+    public boolean isQueueable() {
         return (usesStore() && !has(Trait.UNQUEUEABLE)) || has(Trait.QUEUEABLE);
     }
 

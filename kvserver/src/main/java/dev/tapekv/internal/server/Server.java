@@ -1,5 +1,6 @@
 package dev.tapekv.internal.server;
 
+import dev.tapekv.internal.script.ScriptCommands;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.command.Activity;
 import dev.tapekv.internal.command.CommandForwarder;
@@ -138,6 +139,7 @@ public final class Server implements AutoCloseable {
         ProcedureRunner procedures = new ProcedureRunner(options.procedures, context.backend());
         closers.push(procedures::close);
         ProcedureCommands.addTo(commands, procedures);
+        addScripts(context, actor);
         CommandForwarder forwarder = replication == null ? CommandForwarder.LOCAL : replication.attach(context);
         RespServer resp = new RespServer(tcpSocket, options.tls, options.limits, actor, context, forwarder);
         resp.start();
@@ -146,6 +148,17 @@ public final class Server implements AutoCloseable {
         Ports.release(httpReservation);
         if (httpPort != ServerOptions.OFF) {
             serveHttp(backend, procedures, () -> actor.store().stats().failed());
+        }
+    }
+
+    private void addScripts(ServerContext context, StoreActor actor) {
+        try {
+            ScriptCommands scripts = ScriptCommands.addTo(context, options.scripts);
+            closers.push(() -> actor.execute(scripts::close));
+        } catch (LinkageError e) {
+            throw new StartupException(
+                    "scripts need party.iroiro.luajava:lua51 and its natives on the class path, and a temporary folder"
+                            + " (java.io.tmpdir) from which those can be loaded: " + e, e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tapekv.internal.server;
 
+import dev.tapekv.internal.script.ScriptLimits;
 import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.procedure.Procedures;
@@ -27,6 +28,15 @@ public final class ServerOptions {
     SSLContext tls;
 
     Procedures procedures = Procedures.NONE;
+
+    @Nullable
+    ScriptLimits scripts;
+
+    /** Null, as at first, refuses the scripts that clients send. */
+    public ServerOptions scripts(@Nullable ScriptLimits limits) {
+        scripts = limits;
+        return this;
+    }
 
     public ServerOptions procedures(Procedures installed) {
         procedures = installed;
