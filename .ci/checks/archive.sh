@@ -21,7 +21,7 @@ openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -ke
 
 start() {
     : >out
-    JAVA_OPTS=-Xmx128m ./tapekv serve --port 0 --http-port 0 --password-file password \
+    JAVA_OPTS=-Xmx128m ./tapekv serve --scripts --port 0 --http-port 0 --password-file password \
         --tls-cert cert.pem --tls-key key.pem >out &
     server=$!
     until grep -q 'is ready' out; do
@@ -49,6 +49,7 @@ while read -r file; do
     REDISCLI_AUTH=$(cat password) redis-cli -p "$port" --tls --cacert cert.pem --raw get "$file" |
         head -c -1 | cmp - "$jdk/$file"
 done <files
+[ "$(REDISCLI_AUTH=$(cat password) redis-cli -p "$port" --tls --cacert cert.pem eval 'return _VERSION' 0)" = 'Lua 5.1' ]
 kill "$server"
 wait "$server"
 server=

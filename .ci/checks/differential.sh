@@ -16,6 +16,9 @@ valkey-server --version
 compare() { python3 -B .ci/differential/compare.py --valkey "$work/valkey" --seed "${SEED:-1}" "$@"; }
 compare --serve "./tapekv serve --data '$work/data' --port 0 --http-port 0" --commands "${COMMANDS:-100000}"
 
+start_server --scripts
+python3 -B .ci/differential/scripts.py "$port" "$work/valkey" "${SEED:-1}"
+
 # A member of a cluster runs commands by another path, and takes a few milliseconds over each pipeline.
 TCP_PORT=17701 HTTP_PORT=17711 RAFT_PORT=17721 scripts/local-cluster.sh "$work/cluster" >"$work/cluster.log" &
 started+=($!)
