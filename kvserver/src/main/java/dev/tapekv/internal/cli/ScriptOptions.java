@@ -8,7 +8,9 @@ import picocli.CommandLine.ParameterException;
 
 /** Whether {@code serve} runs Lua scripts, and within which limits. */
 final class ScriptOptions {
-    @Option(names = "--scripts", description = "Run the Lua scripts that clients send, as locks and job queues for Redis need.")
+    @Option(
+            names = "--scripts",
+            description = "Run the Lua scripts that clients send, as locks and job queues for Redis need.")
     boolean enabled;
 
     @Option(

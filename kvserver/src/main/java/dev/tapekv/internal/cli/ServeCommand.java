@@ -88,8 +88,9 @@ final class ServeCommand implements Callable<Integer> {
                 PemFiles.dateWarnings(identity, members == null ? null : members.authority(), Instant.now())
                         .forEach(ServerLog::warn);
             }
-            try (Server server = Server.bind(
-                            listen.toServerOptions(command, identity).procedures(procedures(command)).scripts(scripts.toLimits(command)));
+            try (Server server = Server.bind(listen.toServerOptions(command, identity)
+                            .procedures(procedures(command))
+                            .scripts(scripts.toLimits(command)));
                     Store store = cluster == null
                             ? Store.open(data, storeOptions)
                             : Member.openStore(cluster, storeOptions)) {

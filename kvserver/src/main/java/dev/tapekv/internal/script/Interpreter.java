@@ -19,8 +19,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import party.iroiro.luajava.Lua;
-import party.iroiro.luajava.lua51.Lua51Natives;
 import party.iroiro.luajava.lua51.Lua51;
+import party.iroiro.luajava.lua51.Lua51Natives;
 
 /** One Lua state: its sandbox, and the scripts that have been compiled in it. It can be replaced between any two runs. */
 final class Interpreter implements AutoCloseable {

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Runs the commands of a script. Their replies are written as RESP, like any others, so that a command need know nothing of
  * Lua. All of the heap that they take counts against the server's budget.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is allocated here, whole.
 final class NestedCommands implements MemoryQuota {
     private static final int KEPT_BUFFER_BYTES = 16 << 10;
 

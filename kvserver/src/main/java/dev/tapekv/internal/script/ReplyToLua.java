@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import party.iroiro.luajava.lua51.Lua51Natives;
 
 /** Turns a command's reply into the Lua value that Redis gives a script for it. */
+@SuppressWarnings("ByteBufferBackingArray") // NestedCommands allocates each buffer whole.
 final class ReplyToLua {
     private static final int FORMAT_BYTES = "txt".length();
 

@@ -64,7 +64,8 @@ record Script(String sha, Slice source, Slice code, boolean readOnly) {
     private static boolean declaresNoWrites(String shebang) {
         List<String> words = List.of(shebang.strip().split("\\s+", -1));
         if (!words.get(0).equals("#!lua")) {
-            throw new CommandException("ERR Could not find scripting engine '" + excerpt(words.get(0).substring(2)) + "'");
+            throw new CommandException("ERR Could not find scripting engine '"
+                    + excerpt(words.get(0).substring(2)) + "'");
         }
         boolean noWrites = false;
         for (String option : words.subList(1, words.size())) {

@@ -82,7 +82,8 @@ public final class ScriptCommands implements AutoCloseable {
                 .add("SHOW sha", 3, call -> call.reply().bulk(named(call.arg(2)).source()))
                 .add("FLUSH [SYNC | ASYNC]", -2, this::flush)
                 .add("KILL", 2, call -> call.reply().error("NOTBUSY No scripts in execution right now."));
-        server.commands().add(ORDERED_KEYS, "script", -2, WRITE, Keys.NONE, ifEnabled((call, unused) -> script.run(call)));
+        server.commands()
+                .add(ORDERED_KEYS, "script", -2, WRITE, Keys.NONE, ifEnabled((call, unused) -> script.run(call)));
         if (runner != null) {
             cluster.onBroadcast(this::onBroadcast);
         }

@@ -52,7 +52,8 @@ final class ScriptRunner {
         try {
             commands.start(call, readOnly);
             guard.start();
-            freshInterpreter().run(script, call.request(), keyCount, call.session().reply());
+            freshInterpreter()
+                    .run(script, call.request(), keyCount, call.session().reply());
             guard.throwIfStopped();
         } finally {
             call.session().setDatabase(database); // A script's SELECT ends with it.

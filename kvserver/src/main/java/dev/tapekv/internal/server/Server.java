@@ -1,6 +1,5 @@
 package dev.tapekv.internal.server;
 
-import dev.tapekv.internal.script.ScriptCommands;
 import dev.tapekv.internal.actor.StoreActor;
 import dev.tapekv.internal.command.Activity;
 import dev.tapekv.internal.command.CommandForwarder;
@@ -18,6 +17,7 @@ import dev.tapekv.internal.procedure.ProcedureCommands;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import dev.tapekv.internal.pubsub.Broker;
 import dev.tapekv.internal.resp.RespServer;
+import dev.tapekv.internal.script.ScriptCommands;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -158,7 +158,8 @@ public final class Server implements AutoCloseable {
         } catch (LinkageError e) {
             throw new StartupException(
                     "scripts need party.iroiro.luajava:lua51 and its natives on the class path, and a temporary folder"
-                            + " (java.io.tmpdir) from which those can be loaded: " + e, e);
+                            + " (java.io.tmpdir) from which those can be loaded: " + e,
+                    e);
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.tapekv.internal.server;
 
-import dev.tapekv.internal.script.ScriptLimits;
 import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.resp.ConnectionLimits;
+import dev.tapekv.internal.script.ScriptLimits;
 import java.net.InetAddress;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;

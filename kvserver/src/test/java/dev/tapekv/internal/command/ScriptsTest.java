@@ -134,9 +134,26 @@ class ScriptsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "java", "io", "debug", "package", "require", "dofile", "loadfile", "getfenv", "setfenv", "newproxy",
-                "print", "__jthrowable__", "os.execute", "os.getenv", "string.dump", "('').dump", "getmetatable('')",
-                "getmetatable(_G)", "loadstring('\\27LuaQ')", "loadstring('return java')()"
+                "java",
+                "io",
+                "debug",
+                "package",
+                "require",
+                "dofile",
+                "loadfile",
+                "getfenv",
+                "setfenv",
+                "newproxy",
+                "print",
+                "__jthrowable__",
+                "os.execute",
+                "os.getenv",
+                "string.dump",
+                "('').dump",
+                "getmetatable('')",
+                "getmetatable(_G)",
+                "loadstring('\\27LuaQ')",
+                "loadstring('return java')()"
             })
     void nothingLeadsOutOfTheSandbox(String expression) {
         assertThat(eval("local ok, found = pcall(function() return " + expression + " end) return ok and found and 1"))
@@ -172,7 +189,8 @@ class ScriptsTest {
 
     @Test
     void selectEndsWithTheScript() {
-        assertThat(eval("redis.call('select', 3) return redis.call('set', 'k', 'v')")).isEqualTo("+OK");
+        assertThat(eval("redis.call('select', 3) return redis.call('set', 'k', 'v')"))
+                .isEqualTo("+OK");
         Conversation.check(client, """
                 GET k -> null
                 SELECT 3 -> +OK
