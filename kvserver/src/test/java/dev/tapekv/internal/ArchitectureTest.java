@@ -31,7 +31,7 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of("""
             disk
             store.format store.support store.log store.order store.index store.space store.access
-            store.maintenance store.recovery store.backup store.repair store
+            store.cleaner store.maintenance store.recovery store.backup store.repair store
             config memory metrics json compat protocol pubsub types operation
             command command.keys command.strings command.pubsub command.admin command.tape
             procedure actor resp
@@ -75,7 +75,7 @@ class ArchitectureTest {
 
     @Test
     void outsidersUseTheStoresFrontDoor() {
-        String inside = INTERNAL + "store\\.(format|support|log|order|index|space|maintenance|recovery)\\..*";
+        String inside = INTERNAL + "store\\.(format|support|log|order|index|space|cleaner|maintenance|recovery)\\..*";
         String frontDoor =
                 ".*\\.(Slice|Spaces|PartKey|ValueType|DeleteCause|Entry|PinnedValue|PrefetchKeys|OrderNotReadyException|StoreOptions|PeriodicTask)(\\$.*)?";
         noClasses()

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Prints every damaged place, and the first harmed keys. There may be millions of those, so a file takes them all. */
 final class DamageReport implements DamageListener, AutoCloseable {
     private static final Map<Harm, Integer> MAX_PRINTED_KEYS =
-            Map.of(Harm.LOST, 1000, Harm.STALE, 1000, Harm.MAY_BE_STALE, 10);
+            Map.of(Harm.LOST, 1000, Harm.STALE, 1000, Harm.INCOMPLETE, 1000, Harm.MAY_BE_STALE, 10);
 
     private final Stdio stdio;
     private final Path folder;
@@ -46,26 +46,30 @@ final class DamageReport implements DamageListener, AutoCloseable {
     }
 
     @Override
-    public void harmedKey(byte[] key, Harm harm) {
+    public void harmedKey(int database, byte[] key, Harm harm) {
         String label = harm.name().toLowerCase(Locale.ROOT);
         if (counts.merge(harm, 1L, Long::sum) <= MAX_PRINTED_KEYS.getOrDefault(harm, 0)) {
-            print(label.replace('_', ' ') + ": " + KeyText.quote(key));
+            print(label.replace('_', ' ') + ": " + KeyText.quote(key)
+                    + (database == 0 ? "" : " in database " + database));
         }
         if (listFile != null) {
             try {
-                addToList(listFile, key, label);
+                addToList(listFile, database, key, label);
             } catch (IOException e) {
                 throw new UncheckedIOException("cannot write " + listFile + ": " + e.getMessage(), e);
             }
         }
     }
 
-    private void addToList(Path file, byte[] key, String label) throws IOException {
+    private void addToList(Path file, int database, byte[] key, String label) throws IOException {
         if (list == null) {
             list = Json.FACTORY.createGenerator(Files.newOutputStream(file)).setRootValueSeparator(null);
         }
         list.writeStartObject();
         Json.writeBytesField(list, "key", key);
+        if (database != 0) {
+            list.writeNumberField("database", database);
+        }
         list.writeStringField("harm", label);
         list.writeEndObject();
         list.writeRaw('\n');
@@ -93,6 +97,10 @@ final class DamageReport implements DamageListener, AutoCloseable {
         }
         if (countOf(Harm.STALE) > 0) {
             print("Stale, with an older value in place of the lost one: " + counted(countOf(Harm.STALE), "key") + ".");
+        }
+        if (countOf(Harm.INCOMPLETE) > 0) {
+            print("Incomplete, with elements that are lost or stale: " + counted(countOf(Harm.INCOMPLETE), "key")
+                    + ".");
         }
         if (countOf(Harm.MAY_BE_STALE) > 0) {
             print("May be stale, if an unreadable part changed or deleted them: "

@@ -256,6 +256,11 @@ public final class Store implements AutoCloseable {
         parts.order.round();
     }
 
+    /** Takes one step of the cleaning that would follow once writes settle, so that a test can act in between. */
+    void stepCleaner() {
+        usingFiles(() -> parts.cleaner.step(true));
+    }
+
     /** Call it without an access open. */
     public Snapshot snapshot() {
         try (ReadAccess unused = read()) {

@@ -3,6 +3,7 @@ package dev.tapekv.internal.store;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.access.ExclusiveAccess;
 import dev.tapekv.internal.store.access.SharedAccess;
+import dev.tapekv.internal.store.cleaner.Cleaner;
 import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.KeyOrders;
@@ -12,7 +13,6 @@ import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.log.Syncer;
 import dev.tapekv.internal.store.maintenance.ClockCorrection;
-import dev.tapekv.internal.store.maintenance.Compactor;
 import dev.tapekv.internal.store.maintenance.Expirer;
 import dev.tapekv.internal.store.maintenance.Maintenance;
 import dev.tapekv.internal.store.maintenance.PartsSweeper;
@@ -45,13 +45,14 @@ final class StoreParts {
     final ExclusiveAccess writer;
     final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
     final PeriodicTask commitTask;
-    private final Compactor compactor;
+    final Cleaner cleaner;
     private final Expirer expirer;
     private final StoreClock clock;
     private final PeriodicTask orderTask;
     private final PeriodicTask sweepTask;
     private final PeriodicTask manifestTask;
     private final PeriodicTask maintenanceTask;
+    private final PeriodicTask cleanerTask;
     private final Disk disk;
     private final StoreOptions options;
 
@@ -71,24 +72,36 @@ final class StoreParts {
         this.options = options;
         failure = new FailureLatch(options.warnings());
         clock = new StoreClock(options.clock(), manifest.timeMillis(), manifest.lastVersion());
-        records = Recovery.run(disk, manifest, clock, options);
+        Recovery.Result recovered = Recovery.run(disk, manifest, clock, options);
+        records = recovered.records();
         Log log = records.log();
         try {
             budget = new DiskBudget(disk, records, options);
-            allocator = new SegmentAllocator(disk, log, budget, manifest.storeId(), options, this::wakeMaintenance);
+            allocator = new SegmentAllocator(disk, log, budget, manifest.storeId(), options, this::onRolled);
         } catch (IOException e) {
             releaseMemory();
             throw e;
         }
-        syncer = new Syncer(disk, lock, log, clock, failure, manifest);
+        syncer = new Syncer(disk, lock, log, clock, failure, recovered.manifest());
         reclaimer = new SegmentReclaimer(disk, budget, log.tail(), options.warnings());
-        compactor = new Compactor(records, allocator, budget, clock, failure, this::retire);
         expirer = new Expirer(records, clock);
 
         order = new KeyOrders(records, lock, options, this::wakeOrder);
         writer = new ExclusiveAccess(records, order, clock, allocator, failure, endWrite);
+        cleaner = new Cleaner(
+                disk,
+                manifest.storeId(),
+                options,
+                lock,
+                records,
+                writer,
+                allocator,
+                budget,
+                clock,
+                failure,
+                this::retire);
         correction = new ClockCorrection(lock, records, writer, allocator, clock, syncer, failure);
-        maintenance = new Maintenance(lock, records, writer, budget, compactor, expirer, correction, syncer, reclaimer);
+        maintenance = new Maintenance(lock, records, writer, budget, cleaner, expirer, correction, syncer, reclaimer);
         sweeper = new PartsSweeper(lock, records, writer);
         sweepTask = new PeriodicTask("tapekv-sweep", SECOND_NANOS / 4, sweeper::round, failure::fail);
         Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
@@ -98,6 +111,7 @@ final class StoreParts {
         manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure::fail);
         maintenanceTask =
                 new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure::fail);
+        cleanerTask = new PeriodicTask("tapekv-cleaner", SECOND_NANOS / 4, maintenance::clean, failure::fail);
         if (!options.isReplica()) {
             followClock();
         }
@@ -121,10 +135,11 @@ final class StoreParts {
 
     private void retire(Segment segment) {
         reclaimer.add(segment);
-        wakeMaintenance();
+        maintenanceTask.wake();
     }
 
-    private void wakeMaintenance() {
+    private void onRolled() {
+        cleanerTask.wake();
         maintenanceTask.wake();
     }
 
@@ -136,6 +151,7 @@ final class StoreParts {
         if (options.backgroundThreads()) {
             manifestTask.start();
             maintenanceTask.start();
+            cleanerTask.start();
             orderTask.start();
             sweepTask.start();
             if (options.syncAlways()) {
@@ -148,6 +164,8 @@ final class StoreParts {
         order.stop();
         orderTask.stop();
         sweepTask.stop();
+        cleaner.stop();
+        cleanerTask.stop();
         maintenanceTask.stop();
         manifestTask.stop();
         commitTask.stop();
@@ -158,20 +176,20 @@ final class StoreParts {
                 records.keyCount(),
                 records.expiringKeys(),
                 records.liveBytes(),
-                compactor.deadBytes(),
+                cleaner.deadBytes(),
                 budget.folderBytes(),
                 records.usedIndexes().stream().mapToLong(HashIndex::memoryBytes).sum(),
                 order.treeBytes(),
                 records.log().segmentCount(),
-                compactor.retiredSegments(),
-                compactor.movedBytes(),
-                expirer.expiredKeys() + compactor.expiredKeys(),
-                compactor.lostKeys(),
+                cleaner.retiredSegments(),
+                cleaner.movedBytes(),
+                expirer.expiredKeys(),
+                cleaner.lostKeys(),
                 syncer.forces(),
                 syncer.forceNanos(),
                 correction.corrections(),
                 clock.aheadMillis(),
-                compactor.isUnderWay(),
+                cleaner.isUnderWay(),
                 budget.isRefusingPuts(),
                 failure.hasFailed());
     }
@@ -181,7 +199,7 @@ final class StoreParts {
         writer.enterUnindexed();
         budget.wantSpare(false);
         budget.spare().adjust();
-        reclaimer.tidy(syncer.manifest().head());
+        reclaimer.tidy(syncer.durableCleanings());
         budget.allocated(-SegmentReclaimer.trim(disk, records.log().tail(), options.warnings()));
         if (described
                 && records.recordCount() == records.index(0).size()

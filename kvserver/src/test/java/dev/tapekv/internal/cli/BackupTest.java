@@ -42,7 +42,7 @@ class BackupTest {
 
     @BeforeEach
     void start() {
-        server = TestServer.start(temp.resolve("data"));
+        server = TestServer.start(temp.resolve("data"), new StoreOptions().historyBytes(0), TestServer.tcpOnly());
         client = server.connect();
         backup = temp.resolve("backups/today");
     }

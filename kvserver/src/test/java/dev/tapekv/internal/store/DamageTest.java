@@ -106,8 +106,8 @@ class DamageTest {
         Stores.flipBit(firstSegment(), Segment.HEADER_BYTES + RecordLayout.HEADER_BYTES, 0); // In the key.
         List<String> warnings = new ArrayList<>();
         try (Store store = Store.open(folder(), Stores.manual(SEGMENT_BYTES).onWarning(warnings::add))) {
-            for (int i = 0; i < 10_000; i++) {
-                put(store, "churn", "value" + i);
+            for (int i = 0; i < 2000; i++) {
+                put(store, "other" + i % 500, "value" + i % 500);
             }
             store.runMaintenance();
             assertThat(store.stats().damagedRecords()).isEqualTo(1);
@@ -124,7 +124,7 @@ class DamageTest {
         Files.delete(folder().resolve(IndexCheckpoint.NAME));
         try (Store store = open()) {
             assertThat(get(store, "victim")).isEqualTo("healed");
-            assertThat(store.stats().keys()).isEqualTo(502);
+            assertThat(store.stats().keys()).isEqualTo(501);
         }
     }
 

@@ -8,6 +8,7 @@ import dev.tapekv.internal.store.format.KeyHash;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.SegmentTable;
 import dev.tapekv.internal.store.repair.CheckResult;
 import dev.tapekv.internal.store.repair.DamageListener;
 import dev.tapekv.internal.store.repair.StoreChecker;
@@ -22,7 +23,8 @@ import java.util.TreeMap;
 final class FuzzedStore {
     static final long NOW_MILLIS = 1000;
     static final int SEGMENT_BYTES = 1024;
-    static final Manifest MANIFEST = new Manifest(0, 1, new KeyHash(0x1234_5678_9ABC_DEF1L, -77), 0, 0, 0, 0);
+    static final Manifest MANIFEST = new Manifest(
+            Manifest.FORMAT, 0, 1, new KeyHash(0x1234_5678_9ABC_DEF1L, -77), SegmentTable.chainFrom(0, 0), 0, 0, 0);
 
     private static final Map<String, byte[]> SOUND = soundFiles();
 

@@ -1,7 +1,6 @@
 package dev.tapekv.internal.store;
 
 import dev.tapekv.internal.store.format.Bytes;
-import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,12 +13,13 @@ public final class ManifestFuzzer {
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         Map<String, byte[]> files = FuzzedStore.sound();
         byte[] file = files.get(ManifestFile.NAME);
-        int crcOffset = Manifest.BYTES - Integer.BYTES;
-        System.arraycopy(file, ManifestFile.SLOT_STRIDE, file, 0, Manifest.BYTES);
+        int slotBytes = ManifestFile.read(MemoryFiles.diskWith(files)).bytes();
+        int crcOffset = slotBytes - Integer.BYTES;
+        System.arraycopy(file, ManifestFile.SLOT_STRIDE, file, 0, slotBytes);
         ByteBuffer slot = FuzzedStore.patch(file, crcOffset, input);
         slot.putInt(crcOffset, Bytes.crc(slot, crcOffset));
         if (input.length % 3 == 0) {
-            System.arraycopy(file, 0, file, ManifestFile.SLOT_STRIDE, Manifest.BYTES);
+            System.arraycopy(file, 0, file, ManifestFile.SLOT_STRIDE, slotBytes);
         }
         FuzzedStore.check(files);
     }

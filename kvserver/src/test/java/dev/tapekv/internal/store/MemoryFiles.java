@@ -34,11 +34,16 @@ final class MemoryFiles {
 
     static SimulatedDisk diskWith(Map<String, byte[]> files) throws IOException {
         SimulatedDisk disk = emptyDisk();
+        write(files, disk);
+        return disk;
+    }
+
+    static void write(Map<String, byte[]> files, Disk disk) throws IOException {
         for (Map.Entry<String, byte[]> named : files.entrySet()) {
             try (DiskFile file = disk.create(named.getKey())) {
                 file.write(0, ByteBuffer.wrap(named.getValue()));
+                file.force();
             }
         }
-        return disk;
     }
 }

@@ -3,12 +3,18 @@ package dev.tapekv.internal.store;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.DiskFullException;
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.disk.LocalDisk;
 import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.log.Manifest;
+import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.space.LogNotExtendedException;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,13 +27,17 @@ import java.util.TreeMap;
 /**
  * One store's life on a {@link SimulatedDisk}: many starts, each ended by a power cut or a kill at a random disk call.
  * Every start must find one of the states that the promise allows: after a kill, the one after the last write; after a
- * power cut, that after some write no earlier than the last one that was forced. With every third seed the clock also jumps a year ahead and back.
+ * power cut, that after some write no earlier than the last one that was forced. With every third seed the clock
+ * also jumps a year ahead and back, and every fourth begins with a store that the release left in format 1.
  */
 final class PowerCutSimulation {
     static final int CUTS = 25;
 
     private static final int SEGMENT_BYTES = 2048;
     private static final long YEAR_MILLIS = 365 * 86_400_000L;
+
+    private static final Map<String, byte[]> FORMAT_1 =
+            MemoryFiles.of(new LocalDisk(Path.of("src/test/resources/stores/format-1")));
 
     /** What the store was doing at each power cut, and how often it met trouble. */
     final Map<String, Integer> tally = new TreeMap<>();
@@ -54,25 +64,67 @@ final class PowerCutSimulation {
     private final Set<Stored> mayBeGone = new HashSet<>();
 
     private String activity = "";
+    private boolean upgrading;
 
-    PowerCutSimulation(long seed, SimulatedDisk.Force ignoredForce) {
+    PowerCutSimulation(long seed, SimulatedDisk.Force ignoredForce) throws IOException {
         random = new Random(seed * 0x9E37_79B9_7F4A_7C15L);
         disk = new SimulatedDisk(random);
-        disk.ignoredForce = ignoredForce;
         clockJumps = seed % 3 == 0;
         if (random.nextInt(4) == 0) {
             disk.capacityBytes = 24_000L + random.nextInt(16_000);
         }
         options = Stores.manual(SEGMENT_BYTES).clock(() -> wallMillis).hashSeed(seed);
         options.nanoClock(() -> wallMillis * 1000); // So slow that writes pour in, and spare segments come into play.
-        writes = new RandomWrites(random, 10 + random.nextInt(60), 2 * SEGMENT_BYTES);
+        writes = new RandomWrites(random, 10 + random.nextInt(60), 2 * SEGMENT_BYTES).withParts();
+        options.historyBytes(random.nextBoolean() ? 0 : SEGMENT_BYTES);
+        if (seed % 4 == 0) {
+            startInFormat1();
+        }
+        disk.ignoredForce = ignoredForce;
+    }
+
+    /** As a clean close left it, or a kill, before or after the last writes had reached the manifest. */
+    private void startInFormat1() throws IOException {
+        Map<String, byte[]> files = new TreeMap<>(FORMAT_1);
+        Manifest closed = ManifestFile.read(MemoryFiles.diskWith(files));
+        wallMillis = closed.timeMillis();
+        history.set(0, RandomWrites.stateOf(Store.open(MemoryFiles.diskWith(files), options)));
+        MemoryFiles.write(files, disk);
+        if (random.nextBoolean()) {
+            disk.delete(IndexCheckpoint.NAME);
+        }
+        if (random.nextInt(3) == 0) {
+            long forced = closed.table().last().start() + Segment.HEADER_BYTES;
+            ManifestFile.write(
+                    disk,
+                    new Manifest(
+                            1,
+                            closed.sequence() + 1,
+                            closed.storeId(),
+                            closed.hash(),
+                            closed.table(),
+                            forced,
+                            closed.lastVersion(),
+                            closed.timeMillis()));
+        }
+        disk.forceFolder();
+        upgrading = true;
+    }
+
+    /** An older release opens a store if either slot is of its format. */
+    private void checkUpgraded() {
+        byte[] file = disk.contentsOf(ManifestFile.NAME);
+        if (file[Manifest.FORMAT_OFFSET] == 1 || file[ManifestFile.SLOT_STRIDE + Manifest.FORMAT_OFFSET] == 1) {
+            throw new AssertionError("the store takes writes, but an older release could open it");
+        }
+        upgrading = false;
     }
 
     void run() {
         for (int cuts = 0; cuts < CUTS; ) {
             options.syncAlways(random.nextBoolean());
             disk.failureRate = random.nextInt(4) == 0 ? 0.01 : 0;
-            disk.stopAfter(random.nextInt(random.nextInt(3) == 0 ? 80 : 500));
+            disk.stopAfter(random.nextInt(upgrading || random.nextInt(3) == 0 ? 80 : 600));
             live();
             if (random.nextInt(4) != 0) {
                 disk.cutPower();
@@ -124,11 +176,12 @@ final class PowerCutSimulation {
 
     private void live() {
         try {
-            activity = "in recovery";
+            activity = upgrading ? "in the upgrade" : "in recovery";
             disk.outOfDescriptors = false;
             Store store = Store.open(disk, options);
+            checkUpgraded();
             check(store);
-            for (int i = random.nextInt(150); i > 0; i--) {
+            for (int i = random.nextInt(200); i > 0; i--) {
                 act(store);
             }
             if (random.nextInt(4) != 0) {
@@ -160,6 +213,9 @@ final class PowerCutSimulation {
         see(timeOf(store));
         disk.outOfDescriptors = random.nextInt(100) < (disk.outOfDescriptors ? 90 : 1);
         int choice = random.nextInt(100);
+        if (choice % 10 == 0 && store.stats().compacting()) {
+            count("writes and forces in the middle of a pass");
+        }
         if (choice < 3) {
             activity = "in compaction";
             store.runMaintenance();
@@ -171,6 +227,9 @@ final class PowerCutSimulation {
                 forcedMillis = Math.max(forcedMillis, lastWriteMillis);
             }
             forced();
+        } else if (choice < 30) {
+            activity = "in compaction";
+            store.stepCleaner();
         } else {
             write(store);
         }

@@ -3,6 +3,7 @@ package dev.tapekv.internal.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -23,6 +24,8 @@ class PowerCutTest {
             assertThat(tally)
                     .containsKeys(
                             "cut in recovery",
+                            "cut in the upgrade",
+                            "writes and forces in the middle of a pass",
                             "cut in a write",
                             "cut in a commit's force",
                             "cut in compaction",
@@ -48,10 +51,11 @@ class PowerCutTest {
     private static Map<String, Integer> simulate(long firstSeed, long seeds, SimulatedDisk.Force ignoredForce) {
         Map<String, Integer> tally = new TreeMap<>();
         for (long seed = firstSeed; seed < firstSeed + seeds; seed++) {
-            PowerCutSimulation simulation = new PowerCutSimulation(seed, ignoredForce);
+            PowerCutSimulation simulation;
             try {
+                simulation = new PowerCutSimulation(seed, ignoredForce);
                 simulation.run();
-            } catch (AssertionError | RuntimeException e) {
+            } catch (AssertionError | IOException | RuntimeException e) {
                 throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
             }
             simulation.tally.forEach((event, count) -> tally.merge(event, count, Integer::sum));

@@ -26,6 +26,7 @@ final class RandomWrites {
     private final int keyCount;
     private final int largeValueBytes;
     private final Entry entry = new Entry();
+    private RandomParts parts;
 
     RandomWrites(Random random, int keyCount, int largeValueBytes) {
         this.random = random;
@@ -33,9 +34,16 @@ final class RandomWrites {
         this.largeValueBytes = largeValueBytes;
     }
 
+    /** Some writes then go to other databases, and to collections. */
+    RandomWrites withParts() {
+        parts = new RandomParts(random);
+        return this;
+    }
+
     static Map<String, Stored> stateOf(Store store) {
         Map<String, Stored> state = Stores.contentsOf(store);
         try (WriteAccess access = store.write()) {
+            RandomParts.addState(access, state);
             byte[] replica = access.replicaState();
             if (replica.length > 0) {
                 state.put(REPLICA_KEY, new Stored(new String(replica, ISO_8859_1), 0, 0, ""));
@@ -63,6 +71,10 @@ final class RandomWrites {
     }
 
     private void write(WriteAccess access, Map<String, Stored> model, int depth) {
+        if (parts != null && random.nextInt(4) == 0) {
+            parts.write(access, model);
+            return;
+        }
         int choice = random.nextInt(1000);
         String key = key();
         if (choice % 7 == 0) {
@@ -120,7 +132,7 @@ final class RandomWrites {
     /** From the key on, or up to it, in either direction. */
     private void readRange(ReadAccess access, Map<String, Stored> model, String key, int choice) {
         NavigableMap<String, Stored> alive = new TreeMap<>(aliveAt(access.now(), model));
-        alive.remove(REPLICA_KEY);
+        alive.keySet().removeIf(name -> name.startsWith("("));
         boolean upTo = choice % 2 == 0;
         boolean reverse = choice % 3 == 0;
         NavigableMap<String, Stored> expected = upTo ? alive.headMap(key, false) : alive.tailMap(key, true);

@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** All that a check found. A damaged place reads {@code file@offset}. */
+/** All that a check found. A damaged place reads {@code file@offset}, and a key outside database 0 {@code (database)key}. */
 final class RecordedDamage implements DamageListener {
     final List<String> places = new ArrayList<>();
     final List<String> notes = new ArrayList<>();
@@ -25,7 +25,7 @@ final class RecordedDamage implements DamageListener {
     }
 
     @Override
-    public void harmedKey(byte[] key, Harm harm) {
-        harmed.put(new String(key, UTF_8), harm);
+    public void harmedKey(int database, byte[] key, Harm harm) {
+        harmed.put((database == 0 ? "" : "(" + database + ")") + new String(key, UTF_8), harm);
     }
 }

@@ -10,6 +10,7 @@ import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.SegmentHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -55,7 +56,7 @@ public final class RecordsFuzzer {
             }
             forced = (control & FORCED) != 0 ? start + segment.position() : forced;
         }
-        files.put(ManifestFile.NAME, ManifestFile.contents(MANIFEST.at(0, forced, 0, 0)));
+        files.put(ManifestFile.NAME, ManifestFile.contents(MANIFEST.at(MANIFEST.table(), forced, 0, 0)));
         return files;
     }
 
@@ -64,7 +65,8 @@ public final class RecordsFuzzer {
         byte[] file = new byte[SEGMENT_BYTES];
         files.put(Segment.name(start), file);
         segment = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN);
-        segment.put(Segment.header(MANIFEST.storeId(), start, SEGMENT_BYTES));
+        segment.put(SegmentHeader.written(MANIFEST.storeId(), start, SEGMENT_BYTES, start)
+                .encode());
     }
 
     private void append(long shape, boolean spoiled) {

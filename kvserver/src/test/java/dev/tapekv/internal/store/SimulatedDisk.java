@@ -32,6 +32,7 @@ final class SimulatedDisk implements Disk {
     /** The store's forces, any of which can be made to do nothing. */
     enum Force {
         LOG,
+        SURVIVOR,
         RECOVERED_LOG,
         MANIFEST,
         FOLDER
@@ -159,6 +160,11 @@ final class SimulatedDisk implements Disk {
         }
     }
 
+    /** Without a call that could fail. */
+    byte[] contentsOf(String name) {
+        return files.get(name).cached;
+    }
+
     long usedBytes() {
         return files.values().stream().mapToLong(file -> file.allocated).sum();
     }
@@ -171,7 +177,7 @@ final class SimulatedDisk implements Disk {
     @Override
     public Mapping allocate(int bytes) {
         openAllocations++;
-        return new Memory(ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN), null);
+        return new Memory(ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN), null, null);
     }
 
     @Override
@@ -249,7 +255,11 @@ final class SimulatedDisk implements Disk {
         public Mapping map(int bytes) throws IOException {
             call();
             file.resize(Math.max(file.size, bytes));
-            return new Memory(ByteBuffer.wrap(file.cached, 0, bytes).slice().order(ByteOrder.LITTLE_ENDIAN), file);
+            boolean survivor = Segment.isSegmentName(name) && Segment.isSurvivorAt(Segment.startOf(name));
+            return new Memory(
+                    ByteBuffer.wrap(file.cached, 0, bytes).slice().order(ByteOrder.LITTLE_ENDIAN),
+                    file,
+                    survivor ? Force.SURVIVOR : Force.LOG);
         }
 
         @Override
@@ -259,9 +269,11 @@ final class SimulatedDisk implements Disk {
     private final class Memory implements Mapping {
         private final ByteBuffer buffer;
         private final SimulatedFile file;
+        private final Force kind;
         private boolean closed;
 
-        Memory(ByteBuffer buffer, SimulatedFile file) {
+        Memory(ByteBuffer buffer, SimulatedFile file, Force kind) {
+            this.kind = kind;
             this.buffer = buffer;
             this.file = file;
         }
@@ -274,7 +286,7 @@ final class SimulatedDisk implements Disk {
         @Override
         public void force(int from, int to) throws IOException {
             checkOpen();
-            SimulatedDisk.this.force(Force.LOG, file, from, to);
+            SimulatedDisk.this.force(kind, file, from, to);
         }
 
         @Override

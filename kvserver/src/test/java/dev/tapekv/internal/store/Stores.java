@@ -45,6 +45,7 @@ final class Stores {
         StoreOptions options = new StoreOptions();
         options.segmentBytes(segmentBytes);
         options.backgroundThreads(false);
+        options.historyBytes(0);
         return options;
     }
 

@@ -295,14 +295,15 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     private void clear(int space, int detail, Slice key) {
         // First, so that a lack of memory changes nothing.
-        LiveRecords.Cleared after = records.prepareClear(space, records.log().end());
+        LiveRecords.Cleared after = records.prepareClear(space);
+        long position;
         try {
-            append(RecordLayout.CLEAR, detail, key, EMPTY);
+            position = append(RecordLayout.CLEAR, detail, key, EMPTY);
         } catch (TapeKvException e) {
             records.discard(after);
             throw e;
         }
-        undoLog.cleared(records.swap(after));
+        undoLog.cleared(records.clear(after, position));
         watches.noteClear();
     }
 

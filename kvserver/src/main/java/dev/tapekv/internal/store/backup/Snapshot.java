@@ -1,5 +1,7 @@
 package dev.tapekv.internal.store.backup;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
@@ -25,14 +27,15 @@ public final class Snapshot implements AutoCloseable {
 
     /** Under the store's lock. */
     public Snapshot(Log log, Manifest manifest) {
-        this.segments = log.segments();
+        this.segments =
+                log.listed().stream().sorted(comparingLong(Segment::start)).toList();
         this.manifest = ByteBuffer.wrap(ManifestFile.contents(manifest));
         for (Segment segment : segments) {
             segment.pin();
             boolean sealed = segment != log.tail();
             parts.add(new Part(segment.name(), sealed ? segment.trimmedBytes() : segment.end()));
         }
-        parts.add(new Part(ManifestFile.NAME, ManifestFile.BYTES));
+        parts.add(new Part(ManifestFile.NAME, this.manifest.capacity()));
     }
 
     public List<Part> parts() {

@@ -122,7 +122,7 @@ public final class StoreCopy implements AutoCloseable {
     }
 
     public void finish() throws IOException {
-        if (!fileName.equals(ManifestFile.NAME) || fileBytes != ManifestFile.BYTES) {
+        if (!fileName.equals(ManifestFile.NAME) || file == null || !hasWholeManifest(file)) {
             throw new TapeKvException("the copy ends without a whole manifest");
         }
         endFile();
@@ -130,6 +130,13 @@ public final class StoreCopy implements AutoCloseable {
         disk.rename(MARKER, ManifestFile.NAME);
         finished = true;
         disk.forceFolder();
+    }
+
+    private boolean hasWholeManifest(DiskFile written) throws IOException {
+        return fileBytes >= ManifestFile.BYTES
+                && fileBytes % ManifestFile.BYTES == 0
+                && ManifestFile.isWhole(written, 0)
+                && ManifestFile.isWhole(written, 1);
     }
 
     private void endFile() throws IOException {

@@ -9,6 +9,7 @@ import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.SegmentUsage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -18,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The index as a clean close leaves it, to spare the next open a replay. It is believed only if it is whole and names
- * the manifest's exact head and position. Little-endian:
+ * the manifest's exact segments and position. Little-endian:
  *
  * <pre>
- * [magic:8][format:4][storeId:8][head:8][position:8][liveBytes:8][expiringKeys:8][replicaPosition:8][segments:4]
- * each segment:             [end:4][earliestExpiry:8]
+ * [magic:8][format:4][storeId:8][first segment:8][position:8][liveBytes:8][expiringKeys:8][replicaPosition:8][segments:4]
+ * each segment:             [start:8][its state], in format 1 [end:4][earliestExpiry:8]
  * each page, in tag order:  [depth:4][fill:4][bitmap of taken slots:1024][those slots:8 each]
  * [crc:4]
  * </pre>
@@ -32,7 +33,8 @@ public final class IndexCheckpoint {
 
     private static final long MAGIC = 0x49_56_4B_45_50_41_54L; // "TAPEKVI\0"
     private static final int HEADER_BYTES = 64;
-    private static final int SEGMENT_BYTES = 12;
+    private static final int SEGMENT_BYTES = Long.BYTES + Segment.STATE_BYTES;
+    private static final int FORMAT_1_SEGMENT_BYTES = 12;
     private static final int PAGE_HEADER_BYTES = 8 + SLOTS / 8;
 
     private final DiskFile file;
@@ -64,10 +66,10 @@ public final class IndexCheckpoint {
         ByteBuffer header = empty(HEADER_BYTES + segments.size() * SEGMENT_BYTES)
                 .putLong(MAGIC)
                 .putInt(Manifest.FORMAT);
-        header.putLong(manifest.storeId()).putLong(manifest.head()).putLong(manifest.forced());
+        header.putLong(manifest.storeId()).putLong(segments.get(0).start()).putLong(manifest.forced());
         header.putLong(records.liveBytes()).putLong(records.expiringKeys()).putLong(records.replicaPosition());
         header.putInt(segments.size());
-        segments.forEach(segment -> header.putInt(segment.end()).putLong(segment.earliestExpiry()));
+        segments.forEach(segment -> segment.saveState(header.putLong(segment.start())));
         flush();
         HashIndex index = records.index(0);
         for (int tag = 0; tag < 1 << HashIndex.TAG_BITS; ) {
@@ -97,39 +99,38 @@ public final class IndexCheckpoint {
     }
 
     /** The live records at the manifest's forced position; null, with the segments untouched, if it must be rebuilt. */
-    public static @Nullable LiveRecords load(Disk disk, Manifest manifest, List<Segment> segments) {
+    public static @Nullable LiveRecords load(Disk disk, Manifest manifest, Log log) {
         try (DiskFile file = disk.open(NAME)) {
-            return new IndexCheckpoint(file).read(disk, manifest, segments);
+            return new IndexCheckpoint(file).read(disk, manifest, log);
         } catch (IOException missingOrCutShort) {
             return null;
         }
     }
 
-    private @Nullable LiveRecords read(Disk disk, Manifest manifest, List<Segment> segments) throws IOException {
+    private @Nullable LiveRecords read(Disk disk, Manifest manifest, Log log) throws IOException {
+        List<Segment> segments = log.segments();
         ByteBuffer header = next(HEADER_BYTES);
-        if (header.getLong() != MAGIC
-                || header.getInt() != Manifest.FORMAT
+        long magic = header.getLong();
+        int format = header.getInt();
+        if (magic != MAGIC
+                || (format != 1 && format != Manifest.FORMAT)
                 || header.getLong() != manifest.storeId()
-                || header.getLong() != manifest.head()
+                || header.getLong() != segments.get(0).start()
                 || header.getLong() != manifest.forced()) {
             return null;
         }
-        long liveBytes = header.getLong();
-        long expiringKeys = header.getLong();
-        long replicaPosition = header.getLong();
+        long replicaPosition =
+                header.position(header.position() + 2 * Long.BYTES).getLong();
         int count = header.getInt();
-        long logBytes =
-                segments.stream().mapToLong(segment -> segment.allocatedBytes()).sum();
-        if (count < 1 || count > segments.size() || liveBytes < 0 || liveBytes > logBytes) {
+        if (count < 1 || count > segments.size()) {
             return null;
         }
-        ByteBuffer table = Bytes.buffer(count * SEGMENT_BYTES)
-                .put(next(count * SEGMENT_BYTES))
-                .flip();
-        if (!fits(table, segments.subList(0, count), manifest.forced())) {
+        int tableBytes = count * (format == 1 ? FORMAT_1_SEGMENT_BYTES : SEGMENT_BYTES);
+        ByteBuffer table = Bytes.buffer(tableBytes).put(next(tableBytes)).flip();
+        List<Segment> covered = segments.subList(0, count);
+        if (!fits(table, format, covered, manifest.forced())) {
             return null;
         }
-        Log log = new Log(segments.get(0));
         LiveRecords records = new LiveRecords(disk, log, manifest.hash());
         boolean whole = false;
         try {
@@ -143,22 +144,47 @@ public final class IndexCheckpoint {
         if (!whole) {
             return null;
         }
-        for (Segment segment : segments.subList(0, count)) {
-            if (segment != log.tail()) {
-                log.add(segment);
+        for (Segment segment : covered) {
+            if (format == 1) {
+                segment.restoreEnd(table.getInt(), segment != covered.get(count - 1));
+                segment.setEarliestExpiry(table.getLong());
+                segment.usage().noteUnread(segment.recordBytes(), manifest.lastVersion());
+            } else {
+                segment.restoreState(table.position(table.position() + Long.BYTES));
             }
-            segment.setEnd(table.getInt());
-            segment.setEarliestExpiry(table.getLong());
         }
-        records.restoreTotals(liveBytes, expiringKeys, replicaPosition);
+        if (format == 1) {
+            countUsage(records, replicaPosition);
+        }
+        records.restoreTotals(replicaPosition);
         return records;
     }
 
-    /** Whether each file is as long as the index remembers. */
-    private static boolean fits(ByteBuffer table, List<Segment> segments, long forced) {
+    /** Format 1 did not save it. Nor did it mark what was cleared, but before a clear no segment has a live key. */
+    private static void countUsage(LiveRecords records, long replicaPosition) {
+        long cursor = 0;
+        do {
+            cursor = IndexScan.scan(records.index(0), cursor, 1 << 16, (hash, address) -> {
+                records.countUsage(0, records.log().positionOf(address));
+            });
+        } while (cursor != 0);
+        records.log().segments().stream()
+                .takeWhile(segment -> segment.isSealed() && segment.usage().liveRecords() == 0)
+                .forEach(segment -> segment.setClearedSpaces(-1));
+        if (replicaPosition != LiveRecords.NOWHERE) {
+            records.countUsage(SegmentUsage.REPLICA, replicaPosition);
+        }
+    }
+
+    /** Whether these are the files that the index remembers, and as long. */
+    private static boolean fits(ByteBuffer table, int format, List<Segment> segments, long forced) {
         long endPosition = 0;
         for (int i = 0; i < segments.size(); i++) {
-            int end = table.getInt(i * SEGMENT_BYTES);
+            Segment segment = segments.get(i);
+            if (format == 1 ? segment.isSurvivor() : table.getLong(i * SEGMENT_BYTES) != segment.start()) {
+                return false;
+            }
+            int end = table.getInt(format == 1 ? i * FORMAT_1_SEGMENT_BYTES : i * SEGMENT_BYTES + Long.BYTES);
             if (end < Segment.HEADER_BYTES
                     || end > segments.get(i).allocatedBytes() - RecordLayout.EMPTY_RECORD_BYTES) {
                 return false;

@@ -14,6 +14,7 @@ import dev.tapekv.internal.store.log.DamageErrors;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.SegmentUsage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
@@ -21,7 +22,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Which records of the log are live: the index, and the totals that go with it. Guarded by the store's lock. Writing,
- * replay, compaction and expiry all change it through {@link #link}, {@link #relocate} and {@link #unlink}, which keep
+ * replay, cleaning and expiry all change it through {@link #link}, {@link #relocate} and {@link #unlink}, which keep
  * the tree of keys in step if there is one.
  */
 public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
@@ -41,8 +42,6 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     private long liveBytes;
     /** The latest replica record, which is live without being in the index. */
     private long replicaPosition = NOWHERE;
-    /** No key lives before this position, so compaction need not look there. */
-    private long clearedPosition;
 
     private long damagedPosition = NOWHERE;
 
@@ -121,16 +120,32 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         return replicaPosition;
     }
 
-    public long clearedPosition() {
-        return clearedPosition;
+    /** For indexes that were loaded whole, rather than linked record by record: sums up the segments' usage. */
+    public void restoreTotals(long replicaPosition) {
+        this.replicaPosition = replicaPosition;
+        for (HashIndex index : usedIndexes()) {
+            index.liveBytes = 0;
+            index.expiringKeys = 0;
+            for (Segment segment : log.segments()) {
+                index.liveBytes += segment.usage().liveBytes(index.space);
+                index.expiringKeys += segment.usage().expiringKeys(index.space);
+            }
+        }
+        sumLiveBytes();
     }
 
-    /** For an index that was loaded whole, rather than linked record by record. */
-    void restoreTotals(long liveBytes, long expiringKeys, long replicaPosition) {
-        this.liveBytes = liveBytes;
-        this.replicaPosition = replicaPosition;
-        writableIndex(0).expiringKeys = expiringKeys;
-        writableIndex(0).liveBytes = liveBytes - bytesAt(replicaPosition);
+    private void sumLiveBytes() {
+        liveBytes = bytesAt(replicaPosition)
+                + usedIndexes().stream().mapToLong(index -> index.liveBytes).sum();
+    }
+
+    /** Counts a record as live in its segment alone. */
+    void countUsage(int space, long position) {
+        log.segmentAt(position).usage().count(space, shapeAt(position), 1);
+    }
+
+    public static int spaceOf(long keyHash) {
+        return HashIndex.spaceOfHash(keyHash);
     }
 
     public long hash(Slice key) {
@@ -301,14 +316,15 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         if (slot == NONE) {
             index.insert(keyHash, Log.addressOf(position));
         } else {
-            oldShape = shapeAt(positionAt(slot));
-            count(index, oldShape, -1);
+            long oldPosition = positionAt(slot);
+            oldShape = shapeAt(oldPosition);
+            count(index, oldPosition, oldShape, -1);
             if (ReleasedParts.mayHaveParts(oldShape)) {
-                release(positionAt(slot), oldShape, partsIdAt(position, shape));
+                release(oldPosition, oldShape, partsIdAt(position, shape));
             }
             index.setAddress(slot, Log.addressOf(position));
         }
-        count(index, shape, 1);
+        count(index, position, shape, 1);
         return oldShape;
     }
 
@@ -334,7 +350,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     public void unlink(long slot, Slice key) {
         HashIndex index = indexOf(slot);
         long shape = shapeAt(positionAt(slot));
-        count(index, shape, -1);
+        count(index, positionAt(slot), shape, -1);
         if (ReleasedParts.mayHaveParts(shape)) {
             release(positionAt(slot), shape, PartKey.NO_PARTS);
         }
@@ -346,9 +362,16 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     }
 
     public void linkReplica(long position) {
-        liveBytes -= bytesAt(replicaPosition);
+        countReplica(-1);
         replicaPosition = position;
-        liveBytes += bytesAt(replicaPosition);
+        countReplica(1);
+    }
+
+    private void countReplica(int sign) {
+        if (replicaPosition != NOWHERE) {
+            liveBytes += (long) sign * bytesAt(replicaPosition);
+            log.segmentAt(replicaPosition).usage().count(SegmentUsage.REPLICA, shapeAt(replicaPosition), sign);
+        }
     }
 
     private int bytesAt(long position) {
@@ -374,7 +397,8 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         return RecordLayout.isPlausible(shape) ? shape : 0;
     }
 
-    private void count(HashIndex index, long shape, int sign) {
+    private void count(HashIndex index, long position, long shape, int sign) {
+        log.segmentAt(position).usage().count(index.space, shape, sign);
         if (shape != 0) {
             long bytes = (long) sign * RecordLayout.recordBytes(shape);
             liveBytes += bytes;
@@ -383,19 +407,22 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         }
     }
 
-    /** The indexes on the other side of a clear: to be {@linkplain #swap swapped} in, or {@linkplain #discard discarded}. */
+    /** The indexes on the other side of a clear: to be put in place, or {@linkplain #discard discarded}. */
     public static final class Cleared {
         private final HashIndex[] indexes;
-        private final long clearedPosition;
+        /** A bit for each. */
+        private final int spaces;
 
-        private Cleared(HashIndex[] indexes, long clearedPosition) {
+        private Runnable restoreSegments = () -> {};
+
+        private Cleared(HashIndex[] indexes, int spaces) {
             this.indexes = indexes;
-            this.clearedPosition = clearedPosition;
+            this.spaces = spaces;
         }
     }
 
     /** What clearing a space, or {@link #ALL_SPACES}, would leave. It takes the memory, and changes nothing yet. */
-    public Cleared prepareClear(int space, long position) {
+    public Cleared prepareClear(int space) {
         HashIndex[] after = indexes.clone();
         for (HashIndex index : indexes) {
             if (index.size() > 0 && (space == ALL_SPACES || space == index.space)) {
@@ -405,17 +432,24 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
                 after[index.space] = empty;
             }
         }
-        return new Cleared(after, space == ALL_SPACES ? position : clearedPosition);
+        return new Cleared(after, space == ALL_SPACES ? -1 : 1 << space);
     }
 
-    /** Makes a clear, or takes it back. Returns what it has replaced. */
+    /** Makes the clear whose record is at {@code position}. Returns what it has replaced. */
+    public Cleared clear(Cleared after, long position) {
+        Runnable restoreSegments = log.clear(after.spaces, position);
+        Cleared before = swap(after);
+        before.restoreSegments = restoreSegments;
+        return before;
+    }
+
+    /** Takes a clear back, given what it replaced. Returns what this replaces. */
     public Cleared swap(Cleared other) {
-        Cleared before = new Cleared(indexes, clearedPosition);
+        Cleared before = new Cleared(indexes, other.spaces);
         indexes = other.indexes;
+        other.restoreSegments.run();
         releasedParts.addUnknown();
-        clearedPosition = other.clearedPosition;
-        liveBytes = bytesAt(replicaPosition)
-                + usedIndexes().stream().mapToLong(index -> index.liveBytes).sum();
+        sumLiveBytes();
         return before;
     }
 

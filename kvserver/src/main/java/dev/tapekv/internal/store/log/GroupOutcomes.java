@@ -6,10 +6,14 @@ import static dev.tapekv.internal.store.format.RecordLayout.STARTS_GROUP;
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.log.LogReader.Step;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which of a reader's records count. A grouped one does if a commit follows it, before any record that is not grouped or
- * that starts a group, and it is in none of the ranges that the commit excludes.
+ * that starts a group, and it is in none of the ranges that the commit excludes. Where the cleaner has removed the
+ * segment in which a group went on, the one before it knows how that {@linkplain Segment#groupEnd ended}.
  */
 public final class GroupOutcomes {
     /** Of one record. */
@@ -20,8 +24,6 @@ public final class GroupOutcomes {
         UNKNOWN
     }
 
-    private static final byte[] NO_RANGES = {};
-
     private final LogReader reader;
     private final LogReader scout;
     private final Entry ahead = new Entry();
@@ -30,8 +32,8 @@ public final class GroupOutcomes {
     private long groupEnd;
 
     private Outcome outcome = Outcome.ROLLED_BACK;
-    private byte[] excludedRanges = NO_RANGES;
-    private int rangeOffset;
+    private GroupEnd end = GroupEnd.ROLLED_BACK;
+    private int rangeIndex;
 
     public GroupOutcomes(LogReader reader) {
         this.reader = reader;
@@ -45,26 +47,58 @@ public final class GroupOutcomes {
         }
         long position = reader.position();
         if (position >= groupEnd) {
+            scout.moveTo(reader);
             findGroupEnd();
         }
-        for (; rangeOffset + 2 * Long.BYTES <= excludedRanges.length; rangeOffset += 2 * Long.BYTES) {
-            if (position < Bytes.getLong(excludedRanges, rangeOffset + Long.BYTES)) {
-                return position >= Bytes.getLong(excludedRanges, rangeOffset) ? Outcome.ROLLED_BACK : outcome;
+        List<Long> ranges = end.excluded();
+        for (; rangeIndex < ranges.size(); rangeIndex += 2) {
+            if (position < ranges.get(rangeIndex + 1)) {
+                return position >= ranges.get(rangeIndex) ? Outcome.ROLLED_BACK : outcome;
             }
         }
         return outcome;
     }
 
-    private void findGroupEnd() {
-        scout.moveTo(reader);
+    /**
+     * How the group ends that the first of these segments continues, if any; null if damage hides that. It needs no lock.
+     *
+     * @param logEnd the log's end at a moment when no group was open
+     */
+    public static @Nullable GroupEnd endOfFirstGroup(List<Segment> segments, long logEnd) {
+        GroupOutcomes outcomes = new GroupOutcomes(new LogReader(segments));
+        return outcomes.findGroupEnd() == Step.END && outcomes.groupEnd < logEnd ? null : outcomes.end;
+    }
+
+    /** Returns the step that ended the search. */
+    private Step findGroupEnd() {
         Step step;
+        GroupEnd recorded = null;
         do {
             step = scout.next(ahead);
-        } while (step == Step.SEAL || (step.isRecord() && (scout.shape() & (GROUPED | STARTS_GROUP)) == GROUPED));
-        boolean committed = step.isRecord() && RecordLayout.kind(scout.shape()) == RecordLayout.COMMIT;
+            if (step == Step.SEAL) {
+                recorded = scout.segment().groupEnd();
+                scout.skipSurvivors();
+            }
+        } while (step == Step.SEAL
+                ? recorded == null
+                : step.isRecord() && (scout.shape() & (GROUPED | STARTS_GROUP)) == GROUPED);
+        boolean atCommit = step.isRecord() && RecordLayout.kind(scout.shape()) == RecordLayout.COMMIT;
+        end = recorded != null ? recorded : atCommit ? commitEnd(step) : GroupEnd.ROLLED_BACK;
         groupEnd = scout.position();
-        outcome = committed ? Outcome.COMMITTED : step == Step.GAP ? Outcome.UNKNOWN : Outcome.ROLLED_BACK;
-        excludedRanges = committed && step == Step.RECORD && ahead.valueLength() > 0 ? ahead.copyValue() : NO_RANGES;
-        rangeOffset = 0;
+        outcome = end.committed() ? Outcome.COMMITTED : step == Step.GAP ? Outcome.UNKNOWN : Outcome.ROLLED_BACK;
+        rangeIndex = 0;
+        return step;
+    }
+
+    private GroupEnd commitEnd(Step step) {
+        if (step != Step.RECORD || ahead.valueLength() == 0) {
+            return GroupEnd.COMMITTED;
+        }
+        byte[] ranges = ahead.copyValue();
+        return new GroupEnd(
+                true,
+                IntStream.range(0, ranges.length / (2 * Long.BYTES) * 2)
+                        .mapToObj(i -> Bytes.getLong(ranges, i * Long.BYTES))
+                        .toList());
     }
 }

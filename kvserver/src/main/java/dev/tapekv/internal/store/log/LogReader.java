@@ -2,9 +2,8 @@ package dev.tapekv.internal.store.log;
 
 import dev.tapekv.internal.store.format.RecordLayout;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** Walks a log in the order in which it was written, from seal to segment, until it meets something that is not whole. */
+/** Walks segments in the order of replay, from seal to segment, until it meets something that is not whole. */
 public class LogReader {
     /** What a call of {@link #next} passed. Only a reader that goes on past damage tells of flipped bits and gaps. */
     public enum Step {
@@ -23,37 +22,49 @@ public class LogReader {
     }
 
     private static final int BETWEEN_SEGMENTS = -1;
+    /** Between segments too, but those that are missing there have been told of. */
+    private static final int PAST_MISSING = -2;
 
     private final List<Segment> segments;
     private int nextIndex;
-    private long nextStart;
     private int offset = BETWEEN_SEGMENTS;
     private boolean ended;
     private long position;
+    private long order;
     private long shape;
 
-    /** Starts before the segment at {@code head}. */
-    public LogReader(List<Segment> segments, long head) {
+    /** Starts before the first segment. */
+    public LogReader(List<Segment> segments) {
         this.segments = segments;
-        this.nextStart = head;
     }
 
     /** Starts at a record of the first segment. */
     public static LogReader at(List<Segment> segments, int offset) {
-        LogReader reader = new LogReader(segments, segments.get(0).start());
-        reader.enter(segments.get(0));
-        reader.offset = offset;
+        LogReader reader = new LogReader(segments);
+        reader.jumpTo(0, offset);
         return reader;
+    }
+
+    /** Goes on at a record of this segment, which is not before the present one. */
+    public final void jumpTo(int segmentIndex, int recordOffset) {
+        nextIndex = segmentIndex + 1;
+        offset = recordOffset;
     }
 
     /** A second reader of the same log, which reports nothing, to be {@linkplain #moveTo moved}. */
     protected LogReader scout() {
-        return new LogReader(segments, nextStart);
+        return new LogReader(segments);
+    }
+
+    /** After a seal: a group goes on in the next written segment. */
+    final void skipSurvivors() {
+        while (nextIndex < segments.size() && segments.get(nextIndex).isSurvivor() && !isMissingBefore(nextIndex)) {
+            nextIndex++;
+        }
     }
 
     final void moveTo(LogReader other) {
         nextIndex = other.nextIndex;
-        nextStart = other.nextStart;
         offset = other.offset;
         ended = other.ended;
     }
@@ -61,6 +72,11 @@ public class LogReader {
     /** Where the last step began. */
     public final long position() {
         return position;
+    }
+
+    /** Likewise, but as a number that grows from step to step, which the positions of survivors do not. */
+    public final long order() {
+        return order;
     }
 
     /** Of the last record. */
@@ -78,22 +94,20 @@ public class LogReader {
         if (ended) {
             return Step.END;
         }
-        if (offset == BETWEEN_SEGMENTS) {
-            Segment following = following();
-            position = nextStart;
-            if (following == null || following.start() != nextStart) {
-                return onMissingSegment();
+        if (offset < 0) {
+            order = (nextIndex + 1L) << Integer.SIZE;
+            if (offset == BETWEEN_SEGMENTS && isMissingBefore(nextIndex)) {
+                offset = PAST_MISSING;
+                return onMissing(nextIndex);
             }
-            enter(following);
+            if (nextIndex == segments.size()) {
+                return end();
+            }
+            jumpTo(nextIndex, Segment.HEADER_BYTES);
         }
         position = segment().start() + offset;
+        order = (long) nextIndex << Integer.SIZE | offset;
         return entry.load(segment(), position) ? onRecord(entry.shape()) : onInvalidRecord();
-    }
-
-    private void enter(Segment segment) {
-        nextIndex++;
-        nextStart = segment.nextStart();
-        offset = Segment.HEADER_BYTES;
     }
 
     protected Step onRecord(long recordShape) {
@@ -104,13 +118,17 @@ public class LogReader {
         return end();
     }
 
-    protected Step onMissingSegment() {
+    /** Whether the log had segments before the one with this index, or before its end, that the list lacks. */
+    protected boolean isMissingBefore(int segmentIndex) {
+        return false;
+    }
+
+    protected Step onMissing(int segmentIndex) {
         return end();
     }
 
-    /** The next segment that there is, whether the log leads to it or not. */
-    protected final @Nullable Segment following() {
-        return nextIndex < segments.size() ? segments.get(nextIndex) : null;
+    protected final boolean isInLastSegment() {
+        return nextIndex == segments.size();
     }
 
     protected final Step pass(long recordShape, Step step) {
@@ -125,13 +143,7 @@ public class LogReader {
         return Step.GAP;
     }
 
-    /** Skips the rest of a segment, or else the missing ones. */
     protected final Step skipSegment() {
-        if (offset == BETWEEN_SEGMENTS) {
-            Segment following = following();
-            ended = following == null;
-            nextStart = following == null ? nextStart : following.start();
-        }
         return skipTo(BETWEEN_SEGMENTS);
     }
 

@@ -151,6 +151,7 @@ public final class RecordWriter {
         long position = tail.endPosition();
         copyOut(tail, stagedBytes);
         tail.setEnd(tail.end() + recordBytes());
+        tail.usage().note(shape, Bytes.getLong(staged, VERSION_OFFSET));
         if (expiresAtMillis != 0) {
             tail.noteExpiry(expiresAtMillis);
         }

@@ -1,28 +1,32 @@
 package dev.tapekv.internal.store.log;
 
-import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.disk.Mapping;
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.log.SegmentTable.Row;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One mapped file of the log, named after the log position of its first byte. Records follow its header:
- *
- * <pre>
- * [magic:8][format:4][capacity:4][storeId:8][start:8][zero:4][crc:4]
- * </pre>
- *
+ * One mapped file of the log, named after the log position of its first byte: a {@link SegmentHeader}, records and a seal.
+ * Writers append to <em>written</em> segments, and the cleaner fills <em>survivors</em>, whose positions are a range apart.
  * The mapping may be used under the store's lock while the segment is in the log, and otherwise only under a pin.
  */
 public final class Segment {
-    public static final int HEADER_BYTES = 40;
+    public static final int HEADER_BYTES = SegmentHeader.BYTES;
+    public static final long FIRST_SURVIVOR_START = 1L << 62;
+    /** What {@link #saveState} writes. */
+    public static final int STATE_BYTES = 20 + SegmentUsage.STATE_BYTES;
+
+    public static final Comparator<Segment> REPLAY_ORDER =
+            Comparator.comparingLong(Segment::place).thenComparingLong(Segment::start);
+
     private static final int CACHE_LINE_BYTES = 64;
     /** How much of a record is asked for before its length is known. */
     private static final int TOUCHED_BYTES = 4 * CACHE_LINE_BYTES;
@@ -36,22 +40,30 @@ public final class Segment {
     public static final int MAX_STEP_BYTES = 256 << 10;
 
     private static final int MAX_USUAL_CAPACITY = 32 << 20;
-    private static final long MAGIC = 0x4C_56_4B_45_50_41_54L; // "TAPEKVL\0"
-    private static final int CAPACITY_OFFSET = 12;
     private static final Pattern NAME = Pattern.compile("[0-7][0-9a-f]{15}\\.tape");
 
     private final long start;
     private final int capacity;
     private final ByteBuffer bytes;
+    private final SegmentUsage usage = new SegmentUsage();
+    private final long place;
+    private final long filteredAt;
+    /** Guarded by the store's lock. */
+    private int clearedSpaces;
+
+    private volatile @Nullable GroupEnd groupEnd;
+    private volatile boolean sealed;
+    private boolean restored;
+    private volatile long retiredBy;
     /** The offset after the last record, not counting the seal. Guarded by the store's lock. */
     private int end;
     /** No record here expires earlier. Guarded by the store's lock. */
     private long earliestExpiry = Long.MAX_VALUE;
     /** How much of the file takes disk space; the rest is a hole. */
     private volatile int allocatedBytes;
-    /** Set when this segment is sealed. */
+    /** The written segment that the seal leads to. It may be retired. */
     private volatile @Nullable Segment next;
-    /** Compaction met damage here, so the file is to be kept. */
+    /** The cleaner met damage here, so the file is to be kept. */
     private volatile boolean damaged;
 
     private final Mapping mapping;
@@ -64,8 +76,12 @@ public final class Segment {
     private ByteBuffer appendBytes;
     private final AtomicInteger holders = new AtomicInteger(1);
 
-    public Segment(long start, int capacity, Mapping mapping, int allocatedBytes) {
-        this.start = start;
+    public Segment(Row row, int capacity, Mapping mapping, int allocatedBytes) {
+        this.start = row.start();
+        this.place = row.place();
+        this.filteredAt = row.filteredAt();
+        this.clearedSpaces = row.clearedSpaces();
+        this.groupEnd = row.groupEnd();
         this.capacity = capacity;
         this.mapping = mapping;
         this.bytes = mapping.buffer();
@@ -74,22 +90,10 @@ public final class Segment {
         this.end = allocatedBytes;
     }
 
-    /** Maps an existing file; null if its header is not that of this store's segment at {@code start}. */
-    public static @Nullable Segment open(Disk disk, long storeId, long start) throws IOException {
-        try (DiskFile file = disk.open(name(start))) {
-            if (file.size() < HEADER_BYTES) {
-                return null;
-            }
-            ByteBuffer found = Bytes.buffer(HEADER_BYTES);
-            file.read(0, found);
-            int capacity = found.getInt(CAPACITY_OFFSET);
-            boolean sane = capacity >= HEADER_BYTES + RecordLayout.EMPTY_RECORD_BYTES && capacity <= MAX_CAPACITY;
-            if (!sane || !found.flip().equals(header(storeId, start, capacity))) {
-                return null;
-            }
-            int size = (int) Math.min(file.size(), capacity);
-            return new Segment(start, capacity, file.map(size), size);
-        }
+    /** Maps a file as far as it goes. Its end is yet to be found. */
+    public static Segment forReading(DiskFile file, Row row, int capacity) throws IOException {
+        int size = (int) Math.min(file.size(), capacity);
+        return new Segment(row, capacity, file.map(size), size);
     }
 
     /** Small stores get small segments, to free space soon; large ones large, to need few mappings. */
@@ -101,20 +105,19 @@ public final class Segment {
      * Makes an empty segment of a file that has {@code zeroedBytes} of zeros, which may be none. A file that no seal leads to
      * is not part of the log, so one left by a failure here does no harm.
      */
-    public static Segment begin(DiskFile file, long storeId, long start, int capacity, int zeroedBytes)
-            throws IOException {
-        ByteBuffer header = Bytes.buffer(HEADER_BYTES + RecordLayout.EMPTY_RECORD_BYTES);
-        file.write(0, header.put(header(storeId, start, capacity)).rewind());
-        Segment segment = forAppending(file, start, capacity, HEADER_BYTES);
+    public static Segment begin(DiskFile file, SegmentHeader header, int zeroedBytes) throws IOException {
+        ByteBuffer first = Bytes.buffer(HEADER_BYTES + RecordLayout.EMPTY_RECORD_BYTES);
+        file.write(0, first.put(header.encode()).rewind());
+        Segment segment = forAppending(file, Row.written(header.start()), header.capacity(), HEADER_BYTES);
         segment.allocatedBytes = Math.max(segment.trimmedBytes(), zeroedBytes);
         return segment;
     }
 
     /** Maps a file whose records stop at {@code end}, to take more. */
-    public static Segment forAppending(DiskFile file, long start, int capacity, int end) throws IOException {
+    public static Segment forAppending(DiskFile file, Row row, int capacity, int end) throws IOException {
         int allocatedBytes = end + RecordLayout.EMPTY_RECORD_BYTES;
         int mappedBytes = Math.max(capacity, allocatedBytes);
-        Segment segment = new Segment(start, capacity, file.map(mappedBytes), allocatedBytes);
+        Segment segment = new Segment(row, capacity, file.map(mappedBytes), allocatedBytes);
         segment.end = end;
         try {
             segment.appendMapping = file.map(mappedBytes);
@@ -126,10 +129,12 @@ public final class Segment {
         return segment;
     }
 
-    public static ByteBuffer header(long storeId, long start, int capacity) {
-        ByteBuffer header = Bytes.buffer(HEADER_BYTES).putLong(MAGIC).putInt(Manifest.FORMAT);
-        header.putInt(capacity).putLong(storeId).putLong(start).putInt(0);
-        return header.putInt(Bytes.crc(header, header.position())).flip();
+    public static boolean isSurvivorAt(long position) {
+        return position >= FIRST_SURVIVOR_START;
+    }
+
+    public static boolean canStartAt(long position) {
+        return position >= 0 && position % GRANULE_BYTES == 0 && position < Long.MAX_VALUE - 2 * Log.ADDRESSED_BYTES;
     }
 
     public static String name(long start) {
@@ -146,6 +151,102 @@ public final class Segment {
 
     public long start() {
         return start;
+    }
+
+    public boolean isSurvivor() {
+        return isSurvivorAt(start);
+    }
+
+    /** The start of the newest written segment that its records can have come from, after which it is replayed. */
+    public long place() {
+        return place;
+    }
+
+    /** It holds no put that a record in a written segment before this position had replaced. */
+    public long filteredAt() {
+        return filteredAt;
+    }
+
+    /** Whether a later clear has done away with its records of this space. */
+    public boolean isCleared(int space) {
+        return (clearedSpaces >>> space & 1) != 0;
+    }
+
+    public int clearedSpaces() {
+        return clearedSpaces;
+    }
+
+    public void setClearedSpaces(int spaces) {
+        clearedSpaces = spaces;
+    }
+
+    /** Null unless the written segment after it is gone. Then it tells how the group ended that was open at the seal. */
+    public @Nullable GroupEnd groupEnd() {
+        return groupEnd;
+    }
+
+    void setGroupEnd(GroupEnd end) {
+        groupEnd = end;
+    }
+
+    public Row row() {
+        return new Row(start, place, filteredAt, clearedSpaces, groupEnd);
+    }
+
+    public SegmentUsage usage() {
+        return usage;
+    }
+
+    public boolean isSealed() {
+        return sealed;
+    }
+
+    public void markSealed() {
+        sealed = true;
+    }
+
+    public boolean isRetired() {
+        return retiredBy > 0;
+    }
+
+    /** The {@linkplain Log#cleanings pass} that took it out of the log. */
+    public long retiredBy() {
+        return retiredBy;
+    }
+
+    void markRetired(long cleaning) {
+        retiredBy = cleaning;
+    }
+
+    /** Writes what a replay up to now would find out. The first four bytes are the end. */
+    public void saveState(ByteBuffer target) {
+        target.putInt(end).putInt(sealed ? 1 : 0).putInt(clearedSpaces).putLong(earliestExpiry);
+        usage.save(target);
+    }
+
+    /** Afterwards a replay passes over the records that there were when the state was saved. */
+    public void restoreState(ByteBuffer source) {
+        restoreEnd(source.getInt(), source.getInt() != 0);
+        clearedSpaces |= source.getInt();
+        earliestExpiry = source.getLong();
+        usage.restore(source);
+    }
+
+    /** Learns what a replay has found out through another mapping of the same file. */
+    public void takeOver(Segment other) {
+        earliestExpiry = other.earliestExpiry;
+        usage.copyNotes(other.usage);
+        usage.setLive(other.usage.copyLive());
+    }
+
+    public void restoreEnd(int savedEnd, boolean wasSealed) {
+        end = savedEnd;
+        sealed = wasSealed;
+        restored = true;
+    }
+
+    public boolean isRestored() {
+        return restored;
     }
 
     public int capacity() {
@@ -205,7 +306,21 @@ public final class Segment {
     }
 
     public long nextStart() {
-        return start + Bytes.roundUp(capacity, GRANULE_BYTES);
+        return start + spannedBytes();
+    }
+
+    long spannedBytes() {
+        return Bytes.roundUp(capacity, GRANULE_BYTES);
+    }
+
+    public boolean holds(long position) {
+        return position >= start && position < nextStart();
+    }
+
+    /** Whether the index could not tell this segment's records from those of another one. */
+    public boolean sharesAddresses(long otherStart, int otherCapacity) {
+        long mask = Log.ADDRESSED_BYTES - 1;
+        return ((otherStart - start) & mask) < capacity || ((start - otherStart) & mask) < otherCapacity;
     }
 
     public int offsetOf(long position) {
@@ -216,7 +331,7 @@ public final class Segment {
         return start + end;
     }
 
-    int recordBytes() {
+    public int recordBytes() {
         return end - HEADER_BYTES;
     }
 
@@ -247,7 +362,7 @@ public final class Segment {
 
     /** For one thread at a time. */
     public void force(int from, long toPosition) throws IOException {
-        if (next != null) {
+        if (sealed) {
             dropAppendMapping();
         }
         Mapping written = appendMapping != null ? appendMapping : mapping;
@@ -262,6 +377,10 @@ public final class Segment {
 
     public boolean isPinned() {
         return holders.get() > 1;
+    }
+
+    boolean isReleased() {
+        return holders.get() == 0;
     }
 
     /** Gives up a pin, or the log's own hold. The last to leave unmaps. */

@@ -33,6 +33,10 @@ public final class Syncer {
 
     private volatile long durable;
     private volatile Manifest manifest;
+    private volatile long durableCleanings;
+    /** The survivors before this position are durable. Guarded by {@link #writingManifest}. */
+    private long durableSurvivors;
+
     private volatile long forces;
     private volatile long forceNanos;
 
@@ -46,6 +50,7 @@ public final class Syncer {
         this.manifest = manifest;
         this.unforced = log.tail();
         this.durable = log.end();
+        this.durableSurvivors = log.nextSurvivorStart();
     }
 
     public long durablePosition() {
@@ -55,6 +60,11 @@ public final class Syncer {
     /** As last written. */
     public Manifest manifest() {
         return manifest;
+    }
+
+    /** Neither slot of the manifest lists a segment that so many {@linkplain Log#cleanings passes} have retired. */
+    public long durableCleanings() {
+        return durableCleanings;
     }
 
     public long forces() {
@@ -112,35 +122,103 @@ public final class Syncer {
     }
 
     /**
-     * Forces all that is written, and records that, with the log's head and the time. False if the manifest could not be
-     * opened: the log is durable all the same, and the next call makes up for it.
+     * Forces all that is written, and records that, with the log's segments and the time. False if the manifest could not
+     * be opened or lengthened: the log is durable all the same, and the next call makes up for it.
      */
     public boolean writeManifest() {
         writingManifest.lock();
         try {
             failure.check();
             boolean timeMatters = clock.takeExpiryNotice();
-            Manifest next;
+            Description next;
             int stripe = storeLock.lockRead();
             try {
-                next = describeLog();
+                if (!timeMatters && isUpToDate()) {
+                    return true;
+                }
+                next = new Description(describeLog(), log.listed(), log.cleanings());
             } finally {
                 storeLock.unlockRead(stripe);
             }
-            boolean headMoved = next.head() != manifest.head();
-            boolean logGrew = next.forced() != manifest.forced() || next.lastVersion() != manifest.lastVersion();
-            if (!headMoved && !timeMatters && !logGrew) {
-                return true;
-            }
-            force(next.forced(), next::forced);
-            // Once the head has moved, segments are deleted. Should one slot decay, the other must not ask for them.
-            boolean written = write(next, headMoved);
+            // After a cleaning, segments are deleted. Should one slot decay, the other must not ask for them.
+            boolean written = forceAndWrite(next, next.cleanings != durableCleanings);
             if (!written && timeMatters) {
                 clock.noticeExpiry();
             }
             return written;
         } finally {
             writingManifest.unlock();
+            listeners.forEach(Runnable::run);
+        }
+    }
+
+    private boolean isUpToDate() {
+        return log.cleanings() == durableCleanings
+                && log.end() == manifest.forced()
+                && clock.highestVersion() == manifest.lastVersion();
+    }
+
+    /** The log at one moment. */
+    private record Description(Manifest manifest, List<Segment> segments, long cleanings) {}
+
+    /**
+     * Segments that were retired before they were ever forced need not reach the disk at all. The price is that what
+     * follows them counts as durable only once the manifest leads past them.
+     */
+    private boolean forceAndWrite(Description next, boolean bothSlots) {
+        long end = next.manifest.forced();
+        if (next.cleanings != durableCleanings) {
+            forceListed(next.segments, end);
+        } else {
+            forceUntold(end, () -> end);
+        }
+        if (!write(next.manifest, bothSlots)) {
+            forceUntold(end, () -> end);
+            return false;
+        }
+        forcing.lock();
+        try {
+            if (durable < end) {
+                unforced = next.segments.get(next.segments.size() - 1);
+                durable = end;
+            }
+        } finally {
+            forcing.unlock();
+        }
+        durableCleanings = next.cleanings;
+        return true;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock; volatile for readers.
+    private void forceListed(List<Segment> segments, long end) {
+        try {
+            long survivorsEnd = durableSurvivors;
+            for (Segment segment : segments) {
+                if (segment.start() >= durableSurvivors) {
+                    segment.force(0, segment.endPosition());
+                    survivorsEnd = Math.max(survivorsEnd, segment.nextStart());
+                }
+            }
+            forcing.lock();
+            try {
+                failure.check();
+                long startNanos = System.nanoTime();
+                for (Segment segment : segments) {
+                    if (!segment.isSurvivor() && segment.nextStart() > durable && durable < end) {
+                        segment.force((int) Math.max(0, durable - segment.start()), end);
+                    }
+                }
+                forceNanos += System.nanoTime() - startNanos;
+                forces++;
+            } catch (IOException e) {
+                throw failure.fail(e); // Before the lock is released, or another force could falsely succeed.
+            } finally {
+                forcing.unlock();
+            }
+            disk.forceFolder();
+            durableSurvivors = survivorsEnd;
+        } catch (IOException e) {
+            throw failure.fail(e);
         }
     }
 
@@ -161,9 +239,9 @@ public final class Syncer {
             if (!StoreClock.isFarAhead(clock.latestMillis(), millis) || !finishDeletes.getAsBoolean()) {
                 return false;
             }
-            forceUntold(log.end(), log::end);
+            Manifest next = manifest.at(log.table(), log.end(), clock.highestVersion(), millis);
             // Should one slot decay, the other must not make new keys expire.
-            if (!write(manifest.at(log.head(), log.end(), clock.highestVersion(), millis), true)) {
+            if (!forceAndWrite(new Description(next, log.listed(), log.cleanings()), true)) {
                 return false;
             }
             clock.setBack(millis);
@@ -178,10 +256,13 @@ public final class Syncer {
 
     private boolean write(Manifest next, boolean bothSlots) {
         Manifest[] slots = bothSlots ? new Manifest[] {next, next.again()} : new Manifest[] {next};
+        boolean begun = false;
         try {
+            ManifestFile.makeRoom(disk, next);
+            begun = true;
             ManifestFile.write(disk, slots);
         } catch (IOException e) {
-            if (!DiskErrors.meansNotOpened(e)) {
+            if (!DiskErrors.meansNotOpened(e) && (begun || !DiskErrors.meansFull(e, disk))) {
                 throw failure.fail(e);
             }
             failure.warnings().warn("the manifest is not up to date, so compacted segments are kept for now", e);
@@ -193,6 +274,6 @@ public final class Syncer {
 
     /** The manifest that would be true once the log is forced. Call under the store's lock. */
     public Manifest describeLog() {
-        return manifest.at(log.head(), log.end(), clock.highestVersion(), clock.now());
+        return manifest.at(log.table(), log.end(), clock.highestVersion(), clock.now());
     }
 }

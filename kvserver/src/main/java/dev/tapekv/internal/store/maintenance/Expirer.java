@@ -20,6 +20,7 @@ public final class Expirer {
     private final StoreClock clock;
     private final Entry entry = new Entry();
 
+    private Segment current;
     private long position;
     /** The earliest expiry left in the part of the segment that has been walked. */
     private long earliestLeft = Long.MAX_VALUE;
@@ -30,6 +31,8 @@ public final class Expirer {
     public Expirer(LiveRecords records, StoreClock clock) {
         this.records = records;
         this.clock = clock;
+        current = records.log().tail();
+        position = current.start() + Segment.HEADER_BYTES;
     }
 
     public long expiredKeys() {
@@ -48,10 +51,7 @@ public final class Expirer {
         }
         long startNanos = System.nanoTime();
         long now = clock.now();
-        if (position < records.log().head() + Segment.HEADER_BYTES) {
-            enter(records.log().oldest());
-        }
-        Segment segment = records.log().segmentAt(position);
+        Segment segment = current.isRetired() ? enter(after(current)) : current;
         for (int looked = 0; segment.earliestExpiry() > now; looked++) {
             if (looked == records.log().segmentCount()) {
                 return false;
@@ -69,7 +69,7 @@ public final class Expirer {
     private int walk(Segment segment, long nowMillis) {
         int expired = 0;
         for (int i = 0; i < STEP_RECORDS; i++) {
-            // At damage the rest of the segment is left to reads and compaction.
+            // At damage the rest of the segment is left to reads and the cleaner.
             if (position >= segment.endPosition() || !entry.loadKey(segment, position)) {
                 segment.setEarliestExpiry(earliestLeft);
                 enter(after(segment));
@@ -93,11 +93,11 @@ public final class Expirer {
     }
 
     private Segment after(Segment segment) {
-        Segment next = segment.next();
-        return next != null ? next : records.log().oldest();
+        return records.log().after(segment);
     }
 
     private Segment enter(Segment segment) {
+        current = segment;
         position = segment.start() + Segment.HEADER_BYTES;
         earliestLeft = Long.MAX_VALUE;
         return segment;

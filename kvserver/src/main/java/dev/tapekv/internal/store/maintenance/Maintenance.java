@@ -1,16 +1,20 @@
 package dev.tapekv.internal.store.maintenance;
 
 import dev.tapekv.internal.store.access.ExclusiveAccess;
+import dev.tapekv.internal.store.cleaner.Cleaner;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Syncer;
 import dev.tapekv.internal.store.space.DiskBudget;
 import dev.tapekv.internal.store.space.SegmentReclaimer;
 import dev.tapekv.internal.store.support.StoreLock;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** The work that writers leave over: expiry, compaction while they are idle, and giving space back. */
+/** The work that writers leave over: expiry, cleaning, and giving space back. */
 public final class Maintenance {
-    private static final int STEP_BYTES = 64 << 10;
+    /** Writers look at how cleaning is doing once in so many bytes. */
+    private static final int CHECK_BYTES = 16 << 10;
+
     private static final long IDLE_NANOS = 2_000_000_000L;
     static final long COURTESY_NANOS = 1_000_000;
 
@@ -18,7 +22,7 @@ public final class Maintenance {
     private final LiveRecords records;
     private final ExclusiveAccess writer;
     private final DiskBudget budget;
-    private final Compactor compactor;
+    private final Cleaner cleaner;
     private final Expirer expirer;
     private final ClockCorrection correction;
     private final Syncer syncer;
@@ -26,18 +30,21 @@ public final class Maintenance {
 
     /** Guarded by the store's lock. */
     private long writtenSinceStepBytes;
+    /** Likewise. */
+    private long uncheckedBytes;
+    /** What writers have yet to clean. */
+    private final AtomicLong owedBytes = new AtomicLong();
 
     private volatile boolean stopped;
-    private long lastWriteNanos = System.nanoTime();
+    private volatile long lastWriteNanos = System.nanoTime();
     private long lastRoundNanos = lastWriteNanos;
-    private long lastStepNanos = lastWriteNanos;
 
     public Maintenance(
             StoreLock lock,
             LiveRecords records,
             ExclusiveAccess writer,
             DiskBudget budget,
-            Compactor compactor,
+            Cleaner cleaner,
             Expirer expirer,
             ClockCorrection correction,
             Syncer syncer,
@@ -46,7 +53,7 @@ public final class Maintenance {
         this.records = records;
         this.writer = writer;
         this.budget = budget;
-        this.compactor = compactor;
+        this.cleaner = cleaner;
         this.expirer = expirer;
         this.correction = correction;
         this.syncer = syncer;
@@ -56,12 +63,34 @@ public final class Maintenance {
     /** Under the write lock. Returns whether the writer must {@link #catchUp} once it has let go. */
     public boolean afterWrite(long appendedBytes) {
         writtenSinceStepBytes += appendedBytes;
-        if (!compactor.owe(appendedBytes)) {
+        uncheckedBytes += appendedBytes;
+        if (uncheckedBytes < Math.min(CHECK_BYTES, budget.smallSegmentBytes() / 16)) {
             return false;
         }
-        writer.enterUnindexed(); // Compaction tells the live from the dead by the index.
-        compactor.keepPace();
-        return budget.isOutrun();
+        writer.enterUnindexed(); // Until then, a put would count as garbage.
+        long owed = uncheckedBytes * cleaner.helpPace();
+        uncheckedBytes = 0;
+        owedBytes.addAndGet(owed);
+        return owed > 0 || budget.isOutrun();
+    }
+
+    /** The job of the cleaner's own thread. */
+    public void clean() {
+        while (!stopped && cleaner.step(isIdle()) > 0) {
+            // Until nothing is due.
+        }
+    }
+
+    private boolean isIdle() {
+        return writtenSinceStepBytes == 0 && System.nanoTime() - lastWriteNanos > IDLE_NANOS;
+    }
+
+    /**
+     * Runs {@code work} at a moment when no survivor is being filled. Call it without the store's lock. Returns false, without
+     * running it, if the store has failed.
+     */
+    public boolean betweenCleanings(Runnable work) {
+        return cleaner.betweenPasses(work);
     }
 
     /** Under the write lock. */
@@ -69,7 +98,7 @@ public final class Maintenance {
         stopped = true;
     }
 
-    /** Works until nothing is due. {@code settle} compacts as if writes had ceased, and lets expiry take no rest. */
+    /** Works until nothing is due. {@code settle} also cleans, as if writes had ceased, and lets expiry take no rest. */
     public void round(boolean settle) {
         lock.lockWrite();
         long reserveFileBytes;
@@ -93,6 +122,7 @@ public final class Maintenance {
         for (boolean more = true; more; ) {
             giveSpaceBack(settle || tight);
             more = step(settle);
+            more |= settle && cleaner.step(true) > 0;
             more |= !stopped && correction.advance();
         }
         giveSpaceBack(settle || tight);
@@ -110,17 +140,13 @@ public final class Maintenance {
             if (written) {
                 lastWriteNanos = System.nanoTime();
             }
-            boolean idle = settle || System.nanoTime() - lastWriteNanos > IDLE_NANOS;
             if (System.nanoTime() - lastWriteNanos > IDLE_NANOS) {
                 budget.wantSpare(false);
             }
             writer.enterUnindexed();
-            boolean due = compactor.isDue(idle) || (idle && compactor.isUnderWay());
             worked = expirer.step();
-            worked |= due && (settle || !writersCompactFaster()) && compactor.step(STEP_BYTES);
             contended = written || lock.hasWaiters();
             writtenSinceStepBytes = 0;
-            lastStepNanos = System.nanoTime();
         } finally {
             lock.unlockWrite();
         }
@@ -130,41 +156,52 @@ public final class Maintenance {
         return worked;
     }
 
-    /** Then steps taken here would add little, but make them wait for the lock. */
-    private boolean writersCompactFaster() {
-        long possibleSteps = 1 + (System.nanoTime() - lastStepNanos) / COURTESY_NANOS;
-        return writtenSinceStepBytes * Compactor.MIN_PACE >= possibleSteps * STEP_BYTES && budget.isPlentiful();
-    }
-
     /** Unless it is urgent, retired segments wait for the manifest that is written each second anyway. */
     private void giveSpaceBack(boolean urgently) {
         budget.spare().adjust();
         records.freeDiscarded();
-        if ((urgently || budget.hasMuchRetired())
-                && reclaimer.awaitsManifest(syncer.manifest().head())) {
+        if ((urgently || budget.hasMuchRetired()) && reclaimer.awaitsManifest(syncer.durableCleanings())) {
             syncer.writeManifest();
         }
-        reclaimer.tidy(syncer.manifest().head());
+        reclaimer.tidy(syncer.durableCleanings());
     }
 
     /**
-     * The one time that a writer waits for the disk unasked: it is nearly full, and the writer is ahead of compaction.
-     * The other choice would be to refuse deletes.
+     * Has a writer that outruns the cleaner's thread take steps itself, so that garbage stays bounded. If the disk is nearly
+     * full, it also waits for the manifest that frees the victims. That is the one time that a writer waits for the disk
+     * unasked, and the other choice would be to refuse deletes.
      */
     public void catchUp() {
-        for (boolean worked = true; worked; ) {
+        for (long left = owedBytes.getAndSet(0), passed = 1; left > 0 && passed > 0; left -= passed) {
+            passed = stepMakingRoom();
+        }
+        while (isOutrun()) {
             giveSpaceBack(true);
-            lock.lockWrite();
-            try {
-                if (stopped) {
-                    return;
-                }
-                writer.enterUnindexed();
-                budget.measure();
-                worked = budget.isOutrun() && compactor.isDue(false) && compactor.step(STEP_BYTES);
-            } finally {
-                lock.unlockWrite();
+            if (!isOutrun() || stepMakingRoom() == 0) {
+                return;
             }
+        }
+    }
+
+    private long stepMakingRoom() {
+        long passed = cleaner.step(false);
+        if (passed > 0 || !cleaner.lacksRoom()) {
+            return passed;
+        }
+        giveSpaceBack(true);
+        return cleaner.step(false);
+    }
+
+    private boolean isOutrun() {
+        lock.lockWrite();
+        try {
+            if (stopped || budget.isPlentiful()) {
+                return false;
+            }
+            budget.measure();
+            return budget.isOutrun();
+        } finally {
+            lock.unlockWrite();
         }
     }
 }

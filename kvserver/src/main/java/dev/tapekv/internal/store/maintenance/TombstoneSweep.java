@@ -11,7 +11,8 @@ import dev.tapekv.internal.store.log.RecordWriter;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.space.DiskBudget.Purpose;
 import dev.tapekv.internal.store.space.SegmentAllocator;
-import java.util.Objects;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Writes a delete for every key whose last record had expired at one moment, so that no earlier time brings it back. It
@@ -28,7 +29,9 @@ final class TombstoneSweep {
     private final Entry entry = new Entry();
     private final RecordWriter record = new RecordWriter();
 
-    private long position;
+    /** By the segment's start: how far it has been read. Survivors appear anywhere in the log's order. */
+    private final Map<Long, Integer> offsets = new HashMap<>();
+
     private long endAtLastStep;
 
     TombstoneSweep(LiveRecords records, SegmentAllocator allocator, long millis) {
@@ -43,32 +46,35 @@ final class TombstoneSweep {
         return millis;
     }
 
-    /** Passes twice what was written since the last step, and some more. Returns whether it is at the log's end. */
+    /** Passes twice what was written since the last step, and some more. Returns whether it has read all. */
     boolean step() {
-        position = Math.max(position, log.head() + Segment.HEADER_BYTES);
-        long end = log.end();
-        for (long left = STEP_BYTES + 2 * (end - endAtLastStep); left > 0 && position < end; ) {
-            Segment segment = log.segmentAt(position);
-            if (position >= segment.endPosition()) {
-                position = Objects.requireNonNull(segment.next()).start() + Segment.HEADER_BYTES;
-                continue;
+        long left = STEP_BYTES + 2 * (log.end() - endAtLastStep);
+        boolean atEnd = true;
+        for (Segment segment : log.segments()) {
+            int offset = offsets.getOrDefault(segment.start(), Segment.HEADER_BYTES);
+            try {
+                while (left > 0 && offset < segment.end()) {
+                    // Past damage, any aligned position may start the next record.
+                    boolean whole = entry.load(segment, segment.start() + offset);
+                    if (whole && entry.isExpiredAt(millis)) {
+                        deleteUnlessReplaced();
+                    }
+                    int passed = whole ? entry.recordBytes() : RecordLayout.ALIGNMENT;
+                    offset += passed;
+                    left -= passed;
+                }
+            } finally {
+                offsets.put(segment.start(), offset);
             }
-            // Past damage, any aligned position may start the next record.
-            boolean whole = entry.load(segment, position);
-            if (whole && entry.isExpiredAt(millis)) {
-                deleteUnlessReplaced();
-            }
-            int passed = whole ? entry.recordBytes() : RecordLayout.ALIGNMENT;
-            position += passed;
-            left -= passed;
+            atEnd &= offset >= segment.end();
         }
         endAtLastStep = log.end();
-        return position >= end;
+        return atEnd;
     }
 
     private void deleteUnlessReplaced() {
         long slot = records.slotOf(entry.key(), records.hash(entry.key()));
-        if (slot != HashIndex.NONE && records.positionAt(slot) != position) {
+        if (slot != HashIndex.NONE && records.positionAt(slot) != entry.position()) {
             return;
         }
         record.start(RecordLayout.DELETE, 0, entry.version(), 0, EMPTY, entry.key(), 0);

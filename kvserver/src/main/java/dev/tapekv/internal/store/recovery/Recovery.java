@@ -1,6 +1,7 @@
 package dev.tapekv.internal.store.recovery;
 
 import static dev.tapekv.internal.store.format.RecordLayout.EMPTY_RECORD_BYTES;
+import static java.util.stream.Collectors.toSet;
 
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
@@ -11,6 +12,9 @@ import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.SegmentFiles;
+import dev.tapekv.internal.store.log.SegmentHeader;
+import dev.tapekv.internal.store.log.SegmentTable;
 import dev.tapekv.internal.store.space.SegmentReclaimer;
 import dev.tapekv.internal.store.space.SpareSegment;
 import dev.tapekv.internal.store.support.StoreClock;
@@ -18,21 +22,21 @@ import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a store from whatever a crash left to a state that is whole and durable. The manifest's forced position tells a
- * torn tail, which is erased, from damage, which is refused before anything has been changed.
+ * torn tail, which is erased, from damage, which is refused before anything has been changed. A store of an older format is
+ * upgraded here, which changes nothing but its manifest.
  */
 public final class Recovery {
     private final Disk disk;
     private final Manifest manifest;
     private final StoreClock clock;
     private final StoreOptions options;
-    /** Every mapping that is open, in log order. */
+    /** Every mapping that is open, in the order of replay. */
     private final List<Segment> chain = new ArrayList<>();
 
     private @Nullable LiveRecords records;
@@ -44,8 +48,10 @@ public final class Recovery {
         this.options = options;
     }
 
-    public static LiveRecords run(Disk disk, Manifest manifest, StoreClock clock, StoreOptions options)
-            throws IOException {
+    /** With the manifest as it is on the disk now. */
+    public record Result(LiveRecords records, Manifest manifest) {}
+
+    public static Result run(Disk disk, Manifest manifest, StoreClock clock, StoreOptions options) throws IOException {
         Recovery recovery = new Recovery(disk, manifest, clock, options);
         try {
             return recovery.run();
@@ -58,80 +64,62 @@ public final class Recovery {
         }
     }
 
-    private LiveRecords run() throws IOException {
-        openChain();
-        LiveRecords loaded = IndexCheckpoint.load(disk, manifest, chain);
-        int offset = loaded == null ? Segment.HEADER_BYTES : loaded.log().tail().end();
-        LiveRecords keys = loaded != null ? loaded : new LiveRecords(disk, new Log(chain.get(0)), manifest.hash());
+    private Result run() throws IOException {
+        openSegments();
+        Log log = new Log(chain, manifest.table());
+        LiveRecords loaded = IndexCheckpoint.load(disk, manifest, log);
+        LiveRecords keys = loaded != null ? loaded : new LiveRecords(disk, log, manifest.hash());
         records = keys;
-        replay(keys, offset);
-
-        Log log = keys.log();
-        if (log.end() < manifest.forced()) {
-            throw DamageErrors.refusal(
-                    disk.describe(log.tail().name()), log.tail().end(), "no valid record is there");
+        Segment last = new Replay(keys, clock).run(options.progress());
+        if (last.isSurvivor() || last.endPosition() < manifest.forced()) {
+            throw DamageErrors.refusal(disk.describe(last.name()), last.end(), "no valid record is there");
         }
-        makeManifestDurable();
-        deleteStrays(log);
+        if (manifest.format() == 1) {
+            log.forgetHistoryUpTo(clock.highestVersion());
+        }
+        Manifest written = makeManifestDurable(log);
+        deleteStrays(last);
         eraseAfterEnd(log);
         makeDurable(log);
-        return keys;
+        return new Result(keys, written);
     }
 
-    private void openChain() throws IOException {
-        Set<String> names = new HashSet<>(disk.list());
-        for (long start = manifest.head(); ; ) {
-            String name = Segment.name(start);
-            Segment segment = names.contains(name) ? Segment.open(disk, manifest.storeId(), start) : null;
-            if (segment == null) {
-                if (start < manifest.forced()) {
-                    throw DamageErrors.refusal(
-                            disk.describe(name), 0, names.contains(name) ? "bad header" : "it is missing");
-                }
-                break;
-            }
-            chain.add(segment);
-            start = segment.nextStart();
-        }
+    private void openSegments() throws IOException {
+        chain.addAll(SegmentFiles.open(disk, manifest));
         if (chain.isEmpty()) {
-            try (DiskFile file = disk.create(Segment.name(manifest.head()))) {
-                chain.add(Segment.begin(file, manifest.storeId(), manifest.head(), options.smallSegmentBytes(), 0));
+            long start = manifest.table().last().start();
+            try (DiskFile file = disk.create(Segment.name(start))) {
+                int capacity = options.smallSegmentBytes();
+                chain.add(Segment.begin(file, SegmentHeader.written(manifest.storeId(), start, capacity, start), 0));
             }
         }
-    }
-
-    private void replay(LiveRecords keys, int offset) {
-        List<Segment> pending = chain.subList(keys.log().segmentCount() - 1, chain.size());
-        long totalBytes =
-                pending.stream().mapToLong(segment -> segment.allocatedBytes()).sum();
-        long[] doneBytes = {0};
-        new Replay(keys, clock, chain).run(offset, segment -> {
-            doneBytes[0] += segment.allocatedBytes();
-            options.progress().replayed(doneBytes[0], totalBytes);
-        });
     }
 
     /**
-     * A killed process may have left the newer slot in the page cache alone. It is written first, so that one slot is
-     * always whole; then the other, so that neither asks for a segment that is about to be deleted.
+     * A killed process may have left the newer slot in the page cache alone. It is written first, as it is, so that one slot
+     * is always whole. Then both are made to say the same in the present format: neither may ask for a segment that is about
+     * to be deleted, nor let an older release in once there are records that it cannot read.
      */
-    private void makeManifestDurable() throws IOException {
-        ManifestFile.write(disk, manifest);
-        if (disk.list().stream()
-                .anyMatch(name -> Segment.isSegmentName(name) && Segment.startOf(name) < manifest.head())) {
-            ManifestFile.write(disk, manifest.again());
+    private Manifest makeManifestDurable(Log log) throws IOException {
+        SegmentTable old = manifest.table();
+        SegmentTable table = new SegmentTable(log.historyVersion(), old.nextSurvivorStart(), old.rows());
+        Manifest next = manifest.at(table, manifest.forced(), manifest.lastVersion(), manifest.timeMillis());
+        ManifestFile.write(disk, manifest, next);
+        if (manifest.format() == Manifest.FORMAT) {
+            return next;
         }
+        ManifestFile.write(disk, next.again());
+        return next.again();
     }
 
-    /** Segments before the head are compacted; those past the tail must not come back behind a later seal. */
-    private void deleteStrays(Log log) throws IOException {
-        while (chain.size() > log.segmentCount()) {
+    /** Those that are cleaned away or unfinished; and those past the tail, which must not come back behind a later seal. */
+    private void deleteStrays(Segment tail) throws IOException {
+        while (chain.get(chain.size() - 1) != tail) {
             chain.remove(chain.size() - 1).release();
         }
+        Set<String> kept = chain.stream().map(Segment::name).collect(toSet());
         for (String name : disk.list()) {
-            if (Segment.isSegmentName(name)
-                    && (Segment.startOf(name) < log.head()
-                            || Segment.startOf(name) > log.tail().start())) {
+            if (Segment.isSegmentName(name) && !kept.contains(name)) {
                 disk.delete(name);
             }
         }
@@ -146,10 +134,10 @@ public final class Recovery {
         try (DiskFile file = disk.open(old.name())) {
             file.truncate(old.trimmedBytes());
             file.writeZeros(old.end(), old.trimmedBytes(), EMPTY_RECORD_BYTES);
-            Segment tail = Segment.forAppending(file, old.start(), old.capacity(), old.end());
-            tail.setEarliestExpiry(old.earliestExpiry());
+            Segment tail = Segment.forAppending(file, old.row(), old.capacity(), old.end());
+            tail.takeOver(old);
             chain.add(tail);
-            log.replaceTail(tail);
+            log.endWith(tail);
         }
     }
 
@@ -163,7 +151,7 @@ public final class Recovery {
             if (segment != log.tail() && segment.allocatedBytes() > segment.trimmedBytes()) {
                 SegmentReclaimer.trim(disk, segment, options.warnings());
             }
-            if (segment.nextStart() <= manifest.forced()) {
+            if (segment.isSurvivor() || segment.nextStart() <= manifest.forced()) {
                 continue;
             }
             try (DiskFile file = disk.open(segment.name())) {

@@ -9,50 +9,77 @@ import dev.tapekv.internal.store.index.RecordBatch;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.GroupOutcomes;
 import dev.tapekv.internal.store.log.GroupOutcomes.Outcome;
-import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.LogReader;
 import dev.tapekv.internal.store.log.LogReader.Step;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.support.StoreClock;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.util.List;
-import java.util.function.Consumer;
 
-/** Applies records to the index in the order they were written, for as long as they are valid. */
+/** Applies records to the index in the order of replay, for as long as they are valid. */
 public final class Replay {
     private final LiveRecords records;
     private final StoreClock clock;
     private final List<Segment> segments;
     private final RecordBatch batch;
 
-    /** @param segments the chain from the log's head; those past its tail join it as seals lead to them */
-    Replay(LiveRecords records, StoreClock clock, List<Segment> segments) {
+    Replay(LiveRecords records, StoreClock clock) {
         this.records = records;
         this.clock = clock;
-        this.segments = segments;
+        this.segments = records.log().segments();
         this.batch = new RecordBatch(records);
     }
 
-    /** Starts at this offset of the log's tail, and leaves the log ending after the last valid record. */
-    void run(int fromOffset, Consumer<Segment> onSegmentDone) {
-        Log log = records.log();
-        log.tail().setEnd(log.tail().allocatedBytes()); // Until we know better.
-        LogReader reader = LogReader.at(segments.subList(log.segmentCount() - 1, segments.size()), fromOffset);
+    /**
+     * Reads what no {@linkplain Segment#restoreState restored state} covers, and finds where each segment ends. Returns the
+     * first that has no seal, or else the last.
+     */
+    Segment run(StoreOptions.Progress progress) {
+        long totalBytes = segments.stream().mapToLong(Replay::unreadBytes).sum();
+        long doneBytes = 0;
+        LogReader reader = new LogReader(segments);
         GroupOutcomes outcomes = new GroupOutcomes(reader);
-        while (true) {
+        for (int i = 0; i < segments.size(); i++) {
+            Segment segment = segments.get(i);
+            if (segment.isSealed()) {
+                continue;
+            }
+            doneBytes += unreadBytes(segment);
+            reader.jumpTo(i, segment.isRestored() ? segment.end() : Segment.HEADER_BYTES);
+            segment.setEnd(segment.allocatedBytes()); // Until we know better.
             Step step;
             while ((step = reader.next(batch.spare())) == Step.RECORD) {
-                if (outcomes.ofLastRecord() == Outcome.COMMITTED) {
-                    keep(batch.spare(), log.tail());
+                Entry entry = batch.spare();
+                segment.usage().note(entry.shape(), entry.version());
+                if (outcomes.ofLastRecord() == Outcome.COMMITTED && !isCleared(records, segment, entry)) {
+                    keep(entry, segment);
                 }
             }
             applyBatch();
-            log.tail().setEnd(log.tail().offsetOf(reader.position()));
-            onSegmentDone.accept(log.tail());
-            if (step != Step.SEAL || log.segmentCount() == segments.size()) {
-                return;
+            segment.setEnd(segment.offsetOf(reader.position()));
+            progress.replayed(doneBytes, totalBytes);
+            if (step != Step.SEAL) {
+                return segment;
             }
-            log.add(segments.get(log.segmentCount()));
+            segment.markSealed();
         }
+        return segments.get(segments.size() - 1);
+    }
+
+    private static long unreadBytes(Segment segment) {
+        return segment.isSealed() ? 0 : segment.allocatedBytes();
+    }
+
+    /** Whether a later clear, whose own record may be gone, has done away with this one. */
+    public static boolean isCleared(LiveRecords records, Segment segment, Entry entry) {
+        if (segment.clearedSpaces() == 0) {
+            return false;
+        }
+        return switch (entry.kind()) {
+            case RecordLayout.PUT -> segment.isCleared(entry.space());
+            case RecordLayout.LOST -> segment.isCleared(LiveRecords.spaceOf(records.hashOf(entry)));
+            default -> false;
+        };
     }
 
     private void keep(Entry entry, Segment segment) {
@@ -98,7 +125,7 @@ public final class Replay {
             }
             case RecordLayout.CLEAR -> {
                 int space = RecordLayout.isExtended(shape) ? key.space() : LiveRecords.ALL_SPACES;
-                records.discard(records.swap(records.prepareClear(space, position)));
+                records.discard(records.clear(records.prepareClear(space), position));
                 records.freeDiscarded();
             }
             case RecordLayout.LOST -> records.link(hash, records.lostSlot(hash), position);

@@ -12,6 +12,8 @@ public interface DamageListener {
         LOST,
         /** Its latest value is lost, and an older one is left. */
         STALE,
+        /** A collection is left, but some of its elements are lost or stale, and its count may be wrong. */
+        INCOMPLETE,
         /** It was last seen before a stretch of the log that cannot be read, which may have changed or deleted it. */
         MAY_BE_STALE
     }
@@ -21,7 +23,7 @@ public interface DamageListener {
     /** Something that is worth knowing and is no damage, such as a torn tail. */
     default void note(String text) {}
 
-    default void harmedKey(byte[] key, Harm harm) {}
+    default void harmedKey(int database, byte[] key, Harm harm) {}
 
     /** The last moment before a repaired store counts as whole. What must outlive a crash with it is to be forced now. */
     default void complete() throws IOException {}

@@ -1,5 +1,7 @@
 package dev.tapekv.internal.store.repair;
 
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -9,30 +11,37 @@ import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.store.backup.StoreCopy;
 import dev.tapekv.internal.store.format.Bytes;
-import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.SegmentHeader;
+import dev.tapekv.internal.store.log.SegmentTable;
+import dev.tapekv.internal.store.log.SegmentTable.Row;
 import dev.tapekv.internal.store.space.SegmentReclaimer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** What is left of a store's files: its manifest, if a slot is whole, and each segment that can be mapped. */
 final class DamagedFolder implements AutoCloseable {
-    private static final int CAPACITY_OFFSET = 12;
-    private static final int STORE_ID_OFFSET = 16;
-    private static final int START_OFFSET = 24;
+    private static final long NOT_KNOWN = -1;
 
-    /** In log order, without overlaps, perhaps with gaps. */
+    /** In the order of replay, without overlaps. */
     final List<Segment> segments = new ArrayList<>();
+
+    /** The starts of the segments that cannot be had, by the index of the next one that can. */
+    final Map<Integer, List<Long>> missing = new HashMap<>();
 
     final @Nullable Manifest manifest;
 
@@ -63,10 +72,11 @@ final class DamagedFolder implements AutoCloseable {
         }
     }
 
-    long head() {
-        return manifest != null
-                ? manifest.head()
-                : segments.isEmpty() ? 0 : segments.get(0).start();
+    /** A log of the segments; the caller must not release them. */
+    Log newLog() {
+        List<Segment> some =
+                segments.isEmpty() ? List.of(new Segment(Row.written(0), 0, disk.allocate(0), 0)) : segments;
+        return new Log(some, SegmentTable.chainFrom(0, 0));
     }
 
     /** How far the log was forced. It is exact only if both slots are whole, since a damaged one may be the newer. */
@@ -99,10 +109,13 @@ final class DamagedFolder implements AutoCloseable {
             newest = null;
         }
         try (DiskFile file = disk.open(ManifestFile.NAME)) {
-            for (int offset = 0; offset < ManifestFile.BYTES; offset += ManifestFile.SLOT_STRIDE) {
-                if (Manifest.decode(readPadded(file, offset, Manifest.BYTES)) == null) {
+            for (int slot = 0; slot < 2; slot++) {
+                if (!ManifestFile.isWhole(file, slot)) {
                     String comfort = newest == null ? "" : "; the other one is, and takes its place";
-                    listener.damage(ManifestFile.NAME, offset, "this slot is not whole" + comfort);
+                    listener.damage(
+                            ManifestFile.NAME,
+                            (long) slot * ManifestFile.SLOT_STRIDE,
+                            "this slot is not whole" + comfort);
                 } else {
                     wholeSlots++;
                 }
@@ -119,64 +132,121 @@ final class DamagedFolder implements AutoCloseable {
     }
 
     /** A segment file, as its first bytes describe it. */
-    private record Header(long start, long fileBytes, ByteBuffer bytes) {
-        long storeId() {
-            return bytes.getLong(STORE_ID_OFFSET);
-        }
-
-        int capacity() {
-            return bytes.getInt(CAPACITY_OFFSET);
-        }
-
-        boolean isWhole() {
-            return hasSaneCapacity()
-                    && bytes.equals(Segment.header(storeId(), bytes.getLong(START_OFFSET), capacity()));
-        }
-
-        boolean hasSaneCapacity() {
-            return capacity() >= Segment.HEADER_BYTES + RecordLayout.EMPTY_RECORD_BYTES
-                    && capacity() <= Segment.MAX_CAPACITY;
-        }
-    }
+    private record Header(long start, long fileBytes, SegmentHeader fields, boolean isWhole) {}
 
     private Header readHeader(String name) throws IOException {
         try (DiskFile file = disk.open(name)) {
-            return new Header(Segment.startOf(name), file.size(), readPadded(file, 0, Segment.HEADER_BYTES));
+            ByteBuffer bytes = readPadded(file, 0, Segment.HEADER_BYTES);
+            return new Header(
+                    Segment.startOf(name), file.size(), SegmentHeader.decode(bytes), SegmentHeader.isWhole(bytes));
         }
     }
 
     private void mapSegments() throws IOException {
-        List<Header> headers = new ArrayList<>();
+        NavigableMap<Long, Header> headers = new TreeMap<>();
         for (String name : names) {
-            // What lies before the head has been compacted, and only waits to be deleted.
-            if (Segment.isSegmentName(name) && Segment.startOf(name) >= head()) {
-                headers.add(readHeader(name));
+            if (Segment.isSegmentName(name)) {
+                headers.put(Segment.startOf(name), readHeader(name));
             }
         }
-        long storeId = manifest != null ? manifest.storeId() : commonestStoreId(headers);
-        for (int i = 0; i < headers.size(); i++) {
-            Header header = headers.get(i);
-            String name = Segment.name(header.start);
-            String refusal = refusalOf(header, storeId);
-            if (header.start >= forced().atMost && (refusal != null || !header.isWhole())) {
+        long storeId = manifest != null ? manifest.storeId() : commonestStoreId(headers.values());
+        List<Row> rows = manifest != null ? manifest.table().rows() : List.of();
+        // A file that comes before the last row and is not listed has been cleaned, and only waits to be deleted.
+        for (Row row : rows) {
+            if (row.place() < forced().atMost || isSound(headers.get(row.start()), storeId)) {
+                add(row, headers, storeId);
+            }
+        }
+        long listedUpTo = manifest != null ? manifest.table().last().start() : -1;
+        mapUnlisted(headers, storeId, listedUpTo);
+    }
+
+    /** Written segments follow each other by their headers. Without a manifest, the survivors' headers place them. */
+    private void mapUnlisted(NavigableMap<Long, Header> headers, long storeId, long listedUpTo) throws IOException {
+        List<Row> rows = new ArrayList<>();
+        for (Header header : headers.tailMap(listedUpTo, false).values()) {
+            if (!Segment.isSurvivorAt(header.start)) {
+                if (!isFailedAttempt(header, headers)) {
+                    rows.add(Row.written(header.start));
+                }
+            } else if (manifest == null) {
+                rows.add(new Row(header.start, header.fields.place(), 0, 0, null));
+            }
+        }
+        rows.sort(comparingLong(Row::place).thenComparingLong(Row::start));
+        for (Row row : rows) {
+            Header header = requireNonNull(headers.get(row.start()));
+            long expected = nextWrittenStart();
+            boolean follows = expected == NOT_KNOWN
+                    || Segment.isSurvivorAt(header.start)
+                    || !isSound(header, storeId)
+                    || header.fields.follows() == expected;
+            if (follows && row.place() >= forced().atMost && !isSound(header, storeId)) {
                 return; // It was never forced, so a power cut may have left it in any state.
             }
-            if (refusal != null) {
-                listener.damage(name, 0, refusal);
-            } else if (header.isWhole()) {
-                segments.add(map(name, header, header.capacity()));
-            } else {
-                listener.damage(name, 0, "the segment's header is not whole; its records are read all the same");
-                long room = i + 1 < headers.size() ? headers.get(i + 1).start - header.start : Segment.MAX_CAPACITY;
-                segments.add(map(name, header, guessCapacity(header, room)));
+            if (!follows) {
+                if (expected >= forced().atMost) {
+                    return;
+                }
+                noteMissing(expected);
             }
+            add(row, headers, storeId);
+        }
+        if (nextWrittenStart() != NOT_KNOWN && nextWrittenStart() < forced().atLeast) {
+            noteMissing(nextWrittenStart());
         }
     }
 
-    private static long commonestStoreId(List<Header> headers) {
+    private static boolean isFailedAttempt(Header header, NavigableMap<Long, Header> headers) {
+        Map.Entry<Long, Header> next = headers.higherEntry(header.start);
+        return header.isWhole
+                && next != null
+                && next.getValue().isWhole
+                && !Segment.isSurvivorAt(next.getKey())
+                && next.getValue().fields.follows() <= header.start;
+    }
+
+    /** Where the written segment that was added last ends, unless it or a later one is missing. */
+    private long nextWrittenStart() {
+        for (int i = segments.size() - 1; i >= 0 && !missing.containsKey(i + 1); i--) {
+            if (!segments.get(i).isSurvivor()) {
+                return segments.get(i).nextStart();
+            }
+        }
+        return NOT_KNOWN;
+    }
+
+    private boolean isSound(@Nullable Header header, long storeId) {
+        return header != null && header.isWhole && refusalOf(header, storeId) == null;
+    }
+
+    private void add(Row row, NavigableMap<Long, Header> headers, long storeId) throws IOException {
+        Header header = headers.get(row.start());
+        String name = Segment.name(row.start());
+        String refusal = header == null ? null : refusalOf(header, storeId);
+        if (header == null || refusal != null) {
+            if (refusal != null) {
+                listener.damage(name, 0, refusal);
+            }
+            noteMissing(row.start());
+        } else if (header.isWhole) {
+            segments.add(map(name, row, header.fields.capacity()));
+        } else {
+            listener.damage(name, 0, "the segment's header is not whole; its records are read all the same");
+            Long next = headers.higherKey(row.start());
+            segments.add(
+                    map(name, row, guessCapacity(header, next == null ? Segment.MAX_CAPACITY : next - row.start())));
+        }
+    }
+
+    private void noteMissing(long start) {
+        missing.computeIfAbsent(segments.size(), index -> new ArrayList<>()).add(start);
+    }
+
+    private static long commonestStoreId(Collection<Header> headers) {
         return headers.stream()
                 .filter(Header::isWhole)
-                .collect(groupingBy(Header::storeId, counting()))
+                .collect(groupingBy(header -> header.fields.storeId(), counting()))
                 .entrySet()
                 .stream()
                 .max(Map.Entry.comparingByValue())
@@ -189,32 +259,30 @@ final class DamagedFolder implements AutoCloseable {
         if (header.fileBytes < Segment.HEADER_BYTES) {
             return "the file is too short for a segment";
         }
-        if (header.isWhole() && header.storeId() != storeId) {
+        if (header.isWhole && header.fields.storeId() != storeId) {
             return "the segment belongs to another store";
         }
-        if (header.isWhole() && header.bytes.getLong(START_OFFSET) != header.start) {
-            return "the file's true name is " + Segment.name(header.bytes.getLong(START_OFFSET));
+        if (header.isWhole && header.fields.start() != header.start) {
+            return "the file's true name is " + Segment.name(header.fields.start());
         }
-        boolean fits = segments.isEmpty()
-                || (header.start >= segments.get(segments.size() - 1).nextStart()
-                        && header.start - head() < Log.MAX_SPAN_BYTES - Segment.MAX_CAPACITY);
-        boolean startsWell =
-                header.start % Segment.GRANULE_BYTES == 0 && header.start < Long.MAX_VALUE - Log.MAX_SPAN_BYTES;
-        return fits && startsWell ? null : "no segment of this log can start at the position that the name gives";
+        int capacity = header.isWhole ? header.fields.capacity() : guessCapacity(header, 0);
+        boolean fits = Segment.canStartAt(header.start)
+                && segments.stream().noneMatch(segment -> segment.sharesAddresses(header.start, capacity));
+        return fits ? null : "no segment of this log can start at the position that the name gives";
     }
 
     /** The header's own figure if that leads to the next file, and otherwise the file's size. */
     private static int guessCapacity(Header header, long roomBytes) {
-        boolean leadsOn = header.hasSaneCapacity()
-                && header.capacity() >= header.fileBytes
-                && Bytes.roundUp(header.capacity(), Segment.GRANULE_BYTES) == roomBytes;
-        return leadsOn ? header.capacity() : (int) Math.min(header.fileBytes, Segment.MAX_CAPACITY);
+        int capacity = header.fields.capacity();
+        boolean leadsOn = header.fields.hasSaneCapacity()
+                && capacity >= header.fileBytes
+                && Bytes.roundUp(capacity, Segment.GRANULE_BYTES) == roomBytes;
+        return leadsOn ? capacity : (int) Math.min(header.fileBytes, Segment.MAX_CAPACITY);
     }
 
-    private Segment map(String name, Header header, int capacity) throws IOException {
+    private Segment map(String name, Row row, int capacity) throws IOException {
         try (DiskFile file = disk.open(name)) {
-            int size = (int) Math.min(header.fileBytes, capacity);
-            return new Segment(header.start, capacity, file.map(size), size);
+            return Segment.forReading(file, row, capacity);
         }
     }
 
@@ -229,7 +297,7 @@ final class DamagedFolder implements AutoCloseable {
 
     /** The caller must release it. */
     Segment mapSetAside(String name) throws IOException {
-        return map(name, readHeader(name), Segment.MAX_CAPACITY);
+        return map(name, Row.written(Segment.startOf(name)), Segment.MAX_CAPACITY);
     }
 
     private void checkSavedIndex() throws IOException {
@@ -254,11 +322,8 @@ final class DamagedFolder implements AutoCloseable {
     /** Which records were live when the store was closed; null unless a whole index names this very log. */
     @Nullable
     LiveRecords loadIndexCheckpoint() {
-        boolean unbroken = !segments.isEmpty() && segments.get(0).start() == head();
-        for (int i = 1; i < segments.size(); i++) {
-            unbroken &= segments.get(i).start() == segments.get(i - 1).nextStart();
-        }
-        LiveRecords saved = manifest != null && unbroken ? IndexCheckpoint.load(disk, manifest, segments) : null;
+        boolean unbroken = !segments.isEmpty() && missing.isEmpty();
+        LiveRecords saved = manifest != null && unbroken ? IndexCheckpoint.load(disk, manifest, newLog()) : null;
         segments.forEach(segment -> segment.setEnd(segment.allocatedBytes())); // Only the log says where records end.
         return saved;
     }

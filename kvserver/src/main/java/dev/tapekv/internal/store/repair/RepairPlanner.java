@@ -15,6 +15,7 @@ import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.repair.DamageListener.Harm;
 import dev.tapekv.internal.store.repair.TolerantReplay.DamagedPut;
 import java.io.IOException;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ final class RepairPlanner {
     private final DamageListener listener;
     private final long nowMillis;
     private final Entry probe = new Entry();
+    private final HarmedParts parts;
 
     private long keptKeys;
     private long unnamedLostKeys;
@@ -46,6 +48,7 @@ final class RepairPlanner {
         this.saved = saved;
         this.listener = listener;
         this.nowMillis = replay.clock.now();
+        this.parts = new HarmedParts(saved != null && replay.metDamage() ? saved : latest);
     }
 
     long keptKeys() {
@@ -57,21 +60,22 @@ final class RepairPlanner {
     }
 
     boolean moreMayBeLost() {
-        return saved == null && replay.lastGapPosition() != TolerantReplay.NO_GAP;
+        return saved == null && replay.lastGapOrder() != TolerantReplay.NO_GAP;
     }
 
     void run(Keeper keeper) throws IOException {
+        findHarmedParts();
         TolerantLogReader reader = new TolerantLogReader(files, DamageListener.IGNORED);
         Entry entry = new Entry();
         for (Step step; (step = reader.next(entry)) != Step.END; ) {
             if (saved != null && step == Step.RECORD) {
                 checkAgainst(saved, entry);
             }
-            if (step == Step.RECORD && entry.kind() == RecordLayout.PUT && isWorthKeeping(entry)) {
+            if (step == Step.RECORD && entry.kind() == RecordLayout.PUT && isWorthKeeping(entry, reader.order())) {
                 keptKeys += entry.space() == Spaces.PARTS ? 0 : 1;
                 keeper.keep(reader.segment(), entry);
             } else if (step == Step.RECORD && entry.kind() == RecordLayout.LOST && holds(latest, entry)) {
-                unnamedLostKeys++;
+                unnamedLostKeys += LiveRecords.spaceOf(latest.hashOf(entry)) == Spaces.PARTS ? 0 : 1;
                 listener.damage(
                         reader.segment().name(),
                         reader.segment().offsetOf(entry.position()),
@@ -104,21 +108,62 @@ final class RepairPlanner {
         return index.recordCount() == savedRecords && index.replicaPosition() == latest.replicaPosition();
     }
 
-    private boolean isWorthKeeping(Entry entry) {
+    private void findHarmedParts() {
+        long named = 0;
+        for (var each = replay.damagedPuts.entrySet().iterator(); each.hasNext(); ) {
+            Map.Entry<TolerantReplay.Name, DamagedPut> damaged = each.next();
+            Slice key = damaged.getKey().key();
+            if (key.space() == Spaces.PARTS) {
+                if (wasLive(key, damaged.getValue())) {
+                    parts.add(key);
+                    named++;
+                }
+                each.remove();
+            }
+        }
+        boolean moreInSaved =
+                saved != null && replay.metDamage() && countDamagedSlots(saved, saved.index(Spaces.PARTS)) > named;
+        if (moreInSaved || moreMayBeLost() || replay.sawLostPart()) {
+            parts.addUnknown();
+        }
+    }
+
+    private boolean wasLive(Slice key, DamagedPut put) {
+        return saved == null || saved.slotAt(saved.hash(key), put.position()) != NONE;
+    }
+
+    /** Reports the key if it is harmed. */
+    private boolean isWorthKeeping(Entry entry, long order) {
         if (entry.isExpiredAt(nowMillis)) {
             return false;
         }
         boolean isLatest = holds(latest, entry);
-        if (saved != null && replay.metDamage()) {
-            return holds(saved, entry) || (isLatest && wasReplacedByDamaged(saved, entry) && keepAsStale(entry));
+        boolean bySaved = saved != null && replay.metDamage();
+        boolean isSaved = saved != null && bySaved && holds(saved, entry);
+        boolean isStale = isLatest
+                && !isSaved
+                && ((saved != null && bySaved)
+                        ? wasReplacedByDamaged(saved, entry)
+                        : replay.damagedPuts.containsKey(TolerantReplay.nameOf(entry.key())));
+        if (!isStale && !(bySaved ? isSaved : isLatest)) {
+            return false;
         }
-        if (isLatest && replay.damagedPuts.containsKey(TolerantReplay.nameOf(entry.key()))) {
-            return keepAsStale(entry);
+        if (entry.space() == Spaces.PARTS) {
+            return !HarmedParts.isOwnerRecord(entry.key());
         }
-        if (isLatest && entry.position() < replay.lastGapPosition()) {
-            listener.harmedKey(entry.key().toBytes(), Harm.MAY_BE_STALE);
+        if (isStale && isRightlyGone(entry)) {
+            return false;
         }
-        return isLatest;
+        Harm harm = isStale ? Harm.STALE : !bySaved && order < replay.lastGapOrder() ? Harm.MAY_BE_STALE : null;
+        harm = entry.hasParts() ? parts.harmTo(entry, harm) : harm;
+        if (harm != null) {
+            report(entry.key(), harm);
+        }
+        return harm != Harm.LOST;
+    }
+
+    private void report(Slice key, Harm harm) {
+        listener.harmedKey(key.space(), key.toBytes(), harm);
     }
 
     private boolean wasReplacedByDamaged(LiveRecords index, Entry entry) {
@@ -130,15 +175,11 @@ final class RepairPlanner {
         return index.load(position, probe);
     }
 
-    /** False if the write that replaced it has expired, so that the key is rightly gone. */
-    private boolean keepAsStale(Entry entry) {
+    /** Takes up the damaged write that replaced this record, and tells whether that has expired. */
+    private boolean isRightlyGone(Entry entry) {
         DamagedPut replacement = replay.damagedPuts.remove(TolerantReplay.nameOf(entry.key()));
         accountForSavedSlot();
-        if (replacement != null && hasExpired(replacement)) {
-            return false;
-        }
-        listener.harmedKey(entry.key().toBytes(), Harm.STALE);
-        return true;
+        return replacement != null && hasExpired(replacement);
     }
 
     private boolean hasExpired(DamagedPut put) {
@@ -155,27 +196,31 @@ final class RepairPlanner {
     private void reportLostKeys() {
         replay.damagedPuts.forEach((name, put) -> {
             Slice key = name.key();
-            if (saved == null || saved.slotAt(saved.hash(key), put.position()) != NONE) {
+            if (wasLive(key, put)) {
                 accountForSavedSlot();
                 if (!hasExpired(put)) {
-                    listener.harmedKey(key.toBytes(), Harm.LOST);
+                    report(key, Harm.LOST);
                 }
             }
         });
         if (saved != null && replay.metDamage()) {
-            saved.usedIndexes().forEach(index -> countDamagedSlots(saved, index));
+            for (int database = 0; database < Spaces.DATABASES; database++) {
+                unnamedLostKeys += countDamagedSlots(saved, saved.index(database));
+            }
         }
     }
 
-    private void countDamagedSlots(LiveRecords records, HashIndex index) {
+    private long countDamagedSlots(LiveRecords records, HashIndex index) {
+        long[] count = {0};
         long cursor = 0;
         do {
             cursor = IndexScan.scan(index, cursor, 1 << 16, (hash, address) -> {
                 if (!isWholeAt(records, records.log().positionOf(address))) {
-                    unnamedLostKeys++;
+                    count[0]++;
                 }
             });
         } while (cursor != 0);
+        return count[0];
     }
 
     /** The log keeps only the hash of a key that compaction lost. The file that it set aside may still have the name. */
@@ -203,11 +248,11 @@ final class RepairPlanner {
 
     private void nameIfLost(DamagedRecord record) {
         Slice key = record.key();
-        long slot = latest.slotOf(key, latest.hash(key));
+        long slot = key.space() == Spaces.PARTS ? NONE : latest.slotOf(key, latest.hash(key));
         if (slot != NONE && latest.load(latest.positionAt(slot), probe) && probe.kind() == RecordLayout.LOST) {
             latest.unlink(slot);
             unnamedLostKeys--;
-            listener.harmedKey(key.toBytes(), Harm.LOST);
+            report(key, Harm.LOST);
         }
     }
 }

@@ -4,11 +4,16 @@ import static dev.tapekv.internal.store.format.RecordLayout.EMPTY_RECORD_BYTES;
 
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.store.backup.StoreCopy;
+import dev.tapekv.internal.store.format.PartKey;
+import dev.tapekv.internal.store.format.RecordLayout;
+import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.RecordWriter;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.SegmentHeader;
+import dev.tapekv.internal.store.log.SegmentTable;
 import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
@@ -24,6 +29,7 @@ final class RepairedLog implements AutoCloseable {
     private final int segmentBytes;
     private final Manifest manifest = Manifest.ofNewStore(null);
     private final RecordWriter record = new RecordWriter();
+    private final RecordWriter sealer = new RecordWriter();
 
     private @Nullable Segment tail;
     private @Nullable DiskFile file;
@@ -33,7 +39,14 @@ final class RepairedLog implements AutoCloseable {
         this.segmentBytes = Segment.capacityFor(liveBytes, MIN_SEGMENT_BYTES);
     }
 
+    /** A header with parts gets a new owner record, so that damage to the old one costs nothing. */
     void append(Segment source, Entry entry) throws IOException {
+        if (entry.hasParts()) {
+            Slice owner = PartKey.ownerValue(entry.key());
+            Slice key = new PartKey().of(entry.partsId()).slice();
+            record.start(RecordLayout.PUT, 0, entry.version(), 0, RecordWriter.EMPTY, key, owner.length());
+            record.append(withRoomFor(record.recordBytes()), owner);
+        }
         Segment segment = withRoomFor(entry.recordBytes());
         record.startCopy(entry);
         record.appendCopy(segment, entry);
@@ -48,8 +61,9 @@ final class RepairedLog implements AutoCloseable {
         Segment last = withRoomFor(0);
         endSegment(last);
         long nowMillis = clock.now();
-        byte[] contents =
-                ManifestFile.contents(manifest.at(0, last.endPosition(), clock.nextVersion(nowMillis), nowMillis));
+        long version = clock.nextVersion(nowMillis);
+        SegmentTable table = SegmentTable.chainFrom(0, version);
+        byte[] contents = ManifestFile.contents(manifest.at(table, last.endPosition(), version, nowMillis));
         copy.append(ManifestFile.NAME, contents, contents.length);
         copy.finish();
     }
@@ -61,12 +75,12 @@ final class RepairedLog implements AutoCloseable {
         long start = 0;
         if (tail != null) {
             start = tail.nextStart();
-            record.seal(tail);
+            sealer.seal(tail);
             endSegment(tail);
         }
         int capacity = Math.max(segmentBytes, Segment.HEADER_BYTES + recordBytes + EMPTY_RECORD_BYTES);
         file = copy.startZeroed(Segment.name(start), capacity);
-        tail = Segment.begin(file, manifest.storeId(), start, capacity, capacity);
+        tail = Segment.begin(file, SegmentHeader.written(manifest.storeId(), start, capacity, start), capacity);
         return tail;
     }
 

@@ -114,8 +114,8 @@ public final class StoreChecker implements AutoCloseable {
         }
 
         @Override
-        public void harmedKey(byte[] key, Harm harm) {
-            listener.harmedKey(key, harm);
+        public void harmedKey(int database, byte[] key, Harm harm) {
+            listener.harmedKey(database, key, harm);
         }
     }
 }

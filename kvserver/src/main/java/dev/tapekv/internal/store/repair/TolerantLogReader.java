@@ -8,6 +8,7 @@ import dev.tapekv.internal.store.log.LogReader;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.repair.DamagedFolder.Forced;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class TolerantLogReader extends LogReader {
 
     private final List<Segment> segments;
+    private final Map<Integer, List<Long>> missing;
     private final Forced forced;
     private final Predicate<String> isPresent;
     private final DamageListener listener;
@@ -29,12 +31,17 @@ final class TolerantLogReader extends LogReader {
     private int gapEndOffset;
 
     TolerantLogReader(DamagedFolder files, DamageListener listener) {
-        this(files.segments, files.head(), files.forced(), files::has, listener);
+        this(files.segments, files.missing, files.forced(), files::has, listener);
     }
 
     private TolerantLogReader(
-            List<Segment> segments, long head, Forced forced, Predicate<String> isPresent, DamageListener listener) {
-        super(segments, head);
+            List<Segment> segments,
+            Map<Integer, List<Long>> missing,
+            Forced forced,
+            Predicate<String> isPresent,
+            DamageListener listener) {
+        super(segments);
+        this.missing = missing;
         this.segments = segments;
         this.forced = forced;
         this.isPresent = isPresent;
@@ -44,12 +51,12 @@ final class TolerantLogReader extends LogReader {
     /** Walks a sealed segment by itself, and reports nothing. */
     static TolerantLogReader within(Segment segment) {
         Forced whole = new Forced(segment.nextStart(), segment.nextStart());
-        return new TolerantLogReader(List.of(segment), segment.start(), whole, name -> true, DamageListener.IGNORED);
+        return new TolerantLogReader(List.of(segment), Map.of(), whole, name -> true, DamageListener.IGNORED);
     }
 
     @Override
     protected LogReader scout() {
-        return new TolerantLogReader(segments, 0, forced, isPresent, DamageListener.IGNORED);
+        return new TolerantLogReader(segments, missing, forced, isPresent, DamageListener.IGNORED);
     }
 
     DamagedRecord flipped() {
@@ -75,24 +82,29 @@ final class TolerantLogReader extends LogReader {
     }
 
     @Override
-    protected Step onMissingSegment() {
-        if (position() >= forced.atMost()) {
-            return end();
-        }
-        if (!isPresent.test(Segment.name(position()))) {
-            Segment following = following();
-            String upTo = following == null ? "" : "; the log goes on in " + following.name();
-            listener.damage(Segment.name(position()), 0, "the segment is missing" + upTo);
+    protected boolean isMissingBefore(int segmentIndex) {
+        return missing.containsKey(segmentIndex);
+    }
+
+    @Override
+    protected Step onMissing(int segmentIndex) {
+        String upTo = segmentIndex == segments.size()
+                ? ""
+                : "; the log goes on in " + segments.get(segmentIndex).name();
+        for (long start : missing.getOrDefault(segmentIndex, List.of())) {
+            if (!isPresent.test(Segment.name(start))) {
+                listener.damage(Segment.name(start), 0, "the segment is missing" + upTo);
+            }
         }
         gapWords = null;
-        return skipSegment();
+        return Step.GAP;
     }
 
     @Override
     protected Step onInvalidRecord() {
         SegmentWords here = words();
-        long position = position();
-        int offset = segment().offsetOf(position);
+        int offset = segment().offsetOf(position());
+        long position = segment().isSurvivor() ? 0 : position(); // A manifest lists a survivor once it is forced.
         flipped = DamagedRecord.withOneFlippedBit(here, offset);
         if (flipped != null && (position < forced.atMost() || !flipped.couldBeTorn())) {
             listener.damage(here.segment.name(), offset, "a record fails its checksum, by one flipped bit");
@@ -104,7 +116,7 @@ final class TolerantLogReader extends LogReader {
         }
         int resume = here.findRecord(offset + RecordLayout.ALIGNMENT);
         boolean blank = resume == NOT_FOUND && here.isBlankFrom(offset);
-        if (position >= forced.atMost() || (position >= forced.atLeast() && blank && following() == null)) {
+        if (position >= forced.atMost() || (position >= forced.atLeast() && blank && isInLastSegment())) {
             if (!blank) {
                 noteTornTail(here.segment, resume != NOT_FOUND);
             }

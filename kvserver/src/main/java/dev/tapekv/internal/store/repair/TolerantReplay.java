@@ -4,19 +4,17 @@ import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.backup.StoreCopy;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.GroupOutcomes;
 import dev.tapekv.internal.store.log.GroupOutcomes.Outcome;
-import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.LogReader.Step;
 import dev.tapekv.internal.store.log.Manifest;
-import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.recovery.Replay;
 import dev.tapekv.internal.store.support.StoreClock;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
@@ -52,14 +50,15 @@ final class TolerantReplay implements AutoCloseable {
     private final Entry entry = new Entry();
     private final long forced;
     private final boolean hasManifest;
-    private long lastGapPosition = NO_GAP;
+    private long lastGapOrder = NO_GAP;
     private boolean damaged;
+    private boolean sawLostPart;
     private boolean passedForcedPosition;
     private long nameBytes;
 
     private TolerantReplay(Disk disk, DamagedFolder files, DamageListener listener, LongSupplier epochMillis) {
         Manifest manifest = files.manifest != null ? files.manifest : Manifest.ofNewStore(null);
-        records = new LiveRecords(disk, logOf(disk, files.segments), manifest.hash());
+        records = new LiveRecords(disk, files.newLog(), manifest.hash());
         clock = new StoreClock(epochMillis, manifest.timeMillis(), manifest.lastVersion());
         reader = new TolerantLogReader(files, listener);
         outcomes = new GroupOutcomes(reader);
@@ -71,20 +70,19 @@ final class TolerantReplay implements AutoCloseable {
         TolerantReplay replay = new TolerantReplay(disk, files, listener, epochMillis);
         replay.replay();
         if (files.manifest == null && files.has(StoreCopy.MARKER)) {
-            replay.lastGapPosition = Long.MAX_VALUE;
+            replay.lastGapOrder = Long.MAX_VALUE;
         }
         return replay;
     }
 
-    private static Log logOf(Disk disk, List<Segment> segments) {
-        Log log = new Log(segments.isEmpty() ? new Segment(0, 0, disk.allocate(0), 0) : segments.get(0));
-        segments.stream().skip(1).forEach(log::add);
-        return log;
+    /** In {@linkplain TolerantLogReader#order the order of replay}. Any record before it may have been replaced by one that is gone. */
+    long lastGapOrder() {
+        return lastGapOrder;
     }
 
-    /** Any record before it may have been replaced by one that is gone. */
-    long lastGapPosition() {
-        return lastGapPosition;
+    /** Whether the log has a record that stands for a part which the cleaner found damaged. */
+    boolean sawLostPart() {
+        return sawLostPart;
     }
 
     boolean metDamage() {
@@ -111,11 +109,12 @@ final class TolerantReplay implements AutoCloseable {
             }
             damaged |= step != Step.RECORD;
             if (step == Step.GAP) {
-                lastGapPosition = reader.position();
+                lastGapOrder = reader.order();
                 reader.guessInGap((guess, position) -> rememberPut(guess, new DamagedPut(position, 0)));
                 continue;
             }
-            passedForcedPosition |= reader.position() >= forced;
+            passedForcedPosition |=
+                    reader.position() >= forced && !reader.segment().isSurvivor();
             Outcome outcome = outcomes.ofLastRecord();
             if (outcome != Outcome.ROLLED_BACK) {
                 long version =
@@ -138,11 +137,18 @@ final class TolerantReplay implements AutoCloseable {
     private void apply(boolean whole) {
         long position = reader.position();
         int kind = RecordLayout.kind(reader.shape());
+        if (whole
+                ? Replay.isCleared(records, reader.segment(), entry)
+                : kind == RecordLayout.PUT
+                        && reader.segment().isCleared(reader.flipped().key().space())) {
+            return;
+        }
         if (kind == RecordLayout.PUT && !whole) {
             rememberPut(
                     reader.flipped(), new DamagedPut(position, reader.flipped().expiresAtMillis()));
             return;
         }
+        sawLostPart |= kind == RecordLayout.LOST && whole && LiveRecords.spaceOf(records.hashOf(entry)) == Spaces.PARTS;
         Slice key = whole ? entry.key() : reader.flipped().key();
         Replay.apply(records, kind, reader.shape(), key, whole ? records.hashOf(entry) : records.hash(key), position);
         if (kind == RecordLayout.PUT || kind == RecordLayout.DELETE) {
@@ -152,7 +158,7 @@ final class TolerantReplay implements AutoCloseable {
         } else if (kind == RecordLayout.CLEAR) {
             damagedPuts.clear();
             nameBytes = 0;
-            lastGapPosition = NO_GAP;
+            lastGapOrder = NO_GAP;
         }
     }
 
@@ -162,7 +168,7 @@ final class TolerantReplay implements AutoCloseable {
         }
         Slice key = record.key();
         if (nameBytes > MAX_NAME_BYTES) {
-            lastGapPosition = put.position;
+            lastGapOrder = reader.order();
         } else if (damagedPuts.put(nameOf(key), put) == null) {
             nameBytes += BYTES_PER_NAME + key.length();
         }

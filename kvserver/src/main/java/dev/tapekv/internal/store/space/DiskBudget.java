@@ -35,8 +35,8 @@ public final class DiskBudget {
     /** Segments that have left the log, and wait to be deleted. */
     private final AtomicLong retiredBytes = new AtomicLong();
 
-    /** How far compaction has come in the oldest segment: as good as free, since the reserve covers the rest. */
-    private int compactedOfOldest;
+    /** What the cleaner's pass has gone past or has yet to use: as good as free, since the reserve covers the rest. */
+    private long cleanedBytes;
 
     private int largestSegmentBytes;
     /** As of the last {@link #measure}. */
@@ -65,13 +65,14 @@ public final class DiskBudget {
         return smallSegmentBytes;
     }
 
-    int nextSegmentBytes() {
+    public int nextSegmentBytes() {
         return Segment.capacityFor(records.liveBytes(), smallSegmentBytes);
     }
 
     /** Any thread. */
     public long folderBytes() {
-        return segmentBytes.get() + reserveFile.bytes() + spare.bytes() + disk.overheadBytes() + ManifestFile.BYTES;
+        long manifestBytes = ManifestFile.bytesFor(records.log().segmentCount());
+        return segmentBytes.get() + reserveFile.bytes() + spare.bytes() + disk.overheadBytes() + manifestBytes;
     }
 
     /** Any thread. */
@@ -79,13 +80,12 @@ public final class DiskBudget {
         segmentBytes.addAndGet(bytes);
     }
 
-    public void compactedUpTo(int offset) {
-        compactedOfOldest = offset;
+    public void cleanedSoFar(long bytes) {
+        cleanedBytes = bytes;
     }
 
     public void retired(Segment segment) {
         retiredBytes.addAndGet(segment.trimmedBytes());
-        compactedOfOldest = 0;
         if (segment.capacity() >= largestSegmentBytes && segment.capacity() > nextSegmentBytes()) {
             findLargestSegment();
         }
@@ -99,10 +99,10 @@ public final class DiskBudget {
 
     /** Any thread; a stale figure will do. */
     public boolean hasMuchRetired() {
-        return retiredBytes.get() > records.liveBytes() / 4 + 4L * smallSegmentBytes;
+        return retiredBytes.get() > records.liveBytes() / 16 + 4L * smallSegmentBytes;
     }
 
-    void added(Segment segment) {
+    public void added(Segment segment) {
         largestSegmentBytes = Math.max(largestSegmentBytes, segment.capacity());
     }
 
@@ -121,7 +121,7 @@ public final class DiskBudget {
 
     /** The room there will be once compaction's work so far has paid off. */
     private long prospectiveBytes() {
-        return roomBytes + retiredBytes.get() + compactedOfOldest;
+        return roomBytes + retiredBytes.get() + cleanedBytes;
     }
 
     private long compactionReserve(int recordBytes) {
@@ -133,9 +133,9 @@ public final class DiskBudget {
     }
 
     private long putRoom(int recordBytes) {
-        long unaddressed = Log.MAX_SPAN_BYTES
-                - (records.log().tail().nextStart() - records.log().head());
-        return Math.min(prospectiveBytes(), unaddressed / 2) - compactionReserve(recordBytes) - deleteReserve();
+        // Some addresses are kept back, since the free ones are not all side by side.
+        long unaddressed = Log.ADDRESSED_BYTES / 16 * 15 - records.log().spannedBytes();
+        return Math.min(prospectiveBytes(), unaddressed) - compactionReserve(recordBytes) - deleteReserve();
     }
 
     /** How many bytes may be appended for this purpose, starting with a record of {@code recordBytes}. */
@@ -158,6 +158,15 @@ public final class DiskBudget {
         if (purpose == Purpose.DELETE && compactionCanHelp) {
             return Math.min(roomBytes, prospectiveBytes() - compactionReserve(0));
         }
+        return roomBytes;
+    }
+
+    public boolean hasRoomToClean(int survivorBytes) {
+        return allowance(Purpose.COMPACTION, survivorBytes) >= survivorBytes;
+    }
+
+    /** As of the last {@link #measure}. */
+    public long roomBytes() {
         return roomBytes;
     }
 
@@ -190,7 +199,7 @@ public final class DiskBudget {
     /** Whether writes are about to be refused although compaction could make room. */
     public boolean isOutrun() {
         boolean deletesSqueezed = putRoom(0) < -deleteReserve() / 2 && records.deadBytes() > smallSegmentBytes / 8;
-        return deletesSqueezed || (roomBytes < deleteReserve() && retiredBytes.get() > 0);
+        return deletesSqueezed || (roomBytes < deleteReserve() && retiredBytes.get() + cleanedBytes > 0);
     }
 
     /** The file system itself, whatever the store's limit. */

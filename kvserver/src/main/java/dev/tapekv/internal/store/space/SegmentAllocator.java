@@ -11,6 +11,7 @@ import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.RecordWriter;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.log.SegmentHeader;
 import dev.tapekv.internal.store.space.DiskBudget.Purpose;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.store.support.Warnings;
@@ -49,6 +50,8 @@ public final class SegmentAllocator implements Closeable {
     private long lastStepNanos;
     private long lastStepPosition;
     private long lastRollNanos;
+    /** A failed roll may leave a file that follows the tail. Recovery takes the last such one. */
+    private long attemptedStart;
 
     public SegmentAllocator(
             Disk disk, Log log, DiskBudget budget, long storeId, StoreOptions options, Runnable onRolled)
@@ -149,13 +152,21 @@ public final class SegmentAllocator implements Closeable {
     private void roll(int recordBytes) throws IOException {
         Segment full = log.tail();
         long needed = Bytes.roundUp(Segment.HEADER_BYTES + recordBytes + EMPTY_RECORD_BYTES, BLOCK_BYTES);
-        long start = full.nextStart();
-        int spareBytes = budget.spare().take(Segment.name(start), (int) needed);
-        int capacity = spareBytes > 0 ? spareBytes : (int) Math.max(needed, budget.nextSegmentBytes());
+        int wanted = (int) Math.max(needed, budget.nextSegmentBytes());
+        // The spare may be from when the store was larger.
+        int largest = Math.max(wanted, budget.spare().bytes());
+        long start = log.freeStart(Math.max(full.nextStart(), attemptedStart), largest);
+        if (start == Log.NO_START) {
+            throw new DiskFullException("the store has reached the most that it can address, 1 TiB; delete keys");
+        }
+        attemptedStart = start;
+        int spareBytes = budget.spare().take(Segment.name(start), (int) needed, largest);
+        int capacity = spareBytes > 0 ? spareBytes : wanted;
         DiskFile freshFile = spareBytes > 0 ? disk.open(Segment.name(start)) : disk.create(Segment.name(start));
         Segment fresh;
         try {
-            fresh = Segment.begin(freshFile, storeId, start, capacity, spareBytes);
+            fresh = Segment.begin(
+                    freshFile, SegmentHeader.written(storeId, start, capacity, full.nextStart()), spareBytes);
         } catch (IOException e) {
             freshFile.close();
             throw e;

@@ -39,18 +39,20 @@ public final class SegmentReclaimer {
     }
 
     /** Whether writing the manifest would let more be deleted. */
-    public boolean awaitsManifest(long durableHead) {
-        return retired.stream().anyMatch(segment -> segment.start() >= durableHead);
+    public boolean awaitsManifest(long durableCleanings) {
+        return retired.stream().anyMatch(segment -> segment.retiredBy() > durableCleanings);
     }
 
-    /** Deletes only what lies before {@code durableHead}: until then, a power cut could take the moved records. */
-    public synchronized void tidy(long durableHead) {
+    /** Deletes only what the manifest no longer lists: until then, a power cut could take the moved records. */
+    public synchronized void tidy(long durableCleanings) {
         for (Segment next; (next = untrimmed.next()) != null; untrimmed = next) {
-            budget.allocated(-trim(disk, untrimmed, warnings));
+            if (!untrimmed.isRetired()) {
+                budget.allocated(-trim(disk, untrimmed, warnings));
+            }
         }
         for (Iterator<Segment> waiting = retired.iterator(); waiting.hasNext(); ) {
             Segment segment = waiting.next();
-            if (segment.start() < durableHead && !segment.isPinned()) {
+            if (segment.retiredBy() <= durableCleanings && !segment.isPinned()) {
                 waiting.remove();
                 segment.release();
                 segment.setNext(null); // An entry that still refers to this one must not keep all later ones.

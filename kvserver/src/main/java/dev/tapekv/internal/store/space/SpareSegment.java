@@ -37,9 +37,9 @@ public final class SpareSegment {
     }
 
     /** For the writer: gives the file this name and returns its size, or returns 0. */
-    int take(String name, int minBytes) throws IOException {
+    int take(String name, int minBytes, int maxBytes) throws IOException {
         int bytes = state.get();
-        if (bytes < minBytes || !state.compareAndSet(bytes, IN_USE)) {
+        if (bytes < minBytes || bytes > maxBytes || !state.compareAndSet(bytes, IN_USE)) {
             return 0;
         }
         try {

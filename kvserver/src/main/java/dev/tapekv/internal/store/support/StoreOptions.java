@@ -16,6 +16,7 @@ public final class StoreOptions {
     private boolean syncAlways;
     private boolean replica;
     private long maxDiskBytes = Long.MAX_VALUE;
+    private @Nullable Long historyBytes;
     private LongSupplier clock = System::currentTimeMillis;
     private Progress progress = (done, total) -> {};
     private Warnings warnings = new Warnings(warning -> {}, alert -> {});
@@ -36,6 +37,15 @@ public final class StoreOptions {
             throw new IllegalArgumentException("the disk limit must be at least 1 MiB, not " + bytes + " bytes");
         }
         maxDiskBytes = bytes;
+        return this;
+    }
+
+    /** How much of the newest log the cleaner leaves alone, unless the disk is nearly full. */
+    public StoreOptions historyBytes(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("the history cannot be " + bytes + " bytes");
+        }
+        historyBytes = bytes;
         return this;
     }
 
@@ -104,6 +114,11 @@ public final class StoreOptions {
 
     public long maxDiskBytes() {
         return maxDiskBytes;
+    }
+
+    /** By default 16 MiB, and less under a small disk limit. */
+    public long historyBytes() {
+        return historyBytes != null ? historyBytes : 4L * smallSegmentBytes();
     }
 
     public LongSupplier clock() {
