@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"math/rand"
+	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,8 +19,10 @@ var faults = []struct {
 	name   string
 	inject func(leader *member)
 }{
-	{"kill -9 the leader", killLeader},
+	{"kill -9 the leader", func(leader *member) { killLeader(leader) }},
 	{"pause the leader until it is replaced", pauseLeader},
+	{"depose the leader with a write that it has executed", func(leader *member) { loseWrite(leader, false) }},
+	{"kill -9 the leader with a write that it has executed", func(leader *member) { loseWrite(leader, true) }},
 	{"cut the leader off", func(leader *member) { isolate(leader) }},
 	{"cut a follower off", func(leader *member) { isolate(leader.others()[0]) }},
 	{"make the leader deaf", deafenLeader},
@@ -48,18 +53,85 @@ func checkFaults(memberCount, rounds int) {
 	load.stop()
 	load.verify()
 	checkEqualContents()
+	if *timed {
+		checkFailoverTime()
+	}
 }
 
-func killLeader(leader *member) {
+func killLeader(leader *member) time.Duration {
 	killed := time.Now()
 	leader.kill()
 	write(leader.others()[0], "probe", "after the kill")
 	took := time.Since(killed)
 	say("  writes resumed after %.2f s", took.Seconds())
-	if *timed && took > 5*time.Second {
-		fail("that is more than 5 s")
-	}
 	leader.start()
+	return took
+}
+
+func checkFailoverTime() {
+	load := startWorkload(1)
+	var times []time.Duration
+	for range 9 {
+		awaitAll()
+		time.Sleep(2 * time.Second)
+		times = append(times, killLeader(awaitAll()))
+	}
+	load.stop()
+	load.verify()
+	slices.Sort(times)
+	median := times[len(times)/2]
+	say("writes resumed %.2f s after the leader's death, as a median", median.Seconds())
+	if median > time.Second {
+		fail("that is more than 1 s")
+	}
+}
+
+// loseWrite has the leader execute a write and put it in its own log, where it stays. Nobody may ever see it.
+func loseWrite(leader *member, kill bool) {
+	secret := fmt.Sprintf("never committed %d", time.Now().UnixNano())
+	other := leader.others()[0]
+	write(leader, "doomed", "committed")
+	// A batch of the workload would get in first, and the leader would execute no other before that had committed.
+	workloadGate.Lock()
+	for _, m := range leader.others() {
+		m.cutOff(leader)
+	}
+	leader.cutOff(leader.others()...)
+	writer, err := dial(leader.address())
+	check(err)
+	defer writer.close()
+	writer.send("SET", "doomed", secret)
+	check(writer.out.Flush())
+	inLog := func() bool { return exec.Command("grep", "-rqF", secret, leader.folder+"/raft").Run() == nil }
+	for deadline := time.Now().Add(3 * time.Second); !inLog() && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
+	}
+	workloadGate.Unlock()
+	executed := inLog()
+
+	if kill {
+		leader.kill()
+		leader.start()
+	} else if _, err := writer.receive(); !hasPrefix(err, "UNKNOWN") && (executed || !hasPrefix(err, "TRYAGAIN")) {
+		fail("the write got %v", err)
+	}
+	write(other, "probe", "after the old leader's last entry")
+	if reply, err := leader.call("GET", "doomed"); err == nil {
+		fail("%s answered %v without a majority", leader.id, reply)
+	}
+	for _, m := range members {
+		m.reconnect()
+	}
+	awaitAll()
+	for _, m := range members {
+		if value := m.insist("GET", "doomed"); value != "committed" {
+			fail("%s holds '%v'", m.id, value)
+		}
+	}
+	if !executed {
+		say("  it had stepped down before the write came; once more")
+		loseWrite(awaitAll(), kill)
+	}
 }
 
 // The read waits in the old leader's socket, and is the first thing that it sees when it wakes.

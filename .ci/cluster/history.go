@@ -70,6 +70,9 @@ type workload struct {
 	clients  sync.WaitGroup
 }
 
+// Whoever locks it waits for the steps under way, and holds the next ones back.
+var workloadGate sync.RWMutex
+
 func startWorkload(clientsPerMember int) *workload {
 	w := &workload{}
 	for id := 0; id < clientsPerMember*len(members); id++ {
@@ -91,7 +94,9 @@ func (w *workload) runClient(id int, m *member, random *rand.Rand) {
 		if err == nil {
 			// Keys come and go, which keeps the checker's search short.
 			key := fmt.Sprintf("n%d", int(time.Since(started).Seconds())+random.Intn(3))
+			workloadGate.RLock()
 			err = w.step(id, m, c, random, key, (count*100+id)*1000)
+			workloadGate.RUnlock()
 		}
 		if _, isReply := err.(errorReply); err != nil && !isReply && c != nil {
 			c.close()

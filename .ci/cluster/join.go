@@ -42,7 +42,12 @@ func checkJoin(keyCount int) {
 	run(*launcher, "cluster", "add", newcomer.item(), "--url", "tapekv://"+leader.others()[0].address())
 	awaitAll()
 	joined.Store(true)
-	say("d joined in %.1f s, during %d overwrites", time.Since(joining).Seconds(), <-overwritten)
+	took := time.Since(joining)
+	say("d joined in %.1f s, during %d overwrites", took.Seconds(), <-overwritten)
+	fmt.Print(run("grep", "copied", newcomer.folder+".log"))
+	if *timed && took > 20*time.Second {
+		fail("that is more than 20 s")
+	}
 	load.stop()
 	load.verify()
 	fmt.Print(run(*launcher, "cluster", "status", "--url", "tapekv://"+newcomer.address()))

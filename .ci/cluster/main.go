@@ -19,7 +19,7 @@ var (
 	memberCount     = flag.Int("members", 3, "3 or 5")
 	joinKeys        = flag.Int("join", 0, "in place of the faults, add a member to a cluster with this many keys")
 	outage          = flag.Duration("outage", 0, "in place of the faults, leave the cluster without a majority for so long")
-	timed           = flag.Bool("timed", false, "fail unless writes resume within 5 s of the leader's death, or the outage's end")
+	timed           = flag.Bool("timed", false, "fail unless writes resume within 1 s of the leader's death (as a median) or 5 s of the outage's end, or the join takes under 20 s")
 
 	started = time.Now()
 )

@@ -23,7 +23,10 @@ import dev.tapekv.internal.cluster.lead.ReadConfirmer;
 import dev.tapekv.internal.cluster.lead.RoundLog;
 import dev.tapekv.internal.cluster.lead.Sequencer;
 import dev.tapekv.internal.cluster.membership.AdminCommand;
+import dev.tapekv.internal.cluster.membership.ClusterCommands;
+import dev.tapekv.internal.cluster.membership.Failover;
 import dev.tapekv.internal.cluster.membership.Membership;
+import dev.tapekv.internal.cluster.membership.Topology;
 import dev.tapekv.internal.cluster.peer.PeerService;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.Rpc;
@@ -85,6 +88,8 @@ public final class Member implements Replication, AutoCloseable {
     private final Membership membership;
     private final ReplicatedBackend backend;
     private final AdminCommand command;
+    private final Topology topology;
+    private final Failover failover;
     private final JoinProtocol joinProtocol;
     private final List<PeriodicTask> tasks = new ArrayList<>();
     private volatile boolean stopped;
@@ -123,6 +128,8 @@ public final class Member implements Replication, AutoCloseable {
         membership = new Membership(options, file, raft, peers, replica, rounds);
         backend = new ReplicatedBackend(actor, proposer, monitor::status, replica::level, broadcasts, appender::write);
         command = new AdminCommand(monitor::status, membership, peers, background);
+        topology = new Topology(monitor::status, options.listed(), peers);
+        failover = new Failover(options.self().id(), raft, peers, background);
         joinProtocol = new JoinProtocol(options, file, replica, fetcher, peers, monitor, raft, retention);
 
         every(50, this::watch);
@@ -132,6 +139,7 @@ public final class Member implements Replication, AutoCloseable {
         every(500, membership::changeOverIfAllCan);
         every(1000, this::reconnectWhileLeaderless);
         every(1000, rounds::compareClocks);
+        every(1000, topology::refresh);
         every(2000, joinProtocol::checkWhileAlone);
         every(5000, snapshotSender::endAbandoned);
     }
@@ -156,6 +164,7 @@ public final class Member implements Replication, AutoCloseable {
         appender.attach(sequencer);
         replica.attach(new Applier(server, proposer, broadcasts), sequencer::onApplied);
         server.commands().add("tape.cluster", -2, Access.NONE, Keys.NONE, command::run);
+        ClusterCommands.addTo(server.commands(), topology);
         server.metrics().include(monitor::describe);
         return backend;
     }
@@ -188,7 +197,12 @@ public final class Member implements Replication, AutoCloseable {
             if (stopped) {
                 return;
             }
-            raft.listen(options, file, stateMachine, new PeerService(file::clusterId, this::answer).definition());
+            raft.listen(
+                    options,
+                    file,
+                    stateMachine,
+                    new PeerService(file::clusterId, this::answer).definition(),
+                    this::suspectLeader);
             replica.noteLogEnd(raft.logEnd());
         }
         if (!wasSettled) {
@@ -218,6 +232,7 @@ public final class Member implements Replication, AutoCloseable {
                 raft.noteCommitted(RaftPosition.readFrom(in));
                 yield CompletableFuture.completedFuture(NO_BYTES);
             }
+            case LOG_END -> CompletableFuture.completedFuture(failover.describeLogEnd());
             case CONFIRM_READ -> reads.answer(in);
             case TERM ->
                 CompletableFuture.completedFuture(
@@ -232,6 +247,12 @@ public final class Member implements Replication, AutoCloseable {
 
     private CompletableFuture<byte[]> inBackground(Runnable work) {
         return CompletableFuture.runAsync(work, background).thenApply(done -> NO_BYTES);
+    }
+
+    private void suspectLeader() {
+        if (!stopped) {
+            failover.suspectLeader();
+        }
     }
 
     private void watch() {

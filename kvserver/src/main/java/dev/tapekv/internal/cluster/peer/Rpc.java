@@ -15,6 +15,7 @@ public enum Rpc {
     COMMITTED(2),
     CONFIRM_READ(3),
     TERM(2),
+    LOG_END(2),
     /** Takes as long as the new member needs to copy the store. */
     ADD_MEMBER(24 * 3600),
     REMOVE_MEMBER(60),

@@ -68,11 +68,7 @@ final class CommitNotices {
             return;
         }
         AppendEntriesRequestProto heartbeat = AppendEntriesRequestProto.newBuilder()
-                .setServerRequest(RaftRpcRequestProto.newBuilder()
-                        .setRequestorId(leader.toByteString())
-                        .setReplyId(group.getId().toByteString())
-                        .setRaftGroupId(RaftGroupIdProto.newBuilder()
-                                .setId(group.getMemberId().getGroupId().toByteString())))
+                .setServerRequest(requestFrom(leader, group))
                 .setLeaderTerm(term)
                 .setPreviousLog(committed.toTermIndex().toProto())
                 .setLeaderCommit(committed.index())
@@ -82,5 +78,14 @@ final class CommitNotices {
         } catch (IOException notRunning) {
             // The leader's own heartbeat follows.
         }
+    }
+
+    static RaftRpcRequestProto requestFrom(RaftPeerId leader, RaftServer.Division group) {
+        return RaftRpcRequestProto.newBuilder()
+                .setRequestorId(leader.toByteString())
+                .setReplyId(group.getId().toByteString())
+                .setRaftGroupId(RaftGroupIdProto.newBuilder()
+                        .setId(group.getMemberId().getGroupId().toByteString()))
+                .build();
     }
 }

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.GroupManagementRequest;
 import org.apache.ratis.protocol.Message;
@@ -77,7 +78,11 @@ public final class Raft implements AutoCloseable {
 
     /** Takes part in the folder's cluster at once, if it has one. */
     public void listen(
-            ClusterOptions options, MemberFile file, StateMachine machine, ServerServiceDefinition peerService)
+            ClusterOptions options,
+            MemberFile file,
+            StateMachine machine,
+            ServerServiceDefinition peerService,
+            Runnable onLeaderLost)
             throws IOException {
         RaftGroup known = file.isSettled() ? groupOf(file) : null;
         RaftServer started = RaftServer.newBuilder()
@@ -87,7 +92,9 @@ public final class Raft implements AutoCloseable {
                 .setStateMachine(machine)
                 .setProperties(RatisSettings.properties(options))
                 .setParameters(RatisSettings.parameters(
-                        options, peerService, () -> called = true, file::forceLogFolder, this::passOnCommits))
+                        options,
+                        peerService,
+                        new RaftCalls(() -> called = true, file::forceLogFolder, this::passOnCommits, onLeaderLost)))
                 .build();
         server = started;
         started.start();
@@ -276,6 +283,21 @@ public final class Raft implements AutoCloseable {
     /** Has Ratis dial this member afresh for its next call. It may block while calls under way end. */
     public void reconnect(String member) {
         server().getServerRpc().handleException(RaftPeerId.valueOf(member), new IOException("reconnect"), true);
+    }
+
+    /** Starts an election without waiting, as if this leader had handed over. Does nothing if another leads by now. */
+    public void standInPlaceOf(String leader) {
+        StartLeaderElectionRequestProto request = StartLeaderElectionRequestProto.newBuilder()
+                .setServerRequest(CommitNotices.requestFrom(RaftPeerId.valueOf(leader), group()))
+                .setLeaderLastEntry(logEnd().toTermIndex().toProto())
+                .build();
+        try {
+            if (leader().equals(leader)) {
+                server().startLeaderElection(request);
+            }
+        } catch (IOException notRunning) {
+            // The others elect one when their time is up.
+        }
     }
 
     /** Blocks until {@code successor} leads; with none, only steps down. Returns whether it worked. */

@@ -2,10 +2,8 @@ package dev.tapekv.internal.cluster.raft;
 
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.locks.LockSupport.parkNanos;
 
 import dev.tapekv.internal.cluster.config.ClusterOptions;
-import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.store.Store;
 import java.util.List;
 import java.util.logging.Level;
@@ -16,11 +14,6 @@ import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys.Log;
-import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
-import org.apache.ratis.thirdparty.io.grpc.Metadata;
-import org.apache.ratis.thirdparty.io.grpc.ServerCall;
-import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
-import org.apache.ratis.thirdparty.io.grpc.ServerInterceptor;
 import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
 import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
 import org.apache.ratis.util.SizeInBytes;
@@ -88,17 +81,10 @@ public final class RatisSettings {
         RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, 1);
     }
 
-    static Parameters parameters(
-            ClusterOptions options,
-            ServerServiceDefinition peerService,
-            Runnable onRaftCall,
-            Runnable beforeVote,
-            Runnable afterAppend) {
+    static Parameters parameters(ClusterOptions options, ServerServiceDefinition peerService, RaftCalls raftCalls) {
         Parameters parameters = new Parameters();
         GrpcConfigKeys.Server.setServicesCustomizer(
-                parameters,
-                (server, types) ->
-                        server.addService(peerService).intercept(new RaftCalls(onRaftCall, beforeVote, afterAppend)));
+                parameters, (server, types) -> server.addService(peerService).intercept(raftCalls));
         ClusterOptions.Tls tls = options.tls();
         if (tls != null) {
             GrpcConfigKeys.TLS.setConf(
@@ -119,38 +105,5 @@ public final class RatisSettings {
 
     private static SizeInBytes mebibytes(long count) {
         return SizeInBytes.valueOf(count << 20);
-    }
-
-    private record RaftCalls(Runnable listener, Runnable beforeVote, Runnable afterAppend)
-            implements ServerInterceptor {
-        @Override
-        public <Q, R> ServerCall.Listener<Q> interceptCall(
-                ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-            if (!Rpc.SERVICE.equals(call.getMethodDescriptor().getServiceName())) {
-                listener.run();
-            }
-            // While a member copies the store, the leader asks whether it has finished as fast as it answers.
-            if (call.getMethodDescriptor().getFullMethodName().endsWith("/installSnapshot")) {
-                parkNanos(MILLISECONDS.toNanos(100));
-            }
-            boolean isVote = call.getMethodDescriptor().getFullMethodName().endsWith("/requestVote");
-            if (!isVote && !call.getMethodDescriptor().getFullMethodName().endsWith("/appendEntries")) {
-                return next.startCall(call, headers);
-            }
-            return next.startCall(
-                    new SimpleForwardingServerCall<>(call) {
-                        @Override
-                        public void sendMessage(R reply) {
-                            if (isVote) {
-                                beforeVote.run();
-                            }
-                            super.sendMessage(reply);
-                            if (!isVote) {
-                                afterAppend.run();
-                            }
-                        }
-                    },
-                    headers);
-        }
     }
 }
