@@ -17,27 +17,39 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Three members against three of etcd. Both acknowledge a write once a majority has forced it to the disk. */
 public final class ClusterBenchmark implements Benchmark {
     private static final int MANY = 1000;
     private static final int WRITTEN_KEYS = 100_000;
     private static final int CHECKED_WRITES = 100;
-    private static final int VALUE_BYTES = 100;
+    static final int VALUE_BYTES = 100;
     private static final long READ_SERIES = -1;
     private static final Duration UNTIL_DONE = Duration.ofMinutes(10);
 
-    /** @param warmUpSeconds long at first: three JVMs that share two cores take that long to compile Ratis */
-    private record Case(
-            String name, String title, boolean writes, int inFlight, boolean toEveryMember, int warmUpSeconds) {}
+    private static final String FAILOVER = "failover";
+    private static final String JOIN = "join";
 
-    private static final Case TARGET = new Case("write-1000", "Writes, 1,000 in flight", true, MANY, false, 45);
+    /**
+     * @param warmUpSeconds long at first: three JVMs that share two cores take that long to compile Ratis
+     * @param target how many times etcd's rate; 0 for none
+     */
+    private record Case(
+            String name,
+            String title,
+            boolean writes,
+            int inFlight,
+            boolean toEveryMember,
+            int warmUpSeconds,
+            int target) {}
+
     private static final List<Case> CASES = List.of(
-            TARGET,
-            new Case("write-1000-spread", "Writes, 1,000 in flight over all members", true, MANY, true, 3),
-            new Case("read-1000", "Reads, 1,000 in flight", false, MANY, false, 3),
-            new Case("write-1", "One write in flight", true, 1, false, 5),
-            new Case("read-1", "One read in flight", false, 1, false, 1));
+            new Case("write-1000", "Writes, 1,000 in flight", true, MANY, false, 45, 7),
+            new Case("write-1000-spread", "Writes, 1,000 in flight over all members", true, MANY, true, 15, 4),
+            new Case("read-1000", "Reads, 1,000 in flight", false, MANY, false, 10, 0),
+            new Case("write-1", "One write in flight", true, 1, false, 10, 1),
+            new Case("read-1", "One read in flight", false, 1, false, 10, 1));
 
     /** Makes each turn's values its own, so that a check cannot pass on an earlier turn's writes. */
     private long series;
@@ -49,12 +61,13 @@ public final class ClusterBenchmark implements Benchmark {
 
     @Override
     public String summary() {
-        return "Durable writes and linearizable reads on three members, against three of etcd.";
+        return "Durable writes, linearizable reads and failover on three members, against three of etcd, and a join.";
     }
 
     @Override
     public List<String> cases() {
-        return CASES.stream().map(Case::name).toList();
+        return Stream.concat(CASES.stream().map(Case::name), Stream.of(FAILOVER, JOIN))
+                .toList();
     }
 
     @Override
@@ -64,7 +77,7 @@ public final class ClusterBenchmark implements Benchmark {
 
     @Override
     public Needs needs(Options options) {
-        return options.quick() ? Needs.megabytes(2000, 1000) : Needs.megabytes(4000, 3000);
+        return options.quick() ? Needs.megabytes(2000, 1000) : Needs.megabytes(4000, 7000);
     }
 
     @Override
@@ -85,11 +98,28 @@ public final class ClusterBenchmark implements Benchmark {
                 load.run(put(READ_SERIES), readKeys, UNTIL_DONE);
             }
         }
+        Optional<Group> ours = groups.stream()
+                .filter(group -> group.name().equals(Server.TAPEKV))
+                .findAny();
+        long termBefore = ours.isPresent() ? ours.get().term() : 0;
         for (Case each : CASES) {
             if (run.options().wantsCase(each.name)) {
                 measure(run, each, groups, readKeys);
             }
         }
+        if (ours.isPresent()) {
+            run.report()
+                    .metric("Elections under load", Unit.COUNT)
+                    .limit(Server.TAPEKV, 0)
+                    .add(Server.TAPEKV, (double) (ours.get().term() - termBefore));
+        }
+        if (run.options().wantsCase(FAILOVER)) {
+            Recovery.measureFailover(run, groups);
+        }
+        if (ours.isPresent() && run.options().wantsCase(JOIN)) {
+            Recovery.measureJoin(run, ours.get());
+        }
+
         groups.forEach(Group::close);
         run.report()
                 .checked("No request failed, and every read gave the right value. After each turn of writes, the last "
@@ -100,8 +130,8 @@ public final class ClusterBenchmark implements Benchmark {
         Metric rate = run.report().metric(each.title, Unit.PER_SECOND);
         Metric cpu = run.report().metric(each.title + ": the members' CPU a request", Unit.NANOSECONDS);
         Latency latency = each.inFlight == 1 ? run.report().latency(each.title + ": latency") : null;
-        if (each.equals(TARGET)) {
-            rate.target(Server.TAPEKV, 5, Peer.ETCD.name());
+        if (each.target > 0) {
+            rate.target(Server.TAPEKV, each.target, Peer.ETCD.name());
         }
         run.takeTurns(each.title, groups, (group, turn) -> {
             Duration length =

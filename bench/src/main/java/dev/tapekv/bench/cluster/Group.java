@@ -18,37 +18,62 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Three members of one kind, with their default settings. They are not frozen between turns, which would make them
  * hold an election.
  *
+ * @param starters each starts its member, on the same folder every time
  * @param leaderMark what {@code /metrics} shows on the leader
  */
-record Group(String name, List<Node> nodes, List<Child> children, String leaderMark, IntFunction<Client> connector)
+record Group(
+        String name,
+        List<Node> nodes,
+        List<Child> children,
+        List<Callable<Child>> starters,
+        String leaderMark,
+        IntFunction<Client> connector)
         implements Contender, AutoCloseable {
     private static final List<String> IDS = List.of("a", "b", "c");
 
-    record Node(String id, int port, int httpPort, int raftPort) {}
+    record Node(String id, int port, int httpPort, int raftPort) {
+        String address() {
+            return Run.LOOPBACK + ":" + port + ":" + httpPort + ":" + raftPort;
+        }
+    }
+
+    static Node newNode(Run run, String id) throws IOException {
+        return new Node(id, run.freePort(), run.freePort(), run.freePort());
+    }
 
     static Group startTapeKv(Run run) throws Exception {
         List<Node> nodes = new ArrayList<>();
+        List<Callable<Child>> starters = new ArrayList<>();
         for (String id : IDS) {
-            nodes.add(new Node(id, run.freePort(), run.freePort(), run.freePort()));
+            Node node = newNode(run, id);
+            Path folder = run.newFolder("tapekv-" + id);
+            nodes.add(node);
+            starters.add(() -> startMember(run, node, nodes, folder));
         }
-        String cluster =
-                list(nodes, node -> Run.LOOPBACK + ":" + node.port + ":" + node.httpPort + ":" + node.raftPort);
-        List<Child> children = new ArrayList<>();
-        for (Node node : nodes) {
-            String name = "tapekv-" + node.id;
-            String folder = run.newFolder(name).toString();
-            List<String> arguments = List.of("serve", "--data", folder, "--node", node.id, "--cluster", cluster);
-            children.add(run.startTapeKv(name, Cores.ANY, List.of(), arguments));
-        }
-        return new Group(Server.TAPEKV, nodes, children, "cluster_role{role=\"leader\"} 1", TapeKvClient::new)
-                .awaitHealthy();
+        return new Group(
+                        Server.TAPEKV,
+                        nodes,
+                        new ArrayList<>(),
+                        starters,
+                        "cluster_role{role=\"leader\"} 1",
+                        TapeKvClient::new)
+                .start();
+    }
+
+    static Child startMember(Run run, Node node, List<Node> all, Path folder) throws IOException {
+        List<String> arguments =
+                List.of("serve", "--data", folder.toString(), "--node", node.id, "--cluster", list(all, Node::address));
+        return run.startTapeKv("tapekv-" + node.id, Cores.ANY, List.of(), arguments);
     }
 
     static Group startEtcd(Run run, Path program) throws Exception {
@@ -57,7 +82,7 @@ record Group(String name, List<Node> nodes, List<Child> children, String leaderM
             int port = run.freePort();
             nodes.add(new Node(id, port, port, run.freePort()));
         }
-        List<Child> children = new ArrayList<>();
+        List<Callable<Child>> starters = new ArrayList<>();
         for (Node node : nodes) {
             String name = "etcd-" + node.id;
             List<String> command = List.of(
@@ -72,10 +97,16 @@ record Group(String name, List<Node> nodes, List<Child> children, String leaderM
                     // Or it spends time on a warning for each request that has waited 100 ms.
                     "--logger=zap",
                     "--log-level=error");
-            children.add(run.start(name, Cores.ANY, command));
+            starters.add(() -> run.start(name, Cores.ANY, command));
         }
-        return new Group(Peer.ETCD.name(), nodes, children, "\netcd_server_is_leader 1", EtcdClient::new)
-                .awaitHealthy();
+        return new Group(
+                        Peer.ETCD.name(),
+                        nodes,
+                        new ArrayList<>(),
+                        starters,
+                        "\netcd_server_is_leader 1",
+                        EtcdClient::new)
+                .start();
     }
 
     /** One connection for each member: to that member, or all of them to the leader. */
@@ -103,7 +134,28 @@ record Group(String name, List<Node> nodes, List<Child> children, String leaderM
         children.forEach(Child::kill);
     }
 
-    private Node leader() throws IOException {
+    void kill(Node node) {
+        children.get(nodes.indexOf(node)).kill();
+    }
+
+    void restart(Node node) throws Exception {
+        int index = nodes.indexOf(node);
+        children.set(index, starters.get(index).call());
+        awaitHealthy(node, children.get(index));
+    }
+
+    Node otherThan(Node node) {
+        return nodes.get((nodes.indexOf(node) + 1) % nodes.size());
+    }
+
+    /** Of TapeKV. Every election raises it. */
+    long term() throws IOException {
+        Matcher metric = Pattern.compile("\ntapekv_cluster_term (\\d+)").matcher(get(leader(), "/metrics"));
+        BenchFailure.check(metric.find(), name + " does not tell its term");
+        return Long.parseLong(metric.group(1));
+    }
+
+    Node leader() throws IOException {
         for (Node node : nodes) {
             if (get(node, "/metrics").contains(leaderMark)) {
                 return node;
@@ -112,19 +164,25 @@ record Group(String name, List<Node> nodes, List<Child> children, String leaderM
         throw new BenchFailure(name + " has no leader");
     }
 
-    private Group awaitHealthy() throws Exception {
+    private Group start() throws Exception {
+        for (Callable<Child> starter : starters) {
+            children.add(starter.call());
+        }
         for (int i = 0; i < nodes.size(); i++) {
-            Node node = nodes.get(i);
-            children.get(i).awaitReady(() -> {
-                Thread.sleep(100);
-                return !get(node, "/health").isEmpty();
-            });
+            awaitHealthy(nodes.get(i), children.get(i));
         }
         return this;
     }
 
+    static void awaitHealthy(Node node, Child child) throws Exception {
+        child.awaitReady(() -> {
+            Thread.sleep(100);
+            return !get(node, "/health").isEmpty();
+        });
+    }
+
     /** Throws unless the status is 200. */
-    private static String get(Node node, String path) throws IOException {
+    static String get(Node node, String path) throws IOException {
         try (InputStream body = URI.create(url(node.httpPort) + path)
                 .toURL()
                 .openConnection(Proxy.NO_PROXY)

@@ -140,6 +140,20 @@ class EffectsTest {
     }
 
     @Test
+    void everyMemberShowsOneShardWhoseMasterIsTheLeader() {
+        TestMember leader = leaderOf(all);
+        String id = (String) leader.call("CLUSTER", "MYID");
+        for (TestMember member : all) {
+            Eventually.holds("it knows the leader", () -> ((String) member.call("CLUSTER", "NODES")).startsWith(id));
+            List<?> shard = (List<?>) ((List<?>) member.call("CLUSTER", "SLOTS")).get(0);
+            assertThat(shard.subList(0, 3))
+                    .isEqualTo(List.of(0L, 16_383L, List.of("127.0.0.1", (long) leader.address.port(), id, List.of())));
+        }
+        assertThat(Stream.of("123456789", "a{123456789}b").map(key -> leader.call("CLUSTER", "KEYSLOT", key)))
+                .containsOnly(0x31C3L);
+    }
+
+    @Test
     void onlyTheLeaderMakesAWriteOfItsOwn() {
         all[0].call("SET", "k", "v");
         Consumer<WriteAccess> evict = access -> access.drop(Slice.of("k"), DeleteCause.EVICTED);
