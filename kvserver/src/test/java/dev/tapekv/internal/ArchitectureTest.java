@@ -33,7 +33,7 @@ class ArchitectureTest {
             store.format store.support store.log store.order store.index store.space store.access
             store.cleaner store.maintenance store.recovery store.backup store.repair store
             config memory metrics json compat protocol pubsub types operation
-            command command.keys command.strings command.pubsub command.admin command.tape
+            command command.keys command.strings command.collections command.pubsub command.admin command.tape
             procedure actor resp
             http.exchange http.routes http
             server
