@@ -11,6 +11,7 @@ import dev.tapekv.bench.map.MapBenchmark;
 import dev.tapekv.bench.messaging.MessagingBenchmark;
 import dev.tapekv.bench.ranges.RangesBenchmark;
 import dev.tapekv.bench.scale.ScaleBenchmark;
+import dev.tapekv.bench.scripts.ScriptsBenchmark;
 import dev.tapekv.bench.users.UsersBenchmark;
 import dev.tapekv.bench.wire.WireBenchmark;
 import dev.tapekv.bench.ycsb.YcsbBenchmark;
@@ -27,6 +28,7 @@ final class Benchmarks {
         List<Benchmark> all = new ArrayList<>();
         all.add(new WireBenchmark());
         all.add(new CollectionsBenchmark());
+        all.add(new ScriptsBenchmark());
         all.add(new CodecsBenchmark());
         all.add(new MessagingBenchmark());
         all.add(new HttpBenchmark());

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 public final class ValkeyBenchmark {
     public static final int CONNECTIONS = 50;
 
-    private static final Pattern CSV_RATE = Pattern.compile("^\"[A-Z]+\",\"([0-9.]+)\"", Pattern.MULTILINE);
+    private static final Pattern CSV_RATE = Pattern.compile("^\"[A-Z][^\"]*\",\"([0-9.]+)\"", Pattern.MULTILINE);
 
     private final Run run;
     private final Path program;
@@ -28,8 +28,14 @@ public final class ValkeyBenchmark {
     /** Sends {@code requests} commands on uniformly random keys or members, and returns how many were answered a second. */
     public double measure(Server server, String command, int pipeline, KeySpace keys, long requests)
             throws IOException, InterruptedException {
-        String flags = "-t " + command + " -r " + keys.keyCount() + " -c " + CONNECTIONS + " -P " + pipeline;
-        return parseRate(execute(server, flags + " -n " + requests));
+        return measureCommand(server, "-t " + command, pipeline, keys, requests);
+    }
+
+    /** The same for a command that is written out, with {@code __rand_int__} for a key's number. */
+    public double measureCommand(Server server, String words, int pipeline, KeySpace keys, long requests)
+            throws IOException, InterruptedException {
+        String flags = "-r " + keys.keyCount() + " -c " + CONNECTIONS + " -P " + pipeline + " -n " + requests;
+        return parseRate(execute(server, flags + " " + words));
     }
 
     /** The value that its SETs write. The server must be empty, and is left so. */

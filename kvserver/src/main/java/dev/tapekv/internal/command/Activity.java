@@ -81,6 +81,9 @@ public final class Activity {
         traffic.failed();
         String code = CommandStats.codeOf(line);
         stats.countError(code);
+        if (code.equals("NOSCRIPT") || line.startsWith("ERR unknown subcommand 'MAINT_NOTIFICATIONS'")) {
+            return; // Stock clients find out in this way what a server has, and carry on.
+        }
         int quote = line.indexOf('\'');
         String kind = code.equals("ERR")
                 ? line.substring(0, Math.min(quote < 0 ? line.length() : quote, MAX_LOGGED_CHARS))

@@ -14,6 +14,7 @@ import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.procedure.Procedures;
+import dev.tapekv.internal.script.ScriptLimits;
 import dev.tapekv.internal.server.Replication;
 import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.server.ServerOptions;
@@ -55,6 +56,7 @@ final class TestMember implements AutoCloseable {
     FeatureLevel knownLevel = FeatureLevel.LATEST;
     ClusterOptions.Tls tls;
     Procedures procedures = Procedures.NONE;
+    ScriptLimits scripts;
     Consumer<CommandTable> moreCommands = table -> {};
     /** Whether the test has given it a reason. Otherwise a member that heals itself fails the test. */
     volatile boolean mayRecopy;
@@ -113,7 +115,8 @@ final class TestMember implements AutoCloseable {
                 .bind(address.host())
                 .port(address.port())
                 .httpPort(address.httpPort())
-                .procedures(procedures));
+                .procedures(procedures)
+                .scripts(scripts));
         actor = StoreActor.start(store);
         member = new Member(options, actor);
         server.serve(actor, new Replication() {
