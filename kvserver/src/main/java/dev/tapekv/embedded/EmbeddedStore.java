@@ -92,6 +92,15 @@ public interface EmbeddedStore extends KeyValueStore {
         }
 
         /**
+         * Makes the store a persistent cache: at {@link #maxDiskBytes}, which must be set too, it deletes the keys that have
+         * not been read or written lately, rather than refusing puts.
+         */
+        public Builder evictWhenFull(boolean evicts) {
+            options.evictWhenFull(evicts);
+            return this;
+        }
+
+        /**
          * Installs a procedure, for this program and for the clients of a published store.
          *
          * @param name 1 to 64 ASCII letters, digits, dots, hyphens and underscores; not one that is taken
@@ -109,6 +118,9 @@ public interface EmbeddedStore extends KeyValueStore {
 
         /** Opens the store, as {@link EmbeddedStore#open} does. */
         public EmbeddedStore open() {
+            if (options.evictsWhenFull() && options.maxDiskBytes() == Long.MAX_VALUE) {
+                throw new IllegalStateException("evictWhenFull needs maxDiskBytes, the size of the cache");
+            }
             return new LocalStore(Store.open(folder, options), procedures);
         }
 

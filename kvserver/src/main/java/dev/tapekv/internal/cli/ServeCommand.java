@@ -38,6 +38,11 @@ final class ServeCommand implements Callable<Integer> {
         ALWAYS
     }
 
+    enum WhenFull {
+        REFUSE,
+        EVICT
+    }
+
     @Spec
     CommandSpec spec;
 
@@ -57,8 +62,15 @@ final class ServeCommand implements Callable<Integer> {
             names = "--max-disk",
             paramLabel = "SIZE",
             converter = Converters.Size.class,
-            description = "Refuse writes that would grow the folder past this, such as 20G. Default: no limit.")
+            description = "The most that the folder may take, such as 20G. Default: no limit.")
     long maxDiskBytes = Long.MAX_VALUE;
+
+    @Option(
+            names = "--when-full",
+            paramLabel = "refuse|evict",
+            description =
+                    "At --max-disk, refuse writes, or delete the keys that have not been used lately. Default: refuse.")
+    WhenFull whenFull = WhenFull.REFUSE;
 
     @Option(names = "--plugins", paramLabel = "DIR", description = "Install the procedures of the jars in this folder.")
     @Nullable
@@ -142,9 +154,13 @@ final class ServeCommand implements Callable<Integer> {
         if (maxDiskBytes < StoreOptions.MIN_MAX_DISK_BYTES) {
             throw new ParameterException(command, "--max-disk must be at least 1M, not " + maxDiskBytes + " bytes");
         }
+        if (whenFull == WhenFull.EVICT && maxDiskBytes == Long.MAX_VALUE) {
+            throw new ParameterException(command, "--when-full evict needs --max-disk, the size of the cache");
+        }
         return new StoreOptions()
                 .syncAlways(sync == Sync.ALWAYS)
                 .maxDiskBytes(maxDiskBytes)
+                .evictWhenFull(whenFull == WhenFull.EVICT)
                 .onProgress(new RecoveryProgress(command.getErr(), System::nanoTime))
                 .onWarning(ServerLog::warn);
     }

@@ -134,6 +134,7 @@ public final class Member implements Replication, AutoCloseable {
 
         every(50, this::watch);
         every(100, appender::measureRoom);
+        every(20, this::evict);
         every(250, () -> retention.trim(raft.slowestFollowerIndex()));
         every(250, this::standAsideInTrouble);
         every(500, membership::changeOverIfAllCan);
@@ -142,6 +143,15 @@ public final class Member implements Replication, AutoCloseable {
         every(1000, topology::refresh);
         every(2000, joinProtocol::checkWhileAlone);
         every(5000, snapshotSender::endAbandoned);
+    }
+
+    /** Only the leader's store decides which keys of a cache go, so that all members lose the same. */
+    private void evict() {
+        Store store = actor.store();
+        while (store.wantsEviction()
+                && appender.write(store::evict).exceptionally(failed -> false).join()) {
+            // A segment's worth takes several entries.
+        }
     }
 
     /** Each task has its own thread, so that one that waits holds up no other. */

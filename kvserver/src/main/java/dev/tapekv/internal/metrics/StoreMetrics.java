@@ -10,6 +10,7 @@ public final class StoreMetrics {
         report.gauge("keys", "Keys, expired ones that have not been swept yet included.", stats.keys());
         report.gauge("expiring_keys", "Keys that have an expiry.", stats.expiringKeys());
         report.counter("expired_keys_total", "Keys swept after they expired.", stats.expiredKeys());
+        report.counter("evicted_keys_total", "Keys deleted to make room.", stats.evictedKeys());
         report.gauge("live_bytes", "Records in use, with their headers.", stats.liveBytes());
         report.gauge("dead_bytes", "Records that compaction has yet to drop.", stats.deadBytes());
         report.gauge("disk_bytes", "What the data folder takes.", stats.diskBytes());

@@ -256,6 +256,16 @@ public final class Store implements AutoCloseable {
         parts.order.round();
     }
 
+    /** Whether a replica that is a cache has become so full that its leader should {@link #evict}. */
+    public boolean wantsEviction() {
+        return parts.cleaner.wantsEviction();
+    }
+
+    /** Deletes some of the keys that have not been used lately, through an access whose writes are replicated. */
+    public void evict(WriteAccess access) {
+        parts.cleaner.evict(access);
+    }
+
     /** Takes one step of the cleaning that would follow once writes settle, so that a test can act in between. */
     void stepCleaner() {
         usingFiles(() -> parts.cleaner.step(true));

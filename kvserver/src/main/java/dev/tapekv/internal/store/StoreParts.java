@@ -184,6 +184,7 @@ final class StoreParts {
                 cleaner.retiredSegments(),
                 cleaner.movedBytes(),
                 expirer.expiredKeys(),
+                cleaner.evictedKeys(),
                 cleaner.lostKeys(),
                 syncer.forces(),
                 syncer.forceNanos(),

@@ -9,6 +9,7 @@ package dev.tapekv.internal.store;
  * @param treeBytes the tree of keys, which is 0 until something asks for order
  * @param compactedSegments this and the later counts are since the store was opened
  * @param compactedBytes live records that compaction has moved
+ * @param evictedKeys in a cluster, those that this member chose as the leader
  * @param damagedRecords keys that compaction found damaged
  * @param clockCorrections how often the store's time was set back
  * @param aheadOfClockMillis how far the store's time, which stands still meanwhile, is ahead of the system's clock
@@ -27,6 +28,7 @@ public record StoreStats(
         long compactedSegments,
         long compactedBytes,
         long expiredKeys,
+        long evictedKeys,
         long damagedRecords,
         long forces,
         long forceNanos,

@@ -42,7 +42,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
     @Override
     public final boolean get(Slice key, Entry entry) {
-        return records.lookUp(key, entry) && isAlive(entry) && resolve(entry);
+        return records.lookUp(key, entry) && isAlive(entry) && use(key, entry);
     }
 
     @Override
@@ -61,9 +61,14 @@ public abstract class AbstractReadAccess implements ReadAccess {
         if (!found || entry.isUnchecked()) {
             return found;
         }
-        found = isAlive(entry) && resolve(entry);
+        found = isAlive(entry) && use(key, entry);
         entry.deferChunkChecks();
         return found;
+    }
+
+    private boolean use(Slice key, Entry entry) {
+        records.noteUse(key);
+        return resolve(entry);
     }
 
     private boolean resolve(Entry entry) {

@@ -1,10 +1,13 @@
 package dev.tapekv.internal.store.cleaner;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.DiskFullException;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskErrors;
 import dev.tapekv.internal.store.access.ExclusiveAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.cleaner.VictimPicker.Plan;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.index.LiveRecords;
@@ -30,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * and that forces the survivors and whatever made the other records garbage.
  */
 public final class Cleaner {
+    /** Some thousands of keys. */
+    private static final int EVICTION_STEPS = 16;
+
     private final Disk disk;
     private final long storeId;
     private final StoreLock lock;
@@ -41,6 +47,8 @@ public final class Cleaner {
     private final Consumer<Segment> onRetired;
     private final VictimPicker picker;
     private final CleaningPolicy policy;
+    private final @Nullable Evictor evictor;
+    private final boolean isReplica;
     private final StoreClock clock;
     /** Taken before the store's lock. Fair, so that a writer waits for one step at most. */
     private final ReentrantLock turn = new ReentrantLock(true);
@@ -78,7 +86,9 @@ public final class Cleaner {
         this.failure = failure;
         this.onRetired = onRetired;
         this.picker = new VictimPicker(log, budget.smallSegmentBytes());
-        this.policy = new CleaningPolicy(records, budget, allocator, picker, options.historyBytes());
+        this.evictor = options.evictsWhenFull() ? new Evictor(records, budget.smallSegmentBytes()) : null;
+        this.isReplica = options.isReplica();
+        this.policy = new CleaningPolicy(records, budget, allocator, picker, evictor, options);
     }
 
     public long retiredSegments() {
@@ -91,6 +101,22 @@ public final class Cleaner {
 
     public long lostKeys() {
         return mover == null ? 0 : mover.lostKeys();
+    }
+
+    public long evictedKeys() {
+        return evictor == null ? 0 : evictor.evictedKeys();
+    }
+
+    /** Whether a cache is so full that keys must go. */
+    public boolean wantsEviction() {
+        return evictor != null && evictor.isWanted();
+    }
+
+    /** For a replica's leader: deletes some of the keys that must go, in a group that may yet be rolled back. */
+    public void evict(WriteAccess access) {
+        for (int i = 0; i < EVICTION_STEPS && evictor != null && evictor.isWanted(); i++) {
+            evictor.step(access, true);
+        }
     }
 
     public boolean isUnderWay() {
@@ -118,10 +144,29 @@ public final class Cleaner {
             if (stopped || failure.hasFailed()) {
                 return 0;
             }
-            CleaningPass current = pass != null ? pass : begin(idle);
-            return current == null ? 0 : advance(current);
+            CleaningPass current = pass != null || evictsNext() ? pass : begin(idle);
+            return current != null ? advance(current) : evictsNext() ? evictSome() : 0;
         } finally {
             turn.unlock();
+        }
+    }
+
+    private boolean evictsNext() {
+        return !isReplica && wantsEviction();
+    }
+
+    private long evictSome() {
+        lock.lockWrite();
+        try {
+            writer.enterUnindexed();
+            writer.open();
+            return requireNonNull(evictor).step(writer, false);
+        } catch (DiskFullException | LogNotExtendedException noRoomForDeletes) {
+            requireNonNull(evictor).giveUp();
+            lacksRoom = true;
+            return 0;
+        } finally {
+            lock.unlockWrite();
         }
     }
 

@@ -6,6 +6,7 @@ import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.space.DiskBudget;
 import dev.tapekv.internal.store.space.SegmentAllocator;
+import dev.tapekv.internal.store.support.StoreOptions;
 import org.jspecify.annotations.Nullable;
 
 /** How much garbage is put up with, and so whether to clean and whether writers must help. Guarded by the store's lock. */
@@ -19,6 +20,8 @@ final class CleaningPolicy {
     private final DiskBudget budget;
     private final SegmentAllocator allocator;
     private final VictimPicker picker;
+    private final @Nullable Evictor evictor;
+    private final boolean isReplica;
     private final long wantedHistoryBytes;
     private final long slackBytes;
 
@@ -32,12 +35,15 @@ final class CleaningPolicy {
             DiskBudget budget,
             SegmentAllocator allocator,
             VictimPicker picker,
-            long historyBytes) {
+            @Nullable Evictor evictor,
+            StoreOptions options) {
         this.records = records;
         this.budget = budget;
         this.allocator = allocator;
         this.picker = picker;
-        this.wantedHistoryBytes = historyBytes;
+        this.evictor = evictor;
+        this.isReplica = options.isReplica();
+        this.wantedHistoryBytes = options.historyBytes();
         this.slackBytes = budget.smallSegmentBytes();
     }
 
@@ -74,8 +80,9 @@ final class CleaningPolicy {
         long tailBytes =
                 historyBytes() > 0 ? 0 : tail.recordBytes() - tail.usage().liveBytes();
         long deadBytes = survey.gainBytes + survey.stuckBytes + tailBytes;
-        boolean roomIsShort = deadBytes > Math.max(budget.putRoom(), leastWorthCleaning());
-        boolean due = roomIsShort || deadBytes > tolerated;
+        boolean roomIsShort = !evictsForRoom() && deadBytes > Math.max(budget.putRoom(), leastWorthCleaning());
+        boolean cacheIsFull = evictsForRoom() && budget.putRoom() < budget.headroomBytes();
+        boolean due = roomIsShort || deadBytes > tolerated || (cacheIsFull && survey.stuckBytes > live / 3);
         if (due && tailBytes > Math.max(survey.gainBytes, survey.stuckBytes)) {
             allocator.roll();
             survey = survey();
@@ -90,7 +97,25 @@ final class CleaningPolicy {
         if (plan == null && due && survey.stuckBytes > survey.gainBytes) {
             plan = picker.unblocking(survey);
         }
-        return plan == null && due ? picker.best(survey, roomIsShort, maxCostBytes) : plan;
+        if (plan == null && cacheIsFull) {
+            plan = picker.worthwhile(survey, maxCostBytes);
+        }
+        if (plan == null && due) {
+            plan = picker.best(survey, roomIsShort, maxCostBytes);
+        }
+        if (evictor != null) {
+            evictor.setWanted(
+                    plan == null && (cacheIsFull || (isReplica && budget.putRoom() < budget.headroomBytes())));
+        }
+        return plan;
+    }
+
+    /** A replica cannot count on that, since it is for its leader to do. */
+    private boolean evictsForRoom() {
+        return evictor != null
+                && budget.headroomBytes() > 0
+                && evictor.canEvict()
+                && (!isReplica || budget.putRoom() > budget.headroomBytes() / 2);
     }
 
     /**
@@ -105,7 +130,9 @@ final class CleaningPolicy {
         long live = records.liveBytes();
         long excess = deadBytes - (historyBytes() == 0 ? 0 : exemptBytes);
         boolean behind = excess > live * 7 / 8 + 8 * slackBytes
-                || excess > Math.max(2 * budget.putRoom(), leastWorthCleaning())
+                || (evictsForRoom()
+                        ? budget.putRoom() < budget.headroomBytes() / 2
+                        : excess > Math.max(2 * budget.putRoom(), leastWorthCleaning()))
                 || cheapBytes > live / 8 + 6 * slackBytes;
         // Fast enough to go once round the log before the room runs out.
         long needed = 2 * records.log().recordBytes() / Math.max(1, budget.putRoom());

@@ -92,6 +92,21 @@ final class VictimPicker {
                 maxCostBytes);
     }
 
+    /** For a cache, which would rather evict than move much: the segments of which a quarter or more surely goes. */
+    @Nullable
+    Plan worthwhile(SegmentSurvey survey, long maxCostBytes) {
+        ToDoubleFunction<Candidate> freed = candidate -> {
+            Segment segment = candidate.segment();
+            int deleteBytes = segment.isSurvivor() ? 0 : segment.usage().deleteBytes();
+            return (candidate.gainBytes() - deleteBytes) / (segment.recordBytes() + 1.0);
+        };
+        List<Candidate> ranked = survey.candidates.stream()
+                .filter(candidate -> freed.applyAsDouble(candidate) >= 0.25)
+                .sorted(comparingDouble(freed).reversed())
+                .toList();
+        return fill(ranked, survey, maxCostBytes);
+    }
+
     /** A segment to be rewritten, however little garbage it has, so that the stuck garbage of later ones can go. */
     @Nullable
     Plan unblocking(SegmentSurvey survey) {

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which records of the log are live: the index, and the totals that go with it. Guarded by the store's lock. Writing,
@@ -44,6 +45,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     private long replicaPosition = NOWHERE;
 
     private long damagedPosition = NOWHERE;
+    private @Nullable UseCounts uses;
 
     final Disk disk;
     private final KeyHash hash;
@@ -106,6 +108,19 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
 
     public ReleasedParts releasedParts() {
         return releasedParts;
+    }
+
+    /** For a store that evicts. */
+    public UseCounts startCountingUses() {
+        uses = new UseCounts(disk);
+        return uses;
+    }
+
+    /** The key has been read. */
+    public void noteUse(Slice key) {
+        if (uses != null && key.space() != Spaces.PARTS) {
+            uses.noteUse(hash(key));
+        }
     }
 
     public long liveBytes() {
@@ -341,7 +356,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
 
     /** For a slot whose record can be trusted to name its key. */
     public void unlink(long slot) {
-        if (indexOf(slot).ordered != null) {
+        if (indexOf(slot).ordered != null || uses != null) {
             probe.loadKey(log.segmentAt(positionAt(slot)), positionAt(slot));
         }
         unlink(slot, probe.key());
@@ -355,6 +370,9 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
             release(positionAt(slot), shape, PartKey.NO_PARTS);
         }
         index.remove(slot);
+        if (uses != null && index.space != Spaces.PARTS) {
+            uses.forget(hash(key));
+        }
         OrderedIndex ordered = index.ordered;
         if (ordered != null) {
             ordered.remove(hash(key), key);
@@ -481,5 +499,8 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         freeDiscarded();
         usedIndexes().forEach(HashIndex::close);
         unused.close();
+        if (uses != null) {
+            uses.close();
+        }
     }
 }

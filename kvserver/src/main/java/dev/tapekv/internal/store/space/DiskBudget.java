@@ -24,12 +24,17 @@ public final class DiskBudget {
     /** About what can be written between two manifests. */
     private static final long PLENTY_BYTES = 1L << 30;
 
+    private static final long MAX_HEADROOM_BYTES = 256 << 20;
+    /** A leader refuses puts that much early. */
+    private static final long REPLICA_HEADROOM_BYTES = 16 << 20;
+
     private final SpareSegment spare;
 
     private final Disk disk;
     private final LiveRecords records;
     private final ReserveFile reserveFile;
     private final long maxBytes;
+    private final long headroomBytes;
     private final int smallSegmentBytes;
     private final AtomicLong segmentBytes = new AtomicLong();
     /** Segments that have left the log, and wait to be deleted. */
@@ -51,6 +56,8 @@ public final class DiskBudget {
         this.reserveFile = new ReserveFile(disk, options.warnings());
         this.spare = new SpareSegment(disk, options.warnings());
         this.maxBytes = options.maxDiskBytes();
+        long replicaBytes = options.isReplica() ? Math.min(REPLICA_HEADROOM_BYTES, maxBytes / 4) : 0;
+        this.headroomBytes = options.evictsWhenFull() ? Math.min(maxBytes / 8, MAX_HEADROOM_BYTES) + replicaBytes : 0;
         this.smallSegmentBytes = options.smallSegmentBytes();
         records.log().segments().forEach(segment -> segmentBytes.addAndGet(segment.allocatedBytes()));
         findLargestSegment();
@@ -196,10 +203,17 @@ public final class DiskBudget {
         return refusingPuts ? Math.min(0, putRoom(0)) : putRoom(0);
     }
 
+    /** The room for puts that a cache keeps by evicting. None if it is the disk that is short: that is another's doing. */
+    public long headroomBytes() {
+        return roomBytes < usableBytes ? headroomBytes : 0;
+    }
+
     /** Whether writes are about to be refused although compaction could make room. */
     public boolean isOutrun() {
         boolean deletesSqueezed = putRoom(0) < -deleteReserve() / 2 && records.deadBytes() > smallSegmentBytes / 8;
-        return deletesSqueezed || (roomBytes < deleteReserve() && retiredBytes.get() + cleanedBytes > 0);
+        return deletesSqueezed
+                || (headroomBytes() > 0 && putRoom(0) < headroomBytes() / 4)
+                || (roomBytes < deleteReserve() + headroomBytes() / 2 && retiredBytes.get() + cleanedBytes > 0);
     }
 
     /** The file system itself, whatever the store's limit. */

@@ -15,6 +15,7 @@ public final class StoreOptions {
 
     private boolean syncAlways;
     private boolean replica;
+    private boolean evictsWhenFull;
     private long maxDiskBytes = Long.MAX_VALUE;
     private @Nullable Long historyBytes;
     private LongSupplier clock = System::currentTimeMillis;
@@ -37,6 +38,12 @@ public final class StoreOptions {
             throw new IllegalArgumentException("the disk limit must be at least 1 MiB, not " + bytes + " bytes");
         }
         maxDiskBytes = bytes;
+        return this;
+    }
+
+    /** Whether the keys that have not been used lately make way at the disk limit, rather than puts being refused. */
+    public StoreOptions evictWhenFull(boolean evicts) {
+        evictsWhenFull = evicts;
         return this;
     }
 
@@ -110,6 +117,10 @@ public final class StoreOptions {
 
     public boolean isReplica() {
         return replica;
+    }
+
+    public boolean evictsWhenFull() {
+        return evictsWhenFull;
     }
 
     public long maxDiskBytes() {
