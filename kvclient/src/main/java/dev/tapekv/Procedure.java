@@ -38,8 +38,8 @@ public sealed interface Procedure {
 
     /**
      * Reads and writes with the store to itself, all or nothing. Everyone else waits meanwhile, so it must be quick and
-     * must not block. A cluster runs it on every member, so it must depend on nothing but its arguments and the store: no
-     * clock, no random numbers.
+     * must not block. A cluster runs it on its leader alone, so it may use the clock and random numbers. It is run again if
+     * that leader is replaced before the writes commit, so it should have no effect outside the store.
      */
     @FunctionalInterface
     non-sealed interface Atomic extends Procedure {

@@ -214,7 +214,7 @@ final class RaftStateMachine extends BaseStateMachine {
             // Ratis cannot install a snapshot that is behind the log that it has.
             long lastOwnIndex =
                     getServer().join().getDivision(getGroupId()).getRaftLog().getNextIndex() - 1;
-            if (!fetcher.tryFetch(Math.max(0, Math.max(leaderDroppedIndex, lastOwnIndex)), leaderAddress)) {
+            if (!fetcher.tryFetchSparing(Math.max(0, Math.max(leaderDroppedIndex, lastOwnIndex)), leaderAddress)) {
                 parkNanos(RETRY_NANOS);
                 throw new TapeKvException("no member has given a copy of the store yet");
             }

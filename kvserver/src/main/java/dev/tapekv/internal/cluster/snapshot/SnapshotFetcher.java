@@ -1,28 +1,36 @@
 package dev.tapekv.internal.cluster.snapshot;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.batch.ByteReader;
 import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.cluster.replica.Replica;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.backup.Snapshot;
 import dev.tapekv.internal.store.backup.StoreCopy;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Replaces this member's store by a copy of another's segments, which pass from the socket straight to the disk. */
 public final class SnapshotFetcher {
+    /** So that the sender, the network and this disk all work at once. */
+    private static final int BLOCKS_IN_FLIGHT = 4;
+
     private final Replica replica;
     private final Peers peers;
     private final SnapshotInstaller installer;
@@ -86,9 +94,21 @@ public final class SnapshotFetcher {
         return covered;
     }
 
+    /** As {@link #tryFetch}, but from a follower if one serves: the leader is the busiest, and its store has the most garbage. */
+    public boolean tryFetchSparing(long neededIndex, String leaderAddress) {
+        String source = Peers.Answer.statuses(peers.describe(sources.get()).values()).stream()
+                .filter(member ->
+                        !member.isLeader() && member.refusal().isEmpty() && member.appliedIndex() >= neededIndex)
+                .filter(member -> member.level() > FeatureLevel.INITIAL.number()) // Or it may differ from the leader.
+                .map(member -> member.address().raftAddress())
+                .findFirst()
+                .orElse(leaderAddress);
+        return tryFetch(neededIndex, source);
+    }
+
     private void fetch(String address, long neededIndex) throws IOException {
-        ByteReader offer =
-                new ByteReader(peers.await(address, Rpc.OPEN_COPY, new ByteWriter().number(neededIndex + 1)));
+        ByteReader offer = new ByteReader(peers.await(
+                address, Rpc.OPEN_COPY, new ByteWriter().number(neededIndex + 1).number(Snapshot.FORMAT)));
         long transfer = offer.number();
         long startNanos = System.nanoTime();
         boolean replaces = replica.state() != null;
@@ -122,22 +142,28 @@ public final class SnapshotFetcher {
 
     private void download(String address, long transfer, int part, StoreCopy copy, String name, long bytes)
             throws IOException {
-        for (long offset = 0; offset < bytes; ) {
-            byte[] block = peers.await(
-                    address,
-                    Rpc.READ_COPY,
-                    new ByteWriter().number(transfer).number(part).number(offset));
-            if (block.length == 0) {
-                throw new IOException("one of its files ends early");
+        ArrayDeque<CompletableFuture<byte[]>> blocks = new ArrayDeque<>();
+        long asked = 0;
+        for (long offset = 0; offset < bytes; offset += SnapshotSender.BLOCK_BYTES) {
+            for (; asked < bytes && blocks.size() < BLOCKS_IN_FLIGHT; asked += SnapshotSender.BLOCK_BYTES) {
+                byte[] request = new ByteWriter()
+                        .number(transfer)
+                        .number(part)
+                        .number(asked)
+                        .toBytes();
+                blocks.add(peers.call(address, Rpc.READ_COPY, request));
+            }
+            byte[] block = Futures.join(blocks.remove());
+            if (block.length != Math.min(SnapshotSender.BLOCK_BYTES, bytes - offset)) {
+                throw new IOException("one of its files is not of the length that it gave");
             }
             copy.append(name, block, block.length);
-            offset += block.length;
         }
     }
 
     /** Opening checks every record, and closing saves the index, so that the swap itself is quick. */
     private static long verify(Path folder) {
-        try (Store copy = Store.open(folder, new StoreOptions().replica())) {
+        try (Store copy = Store.open(folder, new StoreOptions().replica().backgroundThreads(false))) {
             return copy.stats().keys();
         }
     }

@@ -15,7 +15,9 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Lets other members read this store's segments as they were at one moment, a block at a time. Any thread may call. */
 public final class SnapshotSender implements AutoCloseable {
-    private static final int BLOCK_BYTES = 1 << 20;
+    /** The same in every version. */
+    static final int BLOCK_BYTES = 1 << 20;
+
     private static final int MAX_OPEN_COPIES = 8;
     private static final long ABANDONED_AFTER_NANOS = SECONDS.toNanos(60);
 
@@ -30,9 +32,13 @@ public final class SnapshotSender implements AutoCloseable {
         this.replica = replica;
     }
 
-    /** {@code [neededIndex + 1]} gets {@code [transfer][count]([name][bytes])...} */
+    /** {@code [neededIndex + 1][the newest format that it reads, unless that is 1]} gets {@code [transfer][count]([name][bytes])...} */
     public synchronized byte[] open(ByteReader request) {
-        if (!replica.covers(request.number() - 1)) {
+        long neededIndex = request.number() - 1;
+        if ((request.hasMore() ? request.number() : 1) < Snapshot.FORMAT) {
+            throw new RefusedException("its store has format " + Snapshot.FORMAT + "; upgrade this member first");
+        }
+        if (!replica.covers(neededIndex)) {
             throw new RefusedException("it has not come far enough itself");
         }
         if (transfers.size() == MAX_OPEN_COPIES) {

@@ -346,6 +346,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         recorder = newRecorder;
         nowMillis = trialMillis;
         undoLog.beginUnlimited();
+        undoLog.exemptInnerGroups();
     }
 
     void endRecorded() {

@@ -34,7 +34,7 @@ final class UndoLog {
 
     private final ArrayDeque<LiveRecords.Cleared> clears = new ArrayDeque<>();
     private int recordCount;
-    /** How many of the outermost groups are exempt from the limit on writes: 0 or 1. */
+    /** How many of the outermost groups are exempt from the limit on writes. */
     private int unlimitedDepth;
 
     private int recordsBeforeLimited;
@@ -66,6 +66,11 @@ final class UndoLog {
     void beginUnlimited() {
         begin();
         unlimitedDepth = 1;
+    }
+
+    /** For a trial run, whose inner groups only keep its writes apart, and are no transactions. */
+    void exemptInnerGroups() {
+        unlimitedDepth = 2;
     }
 
     void begin() {

@@ -17,6 +17,9 @@ import java.util.Objects;
  * forced. A snapshot holds its segments' disk space until closed. Any thread may use it.
  */
 public final class Snapshot implements AutoCloseable {
+    /** The format of its files. */
+    public static final int FORMAT = Manifest.FORMAT;
+
     /** One file. */
     public record Part(String name, long bytes) {}
 
