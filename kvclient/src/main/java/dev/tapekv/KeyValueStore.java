@@ -2,6 +2,7 @@ package dev.tapekv;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -139,6 +140,19 @@ public interface KeyValueStore extends AutoCloseable {
 
     /** Streams the matches of a scanning {@link Procedure}. It works only as far ahead as the stream is consumed. */
     Stream<byte[]> matches(String procedure, byte[]... arguments);
+
+    /** As {@link #watch(byte[], WatchStart, Consumer)}, from now on. */
+    default Watch watch(byte[] prefix, Consumer<? super Change<byte[], byte[]>> listener) {
+        return watch(prefix, WatchStart.now(), listener);
+    }
+
+    /**
+     * Passes the changes of the keys that start with {@code prefix} to {@code listener}, until the watch or the store is
+     * closed. Whatever is written after this returns is among them.
+     *
+     * @throws HistoryLostException if the store no longer has all that followed {@code start}
+     */
+    Watch watch(byte[] prefix, WatchStart start, Consumer<? super Change<byte[], byte[]>> listener);
 
     /** Returns the form of this store whose calls return futures. */
     AsyncStore async();

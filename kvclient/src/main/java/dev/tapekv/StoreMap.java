@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,16 @@ public interface StoreMap<K, V> extends ConcurrentMap<K, V> {
 
     /** Returns those of the keys that were present at one moment, with their values, in the order given. */
     Map<K, V> getAll(Collection<? extends K> keys);
+
+    /** As {@link #watch(WatchStart, Consumer)}, from now on. */
+    default Watch watch(Consumer<? super Change<K, V>> listener) {
+        return watch(WatchStart.now(), listener);
+    }
+
+    /** As {@link KeyValueStore#watch(byte[], WatchStart, Consumer)}, for this map's keys. Not in a transaction. */
+    default Watch watch(WatchStart start, Consumer<? super Change<K, V>> listener) {
+        throw new UnsupportedOperationException("watch");
+    }
 
     /** As {@code get}, under the rules of {@link AsyncStore}. */
     CompletableFuture<@Nullable V> getAsync(K key);

@@ -2,6 +2,7 @@ package dev.tapekv.internal;
 
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.DiskFullException;
+import dev.tapekv.HistoryLostException;
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.OutcomeUnknownException;
 import dev.tapekv.ProcedureException;
@@ -22,6 +23,7 @@ public enum FailureKind {
     DAMAGED(DamagedDataException.class, "DAMAGED", 500, DamagedDataException::new),
     LIMIT(LimitExceededException.class, "LIMIT", 413, LimitExceededException::new),
     WRONG_TYPE(WrongTypeException.class, "WRONGTYPE", 409, WrongTypeException::new),
+    HISTORY_LOST(HistoryLostException.class, "HISTORYLOST", 410, HistoryLostException::new),
     PROCEDURE(ProcedureException.class, "PROCEDURE", 422, message -> new ProcedureException(message, null)),
     NOT_INSTALLED(NotInstalledException.class, "ERR", 404, TapeKvException::new),
     UPGRADE_PENDING(UpgradePendingException.class, "ERR", 501, TapeKvException::new),

@@ -8,6 +8,7 @@ import dev.tapekv.internal.api.Callbacks;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
+import dev.tapekv.internal.feed.Feed;
 import dev.tapekv.internal.procedure.ProcedureRunner;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.server.Server;
@@ -21,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** All of an embedded store that needs the actor, which starts on first use: asynchronous calls, and listeners. */
+/** All of an embedded store that needs the actor, which starts on first use: asynchronous calls, watches and listeners. */
 final class AsyncRuntime {
     private static final Duration WAIT_FOR_ROOM = Duration.ofMinutes(1);
     private static final int MAX_PORT = 65_535;
@@ -32,6 +33,7 @@ final class AsyncRuntime {
     private final Set<Server> servers = ConcurrentHashMap.newKeySet();
     private volatile @Nullable StoreActor actor;
     private @Nullable ProcedureRunner runner;
+    private @Nullable Feed feed;
     private boolean closed;
 
     AsyncRuntime(Store store, Procedures procedures) {
@@ -79,6 +81,14 @@ final class AsyncRuntime {
         return runner;
     }
 
+    synchronized Feed feed() {
+        StoreActor running = start();
+        if (feed == null) {
+            feed = new Feed(running, running);
+        }
+        return feed;
+    }
+
     synchronized Publication publish(ServerOptions options, int port, int httpPort) {
         if (port < 0 || port > MAX_PORT || httpPort < EmbeddedStore.NO_HTTP || httpPort > MAX_PORT) {
             throw new IllegalArgumentException(
@@ -111,7 +121,8 @@ final class AsyncRuntime {
         closed = true;
         try (callbacks;
                 StoreActor unused = actor;
-                ProcedureRunner unusedToo = runner) {
+                ProcedureRunner unusedToo = runner;
+                Feed watches = feed) {
             servers.forEach(Server::close);
         }
     }

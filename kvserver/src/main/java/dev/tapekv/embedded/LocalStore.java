@@ -10,6 +10,7 @@ import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.feed.BlockingChanges;
 import dev.tapekv.internal.operation.ForceWait;
 import dev.tapekv.internal.operation.LockingStore;
 import dev.tapekv.internal.operation.RangePager;
@@ -25,6 +26,8 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.watch.ChangeSource;
+import dev.tapekv.internal.watch.WatchQuery;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -159,6 +162,11 @@ final class LocalStore extends LockingStore implements EmbeddedStore, OffLockPro
     public Matches matchSlice(String name, ScanCursor cursor, List<byte[]> arguments) {
         return OffLockProcedures.matchSlice(
                 name, ProcedureRunner.asScanning(name, procedures.get(name)), this, cursor, arguments);
+    }
+
+    @Override
+    public ChangeSource changes(WatchQuery query) {
+        return new BlockingChanges(asyncRuntime.feed().subscribe(query));
     }
 
     @Override

@@ -31,10 +31,10 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of("""
             disk
             store.format store.support store.log store.order store.index store.space store.access
-            store.cleaner store.maintenance store.recovery store.backup store.repair store
+            store.cleaner store.feed store.maintenance store.recovery store.backup store.repair store
             config memory metrics json compat protocol pubsub types operation
             command command.keys command.strings command.collections command.pubsub command.admin command.tape
-            procedure actor resp
+            script procedure actor feed resp
             http.exchange http.routes http
             server
             cluster.entry cluster.config cluster.peer cluster.raft cluster.execute cluster.format1 cluster.propose

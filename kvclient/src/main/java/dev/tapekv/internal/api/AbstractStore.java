@@ -2,6 +2,7 @@ package dev.tapekv.internal.api;
 
 import dev.tapekv.AsyncStore;
 import dev.tapekv.Batch;
+import dev.tapekv.Change;
 import dev.tapekv.Codec;
 import dev.tapekv.Item;
 import dev.tapekv.KeyRange;
@@ -10,6 +11,8 @@ import dev.tapekv.OrderedCodec;
 import dev.tapekv.SortedStoreMap;
 import dev.tapekv.StoreMap;
 import dev.tapekv.Transaction;
+import dev.tapekv.Watch;
+import dev.tapekv.WatchStart;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.bytes.ByteStore;
@@ -22,10 +25,12 @@ import dev.tapekv.internal.range.RangeBatch;
 import dev.tapekv.internal.range.RangeQuery.Content;
 import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.transaction.TransactionRunner;
+import dev.tapekv.internal.watch.WatchQuery;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -143,6 +148,13 @@ public abstract class AbstractStore extends ByteStore implements KeyValueStore {
 
     static List<byte[]> checkedArguments(byte[][] arguments) {
         return Stream.of(arguments).map(Operations::checkedValue).toList();
+    }
+
+    @Override
+    public Watch watch(byte[] prefix, WatchStart start, Consumer<? super Change<byte[], byte[]>> listener) {
+        KeyRange range = KeyRange.startingWith(Operations.checkedKey(prefix).clone());
+        return watch(
+                new WatchQuery(range, start, WatchQuery.Values.WHERE_KNOWN), byte[]::clone, byte[]::clone, listener);
     }
 
     @Override

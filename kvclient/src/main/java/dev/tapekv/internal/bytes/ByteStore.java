@@ -1,9 +1,11 @@
 package dev.tapekv.internal.bytes;
 
 import dev.tapekv.AsyncStore;
+import dev.tapekv.Change;
 import dev.tapekv.Decoder;
 import dev.tapekv.Item;
 import dev.tapekv.KeyRange;
+import dev.tapekv.Watch;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
@@ -11,11 +13,17 @@ import dev.tapekv.internal.range.RangePage;
 import dev.tapekv.internal.range.RangeQuery;
 import dev.tapekv.internal.range.RangeQuery.Content;
 import dev.tapekv.internal.range.Row;
+import dev.tapekv.internal.watch.ChangeSource;
+import dev.tapekv.internal.watch.DecodedChange;
+import dev.tapekv.internal.watch.WatchQuery;
+import dev.tapekv.internal.watch.WatchThread;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +49,20 @@ public abstract class ByteStore {
     public abstract long size();
 
     public abstract AsyncStore async();
+
+    /** Begins a watch. */
+    public ChangeSource changes(WatchQuery query) {
+        throw new UnsupportedOperationException("a watch cannot be begun in a transaction or a procedure");
+    }
+
+    public <K, V> Watch watch(
+            WatchQuery query,
+            Function<byte[], K> keys,
+            Function<byte[], V> values,
+            Consumer<? super Change<K, V>> listener) {
+        Objects.requireNonNull(listener, "listener");
+        return WatchThread.start(changes(query), raw -> listener.accept(new DecodedChange<>(raw, keys, values)));
+    }
 
     public BatchOutcome applyOne(Operation operation) {
         return apply(List.of(operation));

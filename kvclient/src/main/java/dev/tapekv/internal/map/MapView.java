@@ -2,12 +2,15 @@ package dev.tapekv.internal.map;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tapekv.Change;
 import dev.tapekv.Codec;
 import dev.tapekv.Item;
 import dev.tapekv.KeyRange;
 import dev.tapekv.StoreMap;
 import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.Versioned;
+import dev.tapekv.Watch;
+import dev.tapekv.WatchStart;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
@@ -19,6 +22,7 @@ import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.bytes.OrderUnsupportedException;
 import dev.tapekv.internal.range.RangeQuery.Content;
 import dev.tapekv.internal.range.Row;
+import dev.tapekv.internal.watch.WatchQuery;
 import java.time.Duration;
 import java.util.AbstractMap;
 import java.util.ArrayList;
@@ -33,6 +37,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,9 +73,13 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
         return store.rowsStartingWith(keys.prefix(), content);
     }
 
+    KeyRange range() {
+        return KeyRange.startingWith(keys.prefix());
+    }
+
     long count() {
         try {
-            return keys.isWhole() ? store.size() : store.count(KeyRange.startingWith(keys.prefix()));
+            return keys.isWhole() ? store.size() : store.count(range());
         } catch (OrderUnsupportedException e) {
             return Iterators.stream(rows(Content.KEYS)).count();
         }
@@ -110,6 +119,12 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
             }
         }
         return present;
+    }
+
+    @Override
+    public Watch watch(WatchStart start, Consumer<? super Change<K, V>> listener) {
+        WatchQuery query = new WatchQuery(range(), start, WatchQuery.Values.REQUIRED);
+        return store.<K, V>watch(query, keys::decode, values::decode, listener);
     }
 
     @Override

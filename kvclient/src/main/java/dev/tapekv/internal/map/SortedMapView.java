@@ -50,6 +50,11 @@ public final class SortedMapView<K, V> extends MapView<K, V> implements SortedSt
     }
 
     @Override
+    KeyRange range() {
+        return range;
+    }
+
+    @Override
     long count() {
         return store.count(range);
     }

@@ -28,6 +28,8 @@ import dev.tapekv.internal.range.RangeEncoding;
 import dev.tapekv.internal.range.RangePage;
 import dev.tapekv.internal.range.RangeQuery;
 import dev.tapekv.internal.range.Row;
+import dev.tapekv.internal.watch.ChangeSource;
+import dev.tapekv.internal.watch.WatchQuery;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -164,6 +166,11 @@ public class RespStore extends AbstractStore {
             }
         }
         return procedures.match(name, cursor, arguments);
+    }
+
+    @Override
+    public ChangeSource changes(WatchQuery query) {
+        return connection.openWatch(query);
     }
 
     @Override

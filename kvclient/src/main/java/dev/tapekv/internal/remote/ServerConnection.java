@@ -1,16 +1,21 @@
 package dev.tapekv.internal.remote;
 
+import dev.tapekv.StoreClosedException;
 import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.DaemonThreads;
 import dev.tapekv.internal.api.Callbacks;
+import dev.tapekv.internal.watch.ChangeSource;
+import dev.tapekv.internal.watch.WatchQuery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -38,6 +43,7 @@ public final class ServerConnection implements AutoCloseable {
     private final Outbox outbox;
     private final Callbacks callbacks;
     private final Thread timer;
+    private final Set<RemoteChanges> watches = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
     private ServerConnection(Dialer dialer, Duration timeout) {
@@ -69,6 +75,16 @@ public final class ServerConnection implements AutoCloseable {
     /** A new connection with the same settings. It dials for its first command, within that command's timeout. */
     ServerConnection openAnother() {
         return new ServerConnection(new Dialer(dialer), timeout).start();
+    }
+
+    /** It has a socket of its own, and ends when this connection is closed. */
+    ChangeSource openWatch(WatchQuery query) {
+        RemoteChanges changes = new RemoteChanges(new Dialer(dialer), timeout, query, watches);
+        if (closed) {
+            changes.close();
+            throw new StoreClosedException("the store is closed");
+        }
+        return changes;
     }
 
     /** Sends a command, and waits for its reply. */
@@ -116,6 +132,7 @@ public final class ServerConnection implements AutoCloseable {
         }
         outbox.stop();
         closed = true;
+        watches.forEach(RemoteChanges::close);
         LockSupport.unpark(timer);
         callbacks.close();
     }

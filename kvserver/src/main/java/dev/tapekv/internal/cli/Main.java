@@ -29,6 +29,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             PutCommand.class,
             DelCommand.class,
             ScanCommand.class,
+            WatchCommand.class,
             StatsCommand.class,
             ExportCommand.class,
             ImportCommand.class,

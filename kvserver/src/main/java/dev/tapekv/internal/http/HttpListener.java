@@ -1,5 +1,6 @@
 package dev.tapekv.internal.http;
 
+import dev.tapekv.internal.feed.Feed;
 import dev.tapekv.internal.http.exchange.HttpConnection;
 import dev.tapekv.internal.http.exchange.HttpConnections;
 import dev.tapekv.internal.http.exchange.HttpSettings;
@@ -71,6 +72,7 @@ public final class HttpListener implements AutoCloseable {
     public static HttpListener start(
             HttpSettings settings,
             Backend backend,
+            Feed feed,
             ProcedureRunner procedures,
             MemoryBudget budget,
             Metrics metrics,
@@ -80,7 +82,7 @@ public final class HttpListener implements AutoCloseable {
         loadTimeZones();
         InetSocketAddress address = settings.address();
         Pair<PathHandler, Undertow> host = new Host().getServer(address.getPort(), address.getHostString());
-        List<Route> routes = Routes.all(backend, procedures, metrics, storeFailed);
+        List<Route> routes = Routes.all(backend, feed, procedures, metrics, storeFailed);
         host.car().addPrefixPath("/", new RouteHandler(new RequestGuard(settings), routes));
 
         HttpOpenListener protocol = new HttpOpenListener(

@@ -8,6 +8,8 @@ import dev.tapekv.internal.command.MessageRelay;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.Settings;
 import dev.tapekv.internal.command.admin.ServerCommands;
+import dev.tapekv.internal.feed.Feed;
+import dev.tapekv.internal.feed.WatchCommand;
 import dev.tapekv.internal.http.HttpListener;
 import dev.tapekv.internal.http.exchange.HttpSettings;
 import dev.tapekv.internal.metrics.Metrics;
@@ -140,6 +142,10 @@ public final class Server implements AutoCloseable {
         closers.push(procedures::close);
         ProcedureCommands.addTo(commands, procedures);
         addScripts(context, actor);
+        Feed feed = new Feed(actor, backend);
+        closers.push(feed::close);
+        WatchCommand.addTo(commands, feed);
+        metrics.include(report -> report.gauge("watches", "Watches that are open.", feed.watchCount()));
         CommandForwarder forwarder = replication == null ? CommandForwarder.LOCAL : replication.attach(context);
         RespServer resp = new RespServer(tcpSocket, options.tls, options.limits, actor, context, forwarder);
         resp.start();
@@ -147,7 +153,7 @@ public final class Server implements AutoCloseable {
         urls.add(url("tapekv", port));
         Ports.release(httpReservation);
         if (httpPort != ServerOptions.OFF) {
-            serveHttp(backend, procedures, () -> actor.store().stats().failed());
+            serveHttp(backend, feed, procedures, () -> actor.store().stats().failed());
         }
     }
 
@@ -163,12 +169,14 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private void serveHttp(Backend backend, ProcedureRunner procedures, BooleanSupplier storeFailed) {
+    private void serveHttp(Backend backend, Feed feed, ProcedureRunner procedures, BooleanSupplier storeFailed) {
         HttpSettings settings =
                 HttpSettings.of(new InetSocketAddress(address, httpPort), options.password, options.tls);
         try {
-            HttpListener http = HttpListener.start(settings, backend, procedures, options.budget, metrics, storeFailed);
+            HttpListener http =
+                    HttpListener.start(settings, backend, feed, procedures, options.budget, metrics, storeFailed);
             closers.push(http::close);
+            closers.push(feed::close); // First, since the listener waits for its answers to end.
             urls.add(url("http", httpPort));
         } catch (IOException e) {
             throw new StartupException(

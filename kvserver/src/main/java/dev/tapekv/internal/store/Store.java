@@ -11,6 +11,7 @@ import dev.tapekv.internal.store.access.KeyWatch;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.backup.Snapshot;
+import dev.tapekv.internal.store.feed.History;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
@@ -150,6 +151,18 @@ public final class Store implements AutoCloseable {
         return parts.writer.watches().add(parts.records.hash(key));
     }
 
+    /** For watches. It is closed with the store, and another takes its place if the files are replaced. */
+    public History history() {
+        try (ReadAccess unused = read()) {
+            return parts.history;
+        }
+    }
+
+    /** Takes no lock, so it may be out of date. Every later change has a greater version. */
+    public long lastVersion() {
+        return parts.writer.lastVersion();
+    }
+
     private void endWrite() {
         boolean outrun = false;
         try {
@@ -161,6 +174,7 @@ public final class Store implements AutoCloseable {
         } finally {
             lock.unlockWrite();
         }
+        parts.history.afterWrite();
         parts.records.freeDiscardedIfMany();
         if (outrun) {
             catchUp();
@@ -359,6 +373,7 @@ public final class Store implements AutoCloseable {
     private void stopWork() {
         lock.lockWrite();
         closed = true;
+        parts.history.close();
         parts.maintenance.stop();
         parts.sweeper.stop();
         lock.unlockWrite();

@@ -4,6 +4,7 @@ import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.access.ExclusiveAccess;
 import dev.tapekv.internal.store.access.SharedAccess;
 import dev.tapekv.internal.store.cleaner.Cleaner;
+import dev.tapekv.internal.store.feed.History;
 import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.KeyOrders;
@@ -45,6 +46,7 @@ final class StoreParts {
     final ExclusiveAccess writer;
     final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
     final PeriodicTask commitTask;
+    final History history;
     final Cleaner cleaner;
     private final Expirer expirer;
     private final StoreClock clock;
@@ -108,6 +110,7 @@ final class StoreParts {
         orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure::fail);
 
         commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, forceWritten, failure::fail);
+        history = new History(log, lock, syncer, options.syncAlways(), commitTask::wake);
         manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure::fail);
         maintenanceTask =
                 new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure::fail);

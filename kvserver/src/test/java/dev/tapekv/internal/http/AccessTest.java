@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.internal.config.Password;
+import dev.tapekv.internal.feed.Feed;
 import dev.tapekv.internal.http.routes.Route;
 import dev.tapekv.internal.http.routes.Routes;
 import dev.tapekv.internal.procedure.ProcedureRunner;
@@ -143,6 +144,7 @@ class AccessTest extends HttpFixture {
     private List<Route> routes() {
         return Routes.all(
                 server.actor(),
+                new Feed(server.actor(), server.actor()),
                 new ProcedureRunner(Procedures.NONE, server.actor()),
                 server.server().metrics(),
                 () -> false);

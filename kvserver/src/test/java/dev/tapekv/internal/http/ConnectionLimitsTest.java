@@ -3,6 +3,7 @@ package dev.tapekv.internal.http;
 import static dev.tapekv.internal.testing.RawHttp.head;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tapekv.internal.feed.Feed;
 import dev.tapekv.internal.http.exchange.HttpConnection;
 import dev.tapekv.internal.http.exchange.HttpSettings;
 import dev.tapekv.internal.memory.MemoryBudget;
@@ -182,6 +183,7 @@ class ConnectionLimitsTest extends HttpFixture {
         listener = HttpListener.start(
                 new HttpSettings(address, null, null, maxConnections, stallPeriod),
                 server.actor(),
+                new Feed(server.actor(), server.actor()),
                 new ProcedureRunner(Procedures.NONE, server.actor()),
                 budget,
                 metrics,

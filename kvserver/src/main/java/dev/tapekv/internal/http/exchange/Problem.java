@@ -56,7 +56,7 @@ public final class Problem extends RuntimeException {
         return status;
     }
 
-    byte[] toJson() {
+    public byte[] toJson() {
         return JsonBody.object(json -> {
             json.writeStringField("title", StatusCodes.getReason(status));
             json.writeNumberField("status", status);

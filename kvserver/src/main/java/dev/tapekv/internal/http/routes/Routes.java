@@ -5,6 +5,7 @@ import static io.undertow.util.Methods.GET;
 import static io.undertow.util.Methods.POST;
 import static io.undertow.util.Methods.PUT;
 
+import dev.tapekv.internal.feed.Feed;
 import dev.tapekv.internal.metrics.Metrics;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.procedure.ProcedureRunner;
@@ -19,7 +20,7 @@ public final class Routes {
     private Routes() {}
 
     public static List<Route> all(
-            Backend backend, ProcedureRunner procedures, Metrics metrics, BooleanSupplier storeFailed) {
+            Backend backend, Feed feed, ProcedureRunner procedures, Metrics metrics, BooleanSupplier storeFailed) {
         KeyRoutes keys = new KeyRoutes(backend);
         StatusRoutes status = new StatusRoutes(backend, metrics, storeFailed);
         return List.of(
@@ -29,6 +30,7 @@ public final class Routes {
                 new Route(GET, "/kv", keys::getOrList),
                 new Route(PUT, "/kv", keys::put),
                 new Route(DELETE, "/kv", keys::delete),
+                new Route(GET, "/watch", new WatchRoute(feed)::get),
                 new Route(POST, "/batch", new BatchRoute(backend)::post),
                 new Route(POST, "/procedures/{name}", new ProcedureRoute(procedures)::post),
                 new Route(GET, HEALTH, status::health),
