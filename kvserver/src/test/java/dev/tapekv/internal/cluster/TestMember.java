@@ -53,6 +53,7 @@ final class TestMember implements AutoCloseable {
     final List<String> log = new CopyOnWriteArrayList<>();
     Path folder;
     long maxDiskBytes = Long.MAX_VALUE;
+    boolean evicts;
     FeatureLevel knownLevel = FeatureLevel.LATEST;
     ClusterOptions.Tls tls;
     Procedures procedures = Procedures.NONE;
@@ -110,7 +111,8 @@ final class TestMember implements AutoCloseable {
         close();
         ClusterOptions options =
                 new ClusterOptions(folder, address, listed, address.host(), tls, false, knownLevel, this::onLogged);
-        store = Member.openStore(options, new StoreOptions().maxDiskBytes(maxDiskBytes));
+        store = Member.openStore(
+                options, new StoreOptions().maxDiskBytes(maxDiskBytes).evictWhenFull(evicts));
         server = Server.bind(new ServerOptions()
                 .bind(address.host())
                 .port(address.port())

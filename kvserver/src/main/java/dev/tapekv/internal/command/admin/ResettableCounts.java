@@ -29,7 +29,7 @@ final class ResettableCounts {
         counts.put("rejected_connections", tcp.refusedConnections());
         counts.put("total_error_replies", tcp.errors());
         counts.put("expired_keys", server.store().stats().expiredKeys());
-        counts.put("evicted_keys", 0L);
+        counts.put("evicted_keys", server.store().stats().evictedKeys());
         counts.put("keyspace_hits", tcp.lookups().hits() + http.lookups().hits());
         counts.put("keyspace_misses", tcp.lookups().misses() + http.lookups().misses());
         return counts;
