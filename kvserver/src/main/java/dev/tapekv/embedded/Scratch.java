@@ -3,6 +3,7 @@ package dev.tapekv.embedded;
 import dev.tapekv.internal.bytes.Operations;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
 import java.util.Arrays;
@@ -23,7 +24,7 @@ final class Scratch {
 
     /** Fills {@link #entry} if the key is present. */
     boolean lookUp(ReadAccess access, byte[] wanted) {
-        return access.get(key.wrap(Operations.checkedKey(wanted)), entry);
+        return access.get(key.wrap(Operations.checkedKey(wanted)), entry) && requireString();
     }
 
     /** As {@link #lookUp}, for going through {@code keys} in order: it fetches those ahead into the CPU's cache. */
@@ -35,7 +36,12 @@ final class Scratch {
             }
             access.prefetch(prefetch);
         }
-        return access.get(upcoming[place], entry);
+        return access.get(upcoming[place], entry) && requireString();
+    }
+
+    private boolean requireString() {
+        entry.require(ValueType.STRING);
+        return true;
     }
 
     /** Copies the value that was just found, if it fits, and returns its length. */

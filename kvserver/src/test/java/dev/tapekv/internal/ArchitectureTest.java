@@ -39,7 +39,7 @@ class ArchitectureTest {
             server
             cluster.entry cluster.config cluster.peer cluster.raft cluster.execute cluster.format1 cluster.propose
             cluster.replica cluster.lead cluster.snapshot cluster.membership cluster
-            cli""".split("\\s+"));
+            transfer cli""".split("\\s+"));
 
     private static final Path SOURCES = Path.of("src/main/java/dev/tapekv/internal");
 

@@ -6,6 +6,7 @@ import dev.tapekv.Decoder;
 import dev.tapekv.Item;
 import dev.tapekv.KeyRange;
 import dev.tapekv.Watch;
+import dev.tapekv.WrongTypeException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.ScanPage;
@@ -145,9 +146,23 @@ public abstract class ByteStore {
         return new Scan(this, KeyRange.startingWith(own), content, own);
     }
 
-    /** A value that did not fit its page is fetched by itself, and may be gone by then. */
-    public @Nullable Row withValue(Row row) {
-        return row.loadedValue() == null ? getRow(row.key()) : row;
+    /** For an export: each string with its value, and each collection without. */
+    public Iterator<Row> rowsAndCollectionsStartingWith(byte[] prefix) {
+        return new Scan(this, KeyRange.startingWith(Operations.checkedKey(prefix)), Content.VALUES, prefix)
+                .withCollections();
+    }
+
+    /** Null for a collection. A value that did not fit its page is fetched by itself, and may be gone by then. */
+    public final @Nullable Row withValue(Row row) {
+        try {
+            return row.isCollection() ? null : row.loadedValue() == null ? fetchValue(row) : row;
+        } catch (WrongTypeException replaced) {
+            return null;
+        }
+    }
+
+    protected @Nullable Row fetchValue(Row row) {
+        return getRow(row.key());
     }
 
     public static <T> @Nullable T decode(byte @Nullable [] value, Decoder<T> decoder) {

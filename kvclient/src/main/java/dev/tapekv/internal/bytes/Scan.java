@@ -27,6 +27,7 @@ final class Scan implements Iterator<Row> {
     /** If not null, a store without order is searched for the keys that start with this. */
     private final byte @Nullable [] prefix;
 
+    private boolean withCollections;
     private @Nullable KeyRange rest;
     private int pageRows = FIRST_PAGE_ROWS;
     private boolean unordered;
@@ -42,11 +43,20 @@ final class Scan implements Iterator<Row> {
         this.prefix = prefix;
     }
 
+    /** Otherwise a scan of values passes over them. */
+    Scan withCollections() {
+        withCollections = true;
+        return this;
+    }
+
     @Override
     public boolean hasNext() {
         while (next == null) {
             if (page.hasNext()) {
-                next = content == Content.VALUES ? store.withValue(page.next()) : page.next();
+                Row row = page.next();
+                next = content != Content.VALUES || (withCollections && row.isCollection())
+                        ? row
+                        : store.withValue(row);
             } else if (rest != null) {
                 page = fetch(rest).iterator();
             } else {

@@ -1,5 +1,7 @@
 package dev.tapekv.internal.range;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.tapekv.KeyRange;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.batch.BatchEncoding;
@@ -22,7 +24,7 @@ import java.util.function.Function;
  * query:  range, limit, content, most bytes
  * answer: list of pages, list of counts, result
  * page:   list of rows, more (0 or 1), damaged
- * row:    key, value's length, outcome
+ * row:    key, value's length, outcome, a collection's type and size, or an empty type
  * </pre>
  *
  * Reading bad input throws {@link IllegalArgumentException}.
@@ -79,14 +81,25 @@ public final class RangeEncoding {
 
     public static ByteWriter writeRow(ByteWriter out, Row row) {
         BatchEncoding.writeOutcome(out.bytes(row.key()).number(row.valueLength()), row.toOutcome());
-        return out;
+        Row.Collection collection = row.collection();
+        return collection == null
+                ? out.bytes(new byte[0])
+                : out.bytes(collection.type().getBytes(US_ASCII)).number(collection.elements());
     }
 
     public static Row readRow(ByteReader in) {
         byte[] key = in.bytes();
         int valueLength = (int) in.numberUpTo(Limits.MAX_VALUE_BYTES, "the length of a value");
         Outcome found = BatchEncoding.readOutcome(in);
-        return new Row(key, found.value(), valueLength, found.version(), found.expiresAtMillis(), found.mediaType());
+        String type = new String(in.bytes(), US_ASCII);
+        return new Row(
+                key,
+                found.value(),
+                valueLength,
+                found.version(),
+                found.expiresAtMillis(),
+                found.mediaType(),
+                type.isEmpty() ? null : new Row.Collection(type, in.number()));
     }
 
     private static void writeCheck(ByteWriter out, RangeCheck check) {

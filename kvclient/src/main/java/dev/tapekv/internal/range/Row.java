@@ -63,6 +63,10 @@ public record Row(
                 .toList();
     }
 
+    public boolean isCollection() {
+        return collection != null;
+    }
+
     /** What it counts toward the bound on its page. */
     public long pageBytes() {
         return (long) RangeQuery.ROW_OVERHEAD_BYTES + key.length + valueLength;

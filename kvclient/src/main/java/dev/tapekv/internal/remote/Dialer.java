@@ -1,6 +1,7 @@
 package dev.tapekv.internal.remote;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.TapeKvException;
 import java.io.EOFException;
@@ -33,6 +34,7 @@ final class Dialer {
     private final byte @Nullable [] password;
     private final @Nullable SSLSocketFactory tls;
     private final int timeoutMillis;
+    private String user = "default";
     private int nextIndex;
 
     Dialer(List<Address> addresses, byte @Nullable [] password, @Nullable Path tlsCa, Duration timeout) {
@@ -53,6 +55,12 @@ final class Dialer {
         password = other.password;
         tls = other.tls;
         timeoutMillis = other.timeoutMillis;
+    }
+
+    /** For a server that has users. */
+    Dialer as(String name) {
+        user = name;
+        return this;
     }
 
     int addressCount() {
@@ -103,7 +111,7 @@ final class Dialer {
         wire.out.write(
                 password == null
                         ? new byte[][] {ascii("PING")}
-                        : new byte[][] {ascii("AUTH"), ascii("default"), password});
+                        : new byte[][] {ascii("AUTH"), user.getBytes(UTF_8), password});
         wire.out.flush();
         if (wire.in.read() instanceof ErrorReply error) {
             if (error.is("NOAUTH") || error.is("WRONGPASS")) {

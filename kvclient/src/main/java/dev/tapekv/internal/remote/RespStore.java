@@ -108,17 +108,14 @@ public class RespStore extends AbstractStore {
 
     /** A plain get takes none of the server's heap. Its value goes with the row if the version is still the same. */
     @Override
-    public @Nullable Row withValue(Row row) {
-        if (row.loadedValue() != null) {
-            return row;
-        }
+    protected @Nullable Row fetchValue(Row row) {
         byte[] value = get(row.key());
         return value != null
                         && Operations.first(applyOne(Operations.head(row.key())))
                                         .version()
                                 == row.version()
                 ? new Row(row.key(), value, value.length, row.version(), row.expiresAtMillis(), row.type())
-                : super.withValue(row);
+                : super.fetchValue(row);
     }
 
     @Override

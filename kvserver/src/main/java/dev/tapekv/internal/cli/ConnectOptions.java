@@ -1,6 +1,7 @@
 package dev.tapekv.internal.cli;
 
 import dev.tapekv.internal.remote.Address;
+import dev.tapekv.internal.remote.CommandSocket;
 import dev.tapekv.internal.remote.ReplyStream;
 import dev.tapekv.internal.remote.ServerConnection;
 import dev.tapekv.internal.server.PasswordFile;
@@ -48,6 +49,11 @@ final class ConnectOptions {
 
     ServerConnection connect(Duration timeout) {
         return ServerConnection.open(url, password(), trustedCa(), timeout);
+    }
+
+    CommandSocket commands() throws IOException {
+        Path ca = trustedCa();
+        return new CommandSocket(Address.parseAll(url), "default", password(), ca, TIMEOUT);
     }
 
     ReplyStream stream(String command) throws IOException {

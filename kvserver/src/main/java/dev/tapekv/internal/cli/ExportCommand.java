@@ -7,11 +7,14 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.KeyRange;
+import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.json.Json;
-import dev.tapekv.internal.json.JsonEntry;
-import dev.tapekv.internal.range.RangeQuery.Content;
+import dev.tapekv.internal.json.Piece;
 import dev.tapekv.internal.range.Row;
+import dev.tapekv.internal.remote.CommandSocket;
 import dev.tapekv.internal.remote.RespStore;
+import dev.tapekv.internal.transfer.KeyReader;
+import dev.tapekv.internal.transfer.PieceSink;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -19,13 +22,15 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "export", description = "Write keys and values as JSON Lines, in key order.")
+@Command(name = "export", description = "Write the keys of every database and type as JSON Lines.")
 final class ExportCommand extends KeyCommand {
     private static final Path STANDARD_OUTPUT = Path.of("-");
 
@@ -35,6 +40,7 @@ final class ExportCommand extends KeyCommand {
     @Option(names = "--prefix", paramLabel = "PREFIX", description = "Only keys that start with this.")
     String prefixArgument = "";
 
+    private final SkippedKeys skips = new SkippedKeys(this);
     private byte[] prefix = {};
     private long exportedKeys;
     private @Nullable DamagedDataException damage;
@@ -86,6 +92,9 @@ final class ExportCommand extends KeyCommand {
         if (damage != null) {
             throw new DamagedDataException(place + " is incomplete: " + damage.getMessage());
         }
+        if (skips.count() > 0) {
+            throw new TapeKvException(place + " is incomplete: it lacks " + counted(skips.count(), "key"));
+        }
     }
 
     private void write(RespStore store, OutputStream out, boolean showProgress) throws IOException {
@@ -95,15 +104,46 @@ final class ExportCommand extends KeyCommand {
                     .disable(JsonGenerator.Feature.AUTO_CLOSE_JSON_CONTENT) // Half an entry must not pass for one.
                     .setRootValueSeparator(null);
             long total = prefix.length == 0 ? store.size() : store.count(KeyRange.startingWith(prefix));
-            for (Iterator<Row> rows = store.rowsStartingWith(prefix, Content.VALUES); rows.hasNext(); ) {
-                Row row = rows.next();
-                new JsonEntry(row.key(), row.value(), row.expiresAtMillis(), row.type()).write(json);
+            PieceSink lines = piece -> {
+                piece.write(json);
                 json.writeRaw('\n');
-                exportedKeys++;
+                exportedKeys += piece.continued() ? 0 : 1;
                 progress.update(exportedKeys, "keys", exportedKeys, total);
+            };
+            try (CommandSocket commands = server.commands()) {
+                KeyReader reader = new KeyReader(commands, lines, skips);
+                writeFirstDatabase(store, reader, lines);
+                for (int database : reader.databases().keySet()) {
+                    if (database != 0) {
+                        reader.readDatabase(database, prefix);
+                    }
+                }
+            }
+        } catch (DamagedDataException e) {
+            damage = e;
+        }
+    }
+
+    /** A range has the media types, and the order. */
+    private void writeFirstDatabase(RespStore store, KeyReader reader, PieceSink lines) throws IOException {
+        List<byte[]> collections = new ArrayList<>();
+        try {
+            for (Iterator<Row> rows = store.rowsAndCollectionsStartingWith(prefix); rows.hasNext(); ) {
+                Row row = rows.next();
+                if (row.isCollection()) {
+                    collections.add(row.key());
+                }
+                if (!row.isCollection() || collections.size() == KeyReader.BATCH_KEYS) {
+                    reader.read(collections);
+                    collections.clear();
+                }
+                if (!row.isCollection()) {
+                    lines.accept(Piece.ofString(0, row.key(), row.value(), row.expiresAtMillis(), row.type()));
+                }
             }
         } catch (DamagedDataException e) {
             damage = e; // A scan tells of it last, so what is written is worth keeping.
         }
+        reader.read(collections);
     }
 }

@@ -1,72 +1,94 @@
 package dev.tapekv.internal.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.json.InvalidEntryException;
-import dev.tapekv.internal.json.JsonEntry;
 import dev.tapekv.internal.json.JsonLines;
-import dev.tapekv.internal.remote.RespStore;
+import dev.tapekv.internal.json.Piece;
+import dev.tapekv.internal.transfer.PieceSink;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Reads its input twice, to check it and then to send it, so that a bad line stops it before any write. */
-@Command(name = "import", description = "Store the keys of an export. If a line is bad, nothing is written.")
+@Command(
+        name = "import",
+        description = "Store the keys of an export, or of a running Redis. If a line is bad, nothing is written.")
 final class ImportCommand extends RemoteCommand {
-    private static final int BATCH_ENTRIES = 1024;
-    private static final int BATCH_BYTES = 1 << 20;
+    private static final int PROGRESS_KEYS = 1024;
+    /** How a snapshot starts, and an append-only file, and the manifest of several. */
+    private static final Pattern REDIS_FILE =
+            Pattern.compile("(REDIS|VALKEY)\\d{3}|\\*\\d+\r\n\\$|file \\S+\\.(rdb|aof) seq ");
 
-    @Parameters(paramLabel = "FILE", description = "JSON Lines, or an array of entries; - for standard input.")
+    private static final int REDIS_FILE_START_BYTES = 128;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "FILE",
+            description = "JSON Lines, or an array of entries; - for standard input.")
+    @Nullable
     Path file;
 
-    private final List<Operation> batch = new ArrayList<>();
-    private long batchBytes;
-    private long checkedKeys;
+    @Mixin
+    RedisSource redis = new RedisSource();
+
+    private final SkippedKeys skips = new SkippedKeys(this);
+    private long totalKeys;
     private long expiredKeys;
-    private long importedKeys;
 
     @Override
     int run() throws IOException {
-        boolean isStandardInput = file.toString().equals("-");
-        if (!isStandardInput && (Files.isDirectory(file) || !Files.exists(file))) {
+        if ((file == null) == (redis.url == null)) {
+            throw wrongUsage("give a FILE or --from, and not both");
+        }
+        if (file != null && !isStandardInput(file) && (Files.isDirectory(file) || !Files.exists(file))) {
             throw new TapeKvException(file + (Files.exists(file) ? " is a folder, not a file" : ": no such file"));
         }
-        try (RespStore store = new RespStore(server.connect())) {
-            if (!isStandardInput && Files.isRegularFile(file)) {
-                importFile(store);
+        try (ImportTarget target = new ImportTarget(server, skips)) {
+            if (file == null) {
+                send(target, sink -> redis.copy(this, sink, skips, total -> totalKeys = total));
+            } else if (!isStandardInput(file) && Files.isRegularFile(file)) {
+                importFile(file, target);
             } else {
-                try (InputStream pipe = isStandardInput ? stdio.in() : new FileInputStream(file.toFile())) {
-                    importPipe(pipe, isStandardInput ? "standard input" : file.toString(), store);
+                try (InputStream pipe = isStandardInput(file) ? stdio.in() : new FileInputStream(file.toFile())) {
+                    importPipe(pipe, isStandardInput(file) ? "standard input" : file.toString(), target);
                 }
             }
+            String expired = expiredKeys == 0 ? "" : ", of which " + expiredKeys + " had expired already";
+            String skipped = skips.count() == 0 ? "" : "; skipped " + counted(skips.count(), "key");
+            stdio.println("Imported " + counted(target.storedKeys(), "key") + expired + skipped);
         }
-        String expired = expiredKeys == 0 ? "" : ", of which " + expiredKeys + " had expired already";
-        stdio.println("Imported " + counted(importedKeys, "key") + expired);
-        return DONE;
+        return skips.count() == 0 ? DONE : Main.FAILED;
     }
 
-    private void importFile(RespStore store) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, READ)) {
-            check(Channels.newInputStream(channel), file.toString(), channel);
+    private static boolean isStandardInput(Path path) {
+        return path.toString().equals("-");
+    }
+
+    private void importFile(Path path, ImportTarget store) throws IOException {
+        try (FileChannel channel = FileChannel.open(path, READ)) {
+            check(Channels.newInputStream(channel), path.toString(), channel);
             send(channel, store);
         }
     }
 
     /** A pipe can be read only once, so it is kept in a temporary file. */
-    private void importPipe(InputStream pipe, String name, RespStore store) throws IOException {
+    private void importPipe(InputStream pipe, String name, ImportTarget store) throws IOException {
         try (FileChannel kept =
                 FileChannel.open(Files.createTempFile("tapekv", ".jsonl"), READ, WRITE, DELETE_ON_CLOSE)) {
             check(new Tee(pipe, Channels.newOutputStream(kept)), name, kept);
@@ -78,11 +100,11 @@ final class ImportCommand extends RemoteCommand {
         long totalBytes = channel.size();
         long nowMillis = System.currentTimeMillis();
         try (Progress progress = new Progress(stdio, true, "Checking")) {
-            JsonLines lines = new JsonLines(in);
-            for (JsonEntry entry; (entry = lines.next()) != null; ) {
-                expiredKeys += entry.expiresAtMillis() != 0 && entry.expiresAtMillis() <= nowMillis ? 1 : 0;
-                if (checkedKeys++ % BATCH_ENTRIES == 0) {
-                    progress.update(checkedKeys, "keys", channel.position(), totalBytes);
+            JsonLines lines = new JsonLines(unlessOfRedis(in, name));
+            for (Piece piece; (piece = lines.next()) != null; ) {
+                expiredKeys += piece.expiresAtMillis() != 0 && piece.expiresAtMillis() <= nowMillis ? 1 : 0;
+                if (!piece.continued() && totalKeys++ % PROGRESS_KEYS == 0) {
+                    progress.update(totalKeys, "keys", channel.position(), totalBytes);
                 }
             }
         } catch (InvalidEntryException e) {
@@ -90,35 +112,49 @@ final class ImportCommand extends RemoteCommand {
         }
     }
 
-    private void send(FileChannel channel, RespStore store) throws IOException {
-        try (Progress progress = new Progress(stdio, true, "Importing")) {
-            JsonLines lines = new JsonLines(Channels.newInputStream(channel.position(0)));
-            for (JsonEntry entry; (entry = lines.next()) != null; ) {
-                long entryBytes = (long) entry.key().length + entry.value().length;
-                if (batch.size() == BATCH_ENTRIES || batchBytes + entryBytes > BATCH_BYTES) {
-                    flush(store);
-                    progress.update(importedKeys, "keys", importedKeys, checkedKeys);
-                }
-                batch.add(Operation.put(entry.key(), entry.value())
-                        .withExpiryAt(entry.expiresAtMillis())
-                        .withMediaType(entry.mediaType()));
-                batchBytes += entryBytes;
-            }
-            flush(store);
-        } catch (TapeKvException | IOException e) {
+    private static InputStream unlessOfRedis(InputStream in, String name) throws IOException {
+        PushbackInputStream whole = new PushbackInputStream(in, REDIS_FILE_START_BYTES);
+        byte[] start = new byte[REDIS_FILE_START_BYTES];
+        int count = Math.max(0, whole.read(start));
+        if (REDIS_FILE.matcher(new String(start, 0, count, ISO_8859_1)).lookingAt()) {
             throw new TapeKvException(
-                    "the import stopped after " + importedKeys + " of " + checkedKeys
-                            + " keys, and is safe to run again: " + e.getMessage(),
-                    e);
+                    name + " is a dump or append-only file of Redis or Valkey; start that server on it,"
+                            + " and copy its keys with 'tapekv import --from redis://HOST:PORT'");
         }
+        whole.unread(start, 0, count);
+        return whole;
     }
 
-    private void flush(RespStore store) {
-        if (!batch.isEmpty()) {
-            PutCommand.send(store, List.copyOf(batch));
-            importedKeys += batch.size();
-            batch.clear();
-            batchBytes = 0;
+    private void send(FileChannel channel, ImportTarget target) {
+        send(target, sink -> {
+            JsonLines lines = new JsonLines(Channels.newInputStream(channel.position(0)));
+            for (Piece piece; (piece = lines.next()) != null; ) {
+                sink.accept(piece);
+            }
+        });
+    }
+
+    private interface Source {
+        void giveTo(PieceSink sink) throws IOException;
+    }
+
+    private void send(ImportTarget target, Source source) {
+        try (Progress progress = new Progress(stdio, true, "Importing")) {
+            source.giveTo(piece -> {
+                target.accept(piece);
+                if (target.storedKeys() > 0) {
+                    progress.update(target.storedKeys(), "keys", target.storedKeys(), totalKeys);
+                }
+            });
+            target.flush();
+        } catch (TapeKvException | IOException e) {
+            if (totalKeys == 0) {
+                throw new TapeKvException(String.valueOf(e.getMessage()), e);
+            }
+            throw new TapeKvException(
+                    "the import stopped after " + target.storedKeys() + " of " + totalKeys
+                            + " keys, and is safe to run again: " + e.getMessage(),
+                    e);
         }
     }
 

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers and checks the fields of one {@link JsonEntry}, for readers whose objects have other fields too. */
+/** Gathers and checks the fields of one entry, for readers whose objects have other fields too. */
 public final class EntryFields {
     private static final Set<String> NAMES =
             Set.of("key", "key_base64", "value", "value_base64", "expires_at", "content_type");
@@ -19,9 +19,7 @@ public final class EntryFields {
 
     /** Takes the field whose value is the parser's current token. An unknown name is an error: it may be a typo. */
     public void read(String name, JsonParser json) throws IOException {
-        // Tables have every field in every row, with null for none, or NaN if they come from Python.
-        if (NAMES.contains(name)
-                && (json.hasToken(JsonToken.VALUE_NULL) || (json.isNaN() && Double.isNaN(json.getDoubleValue())))) {
+        if (NAMES.contains(name) && isUnset(json)) {
             return;
         }
         switch (name) {
@@ -37,6 +35,11 @@ public final class EntryFields {
             case "content_type" -> mediaType = checkMediaType(Json.readText(name, json));
             default -> throw new InvalidEntryException("unknown field " + Json.quote(name));
         }
+    }
+
+    /** Tables have every field in every row, with null for none, or NaN if they come from Python. */
+    static boolean isUnset(JsonParser json) throws IOException {
+        return json.hasToken(JsonToken.VALUE_NULL) || (json.isNaN() && Double.isNaN(json.getDoubleValue()));
     }
 
     public byte[] key() throws InvalidEntryException {

@@ -13,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads an export, or what other tools make of one: {@link JsonEntry} objects that each start a line, or arrays of them.
+ * Reads an export, or what other tools make of one: {@link Piece} objects that each start a line, or arrays of them.
  * It holds one entry at a time, and leaves the stream open.
  */
 public final class JsonLines {
@@ -35,7 +35,7 @@ public final class JsonLines {
      *
      * @throws InvalidEntryException naming the line
      */
-    public @Nullable JsonEntry next() throws IOException {
+    public @Nullable Piece next() throws IOException {
         entryLine = NONE;
         try {
             return readEntry();
@@ -48,7 +48,7 @@ public final class JsonLines {
         }
     }
 
-    private @Nullable JsonEntry readEntry() throws IOException {
+    private @Nullable Piece readEntry() throws IOException {
         while (json.nextToken() == JsonToken.END_ARRAY
                 || (!hasLoneEntries && json.isExpectedStartArrayToken() && isOutermost())) {
             lastEndLine = NONE;
@@ -60,7 +60,7 @@ public final class JsonLines {
         if (entryLine == lastEndLine) {
             throw new InvalidEntryException("more follows the entry; each needs a line of its own");
         }
-        JsonEntry entry = JsonEntry.read(json);
+        Piece entry = PieceFields.read(json);
         if (json.getParsingContext().inRoot()) {
             hasLoneEntries = true;
             lastEndLine = json.currentLocation().getLineNr();

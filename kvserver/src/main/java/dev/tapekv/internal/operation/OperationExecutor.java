@@ -132,7 +132,9 @@ public final class OperationExecutor {
     private boolean isPresent(Operation operation, Slice key) {
         boolean replaces = operation.kind() == Operation.Kind.PUT || operation.kind() == Operation.Kind.DELETE;
         if (!replaces || !(operation.condition() instanceof Condition.None)) {
-            return keys.find(key);
+            boolean needsBytes =
+                    operation.kind() == Operation.Kind.GET || operation.condition() instanceof Condition.ValueIs;
+            return needsBytes ? keys.find(key) : keys.findAny(key);
         }
         return initialLevel ? InitialMeanings.wouldReplace(keys, key) : strings.wouldReplace(key);
     }

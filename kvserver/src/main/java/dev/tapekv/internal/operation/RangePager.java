@@ -73,7 +73,7 @@ public final class RangePager {
         Slice mediaType = entry.mediaType();
         return new Row(
                 entry.key().toBytes(),
-                withValue ? entry.copyValue() : null,
+                withValue && entry.type() == ValueType.STRING ? entry.copyValue() : null,
                 entry.valueLength(),
                 entry.version(),
                 entry.expiresAtMillis(),

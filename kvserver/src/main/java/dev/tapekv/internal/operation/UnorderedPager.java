@@ -58,7 +58,8 @@ public final class UnorderedPager {
         return toPage(next, scan.rows, entry.damagedSkipped());
     }
 
-    private static ScanPage toPage(long cursor, List<Row> rows, long damagedSkipped) {
+    private static ScanPage toPage(long cursor, List<Row> found, long damagedSkipped) {
+        List<Row> rows = found.stream().filter(row -> !row.isCollection()).toList();
         return new ScanPage(
                 cursor,
                 rows.stream().map(Row::key).toList(),

@@ -12,12 +12,12 @@ public final class ImportFuzzer {
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         JsonLines lines = new JsonLines(new ByteArrayInputStream(input));
-        for (JsonEntry entry; (entry = nextUnlessBad(lines)) != null; ) {
+        for (Piece entry; (entry = nextUnlessBad(lines)) != null; ) {
             ByteArrayOutputStream exported = new ByteArrayOutputStream();
             try (JsonGenerator json = Json.FACTORY.createGenerator(exported)) {
                 entry.write(json);
             }
-            JsonEntry again = new JsonLines(new ByteArrayInputStream(exported.toByteArray())).next();
+            Piece again = new JsonLines(new ByteArrayInputStream(exported.toByteArray())).next();
             if (!Arrays.equals(again.key(), entry.key())
                     || !Arrays.equals(again.value(), entry.value())
                     || again.expiresAtMillis() != entry.expiresAtMillis()
@@ -27,7 +27,7 @@ public final class ImportFuzzer {
         }
     }
 
-    private static JsonEntry nextUnlessBad(JsonLines lines) throws IOException {
+    private static Piece nextUnlessBad(JsonLines lines) throws IOException {
         try {
             return lines.next();
         } catch (InvalidEntryException e) {

@@ -17,9 +17,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JsonEntryTest {
     @Test
     void textStaysReadableAndOtherBytesBecomeBase64() throws IOException {
-        assertThat(write(new JsonEntry("é\n😀".getBytes(UTF_8), new byte[] {-1, 0}, 17, "a/b")))
+        assertThat(write(Piece.ofString(0, "é\n😀".getBytes(UTF_8), new byte[] {-1, 0}, 17, "a/b")))
                 .isEqualTo("{\"key\":\"é\\n😀\",\"value_base64\":\"/wA=\",\"expires_at\":17,\"content_type\":\"a/b\"}");
-        assertThat(write(new JsonEntry(new byte[0], new byte[0], 0, ""))).isEqualTo("{\"key\":\"\",\"value\":\"\"}");
+        assertThat(write(Piece.ofString(0, new byte[0], new byte[0], 0, "")))
+                .isEqualTo("{\"key\":\"\",\"value\":\"\"}");
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -30,8 +31,8 @@ class JsonEntryTest {
             byte[] key = new byte[random.nextInt(5)];
             random.nextBytes(key);
             byte[] value = new String(key, UTF_8).repeat(random.nextInt(3000)).getBytes(UTF_8);
-            JsonEntry entry = new JsonEntry(key, value, random.nextLong() >>> 1, "text/plain; x=\"y\"");
-            JsonEntry copy = read(write(entry));
+            Piece entry = Piece.ofString(0, key, value, random.nextLong() >>> 1, "text/plain; x=\"y\"");
+            Piece copy = read(write(entry));
             assertThat(copy.key()).isEqualTo(key);
             assertThat(copy.value()).isEqualTo(value);
             assertThat(copy.expiresAtMillis()).isEqualTo(entry.expiresAtMillis());
@@ -60,7 +61,7 @@ class JsonEntryTest {
         assertThatThrownBy(() -> read(text)).isInstanceOf(IOException.class).hasMessageContaining(cause);
     }
 
-    private static String write(JsonEntry entry) throws IOException {
+    private static String write(Piece entry) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         try (JsonGenerator json = Json.FACTORY.createGenerator(out)) {
             entry.write(json);
@@ -68,10 +69,10 @@ class JsonEntryTest {
         return out.toString(UTF_8);
     }
 
-    private static JsonEntry read(String text) throws IOException {
+    private static Piece read(String text) throws IOException {
         try (JsonParser json = Json.FACTORY.createParser(text.getBytes(UTF_8))) {
             json.nextToken();
-            return JsonEntry.read(json);
+            return PieceFields.read(json);
         }
     }
 }

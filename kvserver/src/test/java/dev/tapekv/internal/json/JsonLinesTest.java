@@ -91,10 +91,10 @@ class JsonLinesTest {
 
         assertThat(lines.next())
                 .usingRecursiveComparison()
-                .isEqualTo(new JsonEntry(new byte[] {'a'}, new byte[] {'1'}, 0, ""));
+                .isEqualTo(Piece.ofString(0, new byte[] {'a'}, new byte[] {'1'}, 0, ""));
         assertThat(lines.next())
                 .usingRecursiveComparison()
-                .isEqualTo(new JsonEntry(new byte[] {'b'}, new byte[] {'2'}, 4102444800000L, ""));
+                .isEqualTo(Piece.ofString(0, new byte[] {'b'}, new byte[] {'2'}, 4102444800000L, ""));
         assertThat(lines.next()).isNull();
     }
 
@@ -127,7 +127,7 @@ class JsonLinesTest {
     private static List<String> read(byte[] file) throws IOException {
         JsonLines lines = new JsonLines(new ByteArrayInputStream(file));
         List<String> entries = new ArrayList<>();
-        for (JsonEntry entry; (entry = lines.next()) != null; ) {
+        for (Piece entry; (entry = lines.next()) != null; ) {
             entries.add(new String(entry.key(), UTF_8) + "=" + new String(entry.value(), UTF_8));
         }
         return entries;

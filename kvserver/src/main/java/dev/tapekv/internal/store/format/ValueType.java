@@ -1,5 +1,8 @@
 package dev.tapekv.internal.store.format;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** What a key holds. The order is part of the file format. */
 public enum ValueType {
     STRING("string"),
@@ -20,6 +23,14 @@ public enum ValueType {
     /** Only a record that has not been checked can have a code that is out of range. */
     public static ValueType of(int code) {
         return BY_CODE[code % BY_CODE.length];
+    }
+
+    /** Null if Redis has no such type, or has and TapeKV does not. */
+    public static @Nullable ValueType named(String redisName) {
+        return Arrays.stream(BY_CODE)
+                .filter(type -> type.redisName.equals(redisName))
+                .findAny()
+                .orElse(null);
     }
 
     @SuppressWarnings("EnumOrdinal") // The order is the format.
