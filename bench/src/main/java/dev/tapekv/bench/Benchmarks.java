@@ -15,6 +15,7 @@ import dev.tapekv.bench.scale.ScaleBenchmark;
 import dev.tapekv.bench.scripts.ScriptsBenchmark;
 import dev.tapekv.bench.skew.SkewBenchmark;
 import dev.tapekv.bench.users.UsersBenchmark;
+import dev.tapekv.bench.watch.WatchBenchmark;
 import dev.tapekv.bench.wire.WireBenchmark;
 import dev.tapekv.bench.ycsb.YcsbBenchmark;
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ final class Benchmarks {
         all.add(new SkewBenchmark());
         all.add(new EvictionBenchmark());
         all.add(new AppsBenchmark());
+        all.add(new WatchBenchmark());
         all.add(new ClusterBenchmark());
         return List.copyOf(all);
     }

@@ -101,6 +101,15 @@ public interface EmbeddedStore extends KeyValueStore {
         }
 
         /**
+         * Keeps this much of the newest log from being cleaned, so that a {@link dev.tapekv.Watch} can fall behind or resume by
+         * so much. The default is 16 MiB. It gives way when the disk is nearly full.
+         */
+        public Builder historyBytes(long bytes) {
+            options.historyBytes(bytes);
+            return this;
+        }
+
+        /**
          * Installs a procedure, for this program and for the clients of a published store.
          *
          * @param name 1 to 64 ASCII letters, digits, dots, hyphens and underscores; not one that is taken

@@ -49,6 +49,10 @@ public final class RespClient implements AutoCloseable {
         out.write(frame.toString().getBytes(ISO_8859_1));
     }
 
+    public void flush() throws IOException {
+        out.flush();
+    }
+
     /** The next status, number or string, or those of an array with blanks between. An error reply throws. */
     public String reply() throws IOException {
         out.flush();

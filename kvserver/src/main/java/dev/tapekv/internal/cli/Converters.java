@@ -1,5 +1,6 @@
 package dev.tapekv.internal.cli;
 
+import dev.tapekv.internal.feed.KeyspaceNotifier;
 import dev.tapekv.internal.server.ServerOptions;
 import java.math.BigDecimal;
 import java.util.Locale;
@@ -19,6 +20,17 @@ final class Converters {
                 throw new TypeConversionException("'" + text + "' is not a port from 0 to 65535");
             }
             return Integer.valueOf(text);
+        }
+    }
+
+    static final class KeyspaceEvents implements ITypeConverter<String> {
+        @Override
+        public String convert(String text) {
+            try {
+                return KeyspaceNotifier.parse(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
         }
     }
 

@@ -72,6 +72,21 @@ final class ServeCommand implements Callable<Integer> {
                     "At --max-disk, refuse writes, or delete the keys that have not been used lately. Default: refuse.")
     WhenFull whenFull = WhenFull.REFUSE;
 
+    @Option(
+            names = "--history",
+            paramLabel = "SIZE",
+            converter = Converters.Size.class,
+            description = "Keep this much of the newest log, for watches that fall behind or resume. Default: 16M.")
+    @Nullable
+    Long historyBytes;
+
+    @Option(
+            names = "--notify-keyspace-events",
+            paramLabel = "LETTERS",
+            converter = Converters.KeyspaceEvents.class,
+            description = "Publish Redis's keyspace notifications from the start, such as KEA. Default: none.")
+    String keyspaceEvents = "";
+
     @Option(names = "--plugins", paramLabel = "DIR", description = "Install the procedures of the jars in this folder.")
     @Nullable
     Path plugins;
@@ -101,6 +116,7 @@ final class ServeCommand implements Callable<Integer> {
                         .forEach(ServerLog::warn);
             }
             try (Server server = Server.bind(listen.toServerOptions(command, identity)
+                            .keyspaceEvents(keyspaceEvents)
                             .procedures(procedures(command))
                             .scripts(scripts.toLimits(command)));
                     Store store = cluster == null
@@ -157,8 +173,11 @@ final class ServeCommand implements Callable<Integer> {
         if (whenFull == WhenFull.EVICT && maxDiskBytes == Long.MAX_VALUE) {
             throw new ParameterException(command, "--when-full evict needs --max-disk, the size of the cache");
         }
-        return new StoreOptions()
-                .syncAlways(sync == Sync.ALWAYS)
+        StoreOptions options = new StoreOptions();
+        if (historyBytes != null) {
+            options.historyBytes(historyBytes);
+        }
+        return options.syncAlways(sync == Sync.ALWAYS)
                 .maxDiskBytes(maxDiskBytes)
                 .evictWhenFull(whenFull == WhenFull.EVICT)
                 .onProgress(new RecoveryProgress(command.getErr(), System::nanoTime))

@@ -85,7 +85,7 @@ public final class CommandContext {
         queryWorkBytes = 0;
         try {
             select(next, arguments);
-            next.handler().run(this);
+            runHandler(next);
             if (messages.count() > 0) {
                 messages.drainTo(message -> MessageRelay.send(server, message));
             }
@@ -120,7 +120,7 @@ public final class CommandContext {
         reply = target;
         inTransaction = true;
         try {
-            inner.handler().run(this);
+            runHandler(inner);
         } catch (CommandException | WrongTypeException | UpgradePendingException e) {
             target.truncate(start);
             server.activity().failed(arguments);
@@ -131,6 +131,18 @@ public final class CommandContext {
             inTransaction = wasInTransaction;
         }
         server.activity().calledNested(session, arguments);
+    }
+
+    private void runHandler(Command running) {
+        RecentWrites recent = server.recentWrites();
+        if (recent.isOn() && running.access() == Command.Access.WRITE && keys.reader() instanceof WriteAccess store) {
+            long before = store.lastVersion();
+            recent.forgetAfter(before);
+            running.handler().run(this);
+            recent.note(before, store.lastVersion(), running.name());
+        } else {
+            running.handler().run(this);
+        }
     }
 
     /** If so, the store's lock is held, and the command cannot {@link #park}. */

@@ -27,4 +27,5 @@ public record ServerContext(
         Settings settings,
         Activity activity,
         Broker broker,
+        RecentWrites recentWrites,
         Set<Session> sessions) {}

@@ -74,6 +74,13 @@ final class CatchUp {
         });
     }
 
+    void openAbove(long version) {
+        then(CompletableFuture.completedFuture(true), unused -> {
+            cursor = ChangeCursor.above(store.history(), version);
+            subscription.begin(version, version, true, this::takeTurn);
+        });
+    }
+
     /** From the tailer, before the subscription leaves it. */
     void goOnFrom(@Nullable Mark mark) {
         cursor = mark == null ? null : mark.resume();

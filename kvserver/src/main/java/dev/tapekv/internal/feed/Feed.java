@@ -2,7 +2,9 @@ package dev.tapekv.internal.feed;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.tapekv.KeyRange;
 import dev.tapekv.StoreClosedException;
+import dev.tapekv.WatchStart;
 import dev.tapekv.internal.DaemonThreads;
 import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.actor.StoreActor;
@@ -15,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
+import java.util.function.Consumer;
 
 /** The watches of one server, or of one embedded store. It has no threads until the first begins. Any thread may call. */
 public final class Feed implements AutoCloseable {
@@ -44,17 +47,27 @@ public final class Feed implements AutoCloseable {
 
     /** Of database 0. It never blocks; a failure to begin is that of the first page. */
     public Subscription subscribe(WatchQuery query) {
-        return subscribe(query, false);
+        return subscribe(new Selection(query, false), catchUp -> catchUp.open(query));
     }
 
-    Subscription subscribe(WatchQuery query, boolean allDatabases) {
-        Subscription subscription = new Subscription(new Selection(query, allDatabases), this::forget);
+    /** Of every database, without values, and after any number that is within the history. */
+    Subscription subscribeToAllKeys(long afterVersion) {
+        WatchQuery query = new WatchQuery(KeyRange.all(), WatchStart.after(afterVersion), WatchQuery.Values.NONE);
+        return subscribe(new Selection(query, true), catchUp -> catchUp.openAbove(afterVersion));
+    }
+
+    private Subscription subscribe(Selection selection, Consumer<CatchUp> open) {
+        Subscription subscription = new Subscription(selection, this::forget);
         if (admit(subscription)) {
-            new CatchUp(actor.store(), backend, pool, tailer, subscription).open(query);
+            open.accept(new CatchUp(actor.store(), backend, pool, tailer, subscription));
         } else {
             subscription.fail(closedException());
         }
         return subscription;
+    }
+
+    synchronized boolean isClosed() {
+        return closed;
     }
 
     public int watchCount() {

@@ -5,10 +5,12 @@ import dev.tapekv.internal.command.Activity;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.MessageRelay;
+import dev.tapekv.internal.command.RecentWrites;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.Settings;
 import dev.tapekv.internal.command.admin.ServerCommands;
 import dev.tapekv.internal.feed.Feed;
+import dev.tapekv.internal.feed.KeyspaceNotifier;
 import dev.tapekv.internal.feed.WatchCommand;
 import dev.tapekv.internal.http.HttpListener;
 import dev.tapekv.internal.http.exchange.HttpSettings;
@@ -130,6 +132,7 @@ public final class Server implements AutoCloseable {
                 settings,
                 new Activity(commands, metrics.tcp(), settings),
                 new Broker(),
+                new RecentWrites(),
                 new LinkedHashSet<>());
         metrics.include(report -> {
             StoreMetrics.describe(actor.store().stats(), report);
@@ -145,6 +148,7 @@ public final class Server implements AutoCloseable {
         Feed feed = new Feed(actor, backend);
         closers.push(feed::close);
         WatchCommand.addTo(commands, feed);
+        KeyspaceNotifier.addTo(context, feed, actor, options.keyspaceEvents);
         metrics.include(report -> report.gauge("watches", "Watches that are open.", feed.watchCount()));
         CommandForwarder forwarder = replication == null ? CommandForwarder.LOCAL : replication.attach(context);
         RespServer resp = new RespServer(tcpSocket, options.tls, options.limits, actor, context, forwarder);

@@ -18,6 +18,7 @@ public final class ServerOptions {
     int port;
     int httpPort;
     boolean insecure;
+    String keyspaceEvents = "";
     MemoryBudget budget = MemoryBudget.ofHeap();
     ConnectionLimits limits = ConnectionLimits.DEFAULT;
 
@@ -35,6 +36,12 @@ public final class ServerOptions {
     /** Null, as at first, refuses the scripts that clients send. */
     public ServerOptions scripts(@Nullable ScriptLimits limits) {
         scripts = limits;
+        return this;
+    }
+
+    /** The first value of {@code notify-keyspace-events}. */
+    public ServerOptions keyspaceEvents(String letters) {
+        keyspaceEvents = letters;
         return this;
     }
 

@@ -54,7 +54,6 @@ public final class ServerCommands {
         settings.add("maxclients", maxClients);
         settings.add("maxmemory", 0);
         settings.add("maxmemory-policy", "noeviction");
-        settings.add("notify-keyspace-events", "");
         settings.add("port", port);
         settings.add("proto-max-bulk-len", Limits.MAX_VALUE_BYTES);
         settings.add("save", "");

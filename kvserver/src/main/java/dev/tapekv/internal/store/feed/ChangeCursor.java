@@ -79,9 +79,14 @@ public final class ChangeCursor {
 
     /** Throws a {@link HistoryLostException} if changes that followed the version may be missing. */
     public static ChangeCursor after(History history, long version) {
-        ChangeCursor cursor = new ChangeCursor(history, history.find(version).segment(), version);
+        ChangeCursor cursor = above(history, version);
         cursor.seek();
         return cursor;
+    }
+
+    /** Like {@link #after}, for a number that need not be the version of a change. */
+    public static ChangeCursor above(History history, long version) {
+        return new ChangeCursor(history, history.find(version).segment(), version);
     }
 
     /**
