@@ -17,6 +17,8 @@ public final class ScaleBenchmark implements Benchmark {
     private static final List<Integer> FULL_SIZES = List.of(1_000_000, 10_000_000, 100_000_000);
     private static final double MOST_GROWTH = 1.5;
     private static final double LINEAR_GROWTH = 10;
+    private static final int RECORD_BYTES = 48;
+    private static final Duration EACH_LIGHT_WRITE = Duration.ofMillis(1);
 
     @Override
     public String name() {
@@ -30,7 +32,7 @@ public final class ScaleBenchmark implements Benchmark {
 
     @Override
     public List<String> cases() {
-        return List.of("get", "recovery", "overwrite", "cold");
+        return List.of("get", "recovery", "overwrite", "busy", "light", "cold");
     }
 
     @Override
@@ -41,7 +43,7 @@ public final class ScaleBenchmark implements Benchmark {
     @Override
     public Needs needs(Options options) {
         long thousands = sizes(options).stream().mapToLong(size -> size / 1000).sum();
-        return Needs.megabytes(800 + thousands * 8 / 100, 1000 + thousands * 7 / 100);
+        return Needs.megabytes(800 + thousands * 14 / 100, 1000 + thousands * 18 / 100);
     }
 
     @Override
@@ -59,6 +61,12 @@ public final class ScaleBenchmark implements Benchmark {
         }
         if (run.options().wantsCase("overwrite")) {
             takeTurns(run, "Overwrite", Operation.OVERWRITE, stores);
+        }
+        if (run.options().wantsCase("busy")) {
+            killWhileBusy(run, stores);
+        }
+        if (run.options().wantsCase("light")) {
+            killAfterLightWrites(run, stores);
         }
         if (run.options().wantsCase("cold")) {
             SizedStore largest = stores.remove(stores.size() - 1);
@@ -95,13 +103,38 @@ public final class ScaleBenchmark implements Benchmark {
     }
 
     private static void recover(Run run, List<SizedStore> stores) throws Exception {
-        Metric afterKill = metric(run, "Open after kill -9", Unit.NANOSECONDS, LINEAR_GROWTH);
+        Metric afterKill = metric(run, "Open after kill -9 at rest", Unit.NANOSECONDS, LINEAR_GROWTH);
         Metric afterClose = metric(run, "Open after a clean close", Unit.NANOSECONDS, LINEAR_GROWTH);
         run.takeColdTurns(afterKill.title(), stores, (store, turn) -> {
-            store.once(Operation.OVERWRITE); // Or an index that an earlier close saved would still be good.
+            store.once(Operation.OVERWRITE);
             turn.record(afterKill, store.killAndOpen().nanosEach());
             store.once(Operation.CLOSE);
             turn.record(afterClose, store.killAndOpen().nanosEach());
+        });
+    }
+
+    /** Each round is a little longer, so that the kills fall at different distances from a checkpoint. */
+    private static void killWhileBusy(Run run, List<SizedStore> stores) throws Exception {
+        Metric open = metric(run, "Open after kill -9 at the full write rate", Unit.NANOSECONDS, LINEAR_GROWTH);
+        Metric saved = run.report().metric("Checkpoints written meanwhile", Unit.BYTES);
+        Metric logged = run.report().metric("Log written meanwhile, without the cleaner's copies", Unit.BYTES);
+        run.takeColdTurns(open.title(), stores, (store, turn) -> {
+            store.keepWriting(Duration.ZERO);
+            turn.record(saved, (double) store.watchCheckpoints(run.options().turnLength(45 + 4 * turn.round(), 0.2)));
+            turn.record(logged, (double) store.writes() * RECORD_BYTES);
+            turn.record(open, store.killAndOpen().nanosEach());
+        });
+    }
+
+    private static void killAfterLightWrites(Run run, List<SizedStore> stores) throws Exception {
+        String title = "Open and read a range after kill -9, a minute into 1,000 writes a second";
+        Metric open = run.report().metric(title, Unit.NANOSECONDS);
+        open.limit(stores.get(stores.size() - 1).name(), 2e9);
+        run.takeColdTurns(title, stores, (store, turn) -> {
+            store.once(Operation.RANGE);
+            store.keepWriting(EACH_LIGHT_WRITE);
+            Thread.sleep(run.options().turnLength(60, 0.2).toMillis());
+            turn.record(open, (double) store.killAndReadRange());
         });
     }
 

@@ -2,6 +2,7 @@ package dev.tapekv.bench.scale;
 
 import static dev.tapekv.bench.harness.Lap.STEP_OPERATIONS;
 
+import dev.tapekv.KeyRange;
 import dev.tapekv.bench.harness.BenchFailure;
 import dev.tapekv.bench.harness.Entries;
 import dev.tapekv.bench.harness.Lap;
@@ -12,6 +13,8 @@ import dev.tapekv.embedded.EmbeddedStore;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,8 @@ public final class ScaleWorker {
     /** Few, because each one that goes to the disk brings its neighbours back into memory. */
     static final int COLD_READS = 400;
 
+    private static final int RANGE_KEYS = 100;
+
     enum Operation {
         /** Until the first answer. */
         OPEN,
@@ -29,6 +34,12 @@ public final class ScaleWorker {
         LOAD,
         GET,
         OVERWRITE,
+        /** Reads some keys in order, which builds the tree if no checkpoint has it. */
+        RANGE,
+        /** Starts a thread that overwrites until the JVM ends, one key in the request's time or flat out. */
+        KEEP_WRITING,
+        /** Replies with what that thread has done. */
+        WRITTEN,
         /** Replies with a {@link Recording}. */
         COLD_GET
     }
@@ -40,6 +51,7 @@ public final class ScaleWorker {
     private final SplittableRandom random = new SplittableRandom();
     private final byte[] key = new byte[KEY_BYTES];
     private final byte[] value = Entries.newValue(VALUE_BYTES);
+    private final AtomicLong written = new AtomicLong();
     private @Nullable EmbeddedStore openStore;
 
     private ScaleWorker(Path folder, int keyCount) {
@@ -58,6 +70,9 @@ public final class ScaleWorker {
             case LOAD -> load();
             case GET -> Lap.repeat(request.nanos(), () -> get(STEP_OPERATIONS));
             case OVERWRITE -> Lap.repeat(request.nanos(), this::overwrite);
+            case RANGE -> Lap.once(this::range);
+            case KEEP_WRITING -> Lap.once(() -> keepWriting(request.nanos()));
+            case WRITTEN -> new Lap(written.get(), 0);
             case COLD_GET -> timeEachGet();
         };
     }
@@ -97,6 +112,25 @@ public final class ScaleWorker {
             put(random.nextInt(keyCount));
         }
         return STEP_OPERATIONS;
+    }
+
+    private long range() {
+        KeyRange from =
+                KeyRange.between(Entries.key(random.nextInt(keyCount), key).clone(), null);
+        BenchFailure.check(!store().range(from, RANGE_KEYS).isEmpty(), "a range lacks its first key");
+        return 1;
+    }
+
+    private long keepWriting(long nanosEach) {
+        long startNanos = System.nanoTime();
+        new Thread(() -> {
+                    while (true) {
+                        long dueNanos = startNanos + written.addAndGet(overwrite()) * nanosEach;
+                        LockSupport.parkNanos(dueNanos - System.nanoTime());
+                    }
+                })
+                .start();
+        return 1;
     }
 
     private void put(int number) {

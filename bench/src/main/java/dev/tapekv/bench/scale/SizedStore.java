@@ -11,6 +11,7 @@ import dev.tapekv.bench.harness.Worker;
 import dev.tapekv.bench.report.Unit;
 import dev.tapekv.bench.scale.ScaleWorker.Operation;
 import dev.tapekv.bench.scale.ScaleWorker.Request;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,6 +78,36 @@ final class SizedStore implements Contender {
         child().kill();
         worker = startJvm();
         return once(Operation.OPEN);
+    }
+
+    /** Returns at once, and leaves the JVM writing. */
+    void keepWriting(Duration eachWrite) throws IOException {
+        worker.call(new Request(Operation.KEEP_WRITING, eachWrite.toNanos()), Lap.class);
+    }
+
+    long writes() throws IOException {
+        return worker.call(new Request(Operation.WRITTEN, 0), Lap.class).operations();
+    }
+
+    /** Waits, and returns the size of all the checkpoints that were finished meanwhile. */
+    long watchCheckpoints(Duration length) throws InterruptedException {
+        File file = folder.resolve("checkpoint").toFile();
+        long bytes = 0;
+        long seen = file.lastModified();
+        for (long end = System.nanoTime() + length.toNanos(); System.nanoTime() < end; Thread.sleep(100)) {
+            long modified = file.lastModified();
+            bytes += modified == seen ? 0 : file.length();
+            seen = modified;
+        }
+        return bytes;
+    }
+
+    /** Kills the JVM, and returns the time that a new one takes to open the store and answer a get and a range. */
+    long killAndReadRange() throws IOException {
+        child().kill();
+        worker = startJvm();
+        return worker.call(new Request(Operation.OPEN, 0), Lap.class).nanos()
+                + worker.call(new Request(Operation.RANGE, 0), Lap.class).nanos();
     }
 
     /** Reads with the second half of every file dropped from the page cache. That needs GNU dd. */

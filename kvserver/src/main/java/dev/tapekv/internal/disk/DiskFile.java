@@ -3,6 +3,7 @@ package dev.tapekv.internal.disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** An open file, for one thread at a time. */
 public interface DiskFile extends Closeable {
@@ -29,4 +30,9 @@ public interface DiskFile extends Closeable {
 
     /** Maps the first {@code bytes}, lengthening the file with a hole if need be. The mapping outlives this handle. */
     Mapping map(int bytes) throws IOException;
+
+    /** Maps a range whose changes stay in memory. Null if this file cannot be mapped so; then read it instead. */
+    default @Nullable Mapping mapPrivately(long offset, int bytes) throws IOException {
+        return null;
+    }
 }

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.disk;
 
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -10,6 +11,7 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A real file. An interrupt closes a {@link FileChannel}, so each call reopens it and tries again if that happens. */
 final class LocalFile implements DiskFile {
@@ -84,11 +86,23 @@ final class LocalFile implements DiskFile {
 
     @Override
     public Mapping map(int bytes) throws IOException {
-        return map(List.of(options).contains(StandardOpenOption.WRITE) ? MapMode.READ_WRITE : MapMode.READ_ONLY, bytes);
+        return map(isWritable() ? MapMode.READ_WRITE : MapMode.READ_ONLY, bytes);
+    }
+
+    /** The JDK asks for the right to write, and Windows would keep the file from being replaced. */
+    @Override
+    public @Nullable Mapping mapPrivately(long offset, int bytes) throws IOException {
+        return isWritable() && File.separatorChar == '/'
+                ? uninterruptibly(open -> NativeMemory.map(open, MapMode.PRIVATE, offset, bytes))
+                : null;
+    }
+
+    private boolean isWritable() {
+        return List.of(options).contains(StandardOpenOption.WRITE);
     }
 
     Mapping map(MapMode mode, int bytes) throws IOException {
-        return uninterruptibly(open -> NativeMemory.map(open, mode, bytes));
+        return uninterruptibly(open -> NativeMemory.map(open, mode, 0, bytes));
     }
 
     @Override

@@ -27,13 +27,13 @@ final class NativeMemory implements Mapping {
         this.arena = arena;
     }
 
-    static Mapping map(FileChannel channel, MapMode mode, int bytes) throws IOException {
+    static Mapping map(FileChannel channel, MapMode mode, long offset, int bytes) throws IOException {
         if (!HAS_ARENAS) {
-            return new NativeMemory(channel.map(mode, 0, bytes), null);
+            return new NativeMemory(channel.map(mode, offset, bytes), null);
         }
         Object arena = call(Arenas.OF_SHARED, null);
         try {
-            return Arenas.wrap(call(Arenas.MAP, channel, mode, 0L, (long) bytes, arena), arena);
+            return Arenas.wrap(call(Arenas.MAP, channel, mode, offset, (long) bytes, arena), arena);
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

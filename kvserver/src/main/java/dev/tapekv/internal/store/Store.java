@@ -268,6 +268,7 @@ public final class Store implements AutoCloseable {
             parts.maintenance.round(true);
         });
         parts.order.round();
+        usingFiles(parts.checkpointer::tidy);
     }
 
     /** Whether a replica that is a cache has become so full that its leader should {@link #evict}. */
@@ -283,6 +284,11 @@ public final class Store implements AutoCloseable {
     /** Takes one step of the cleaning that would follow once writes settle, so that a test can act in between. */
     void stepCleaner() {
         usingFiles(() -> parts.cleaner.step(true));
+    }
+
+    /** For tests: takes a checkpoint now if there is room, and returns whether it did. They may write between its steps. */
+    boolean checkpoint(Runnable betweenSteps) {
+        return parts.checkpointer.take(betweenSteps);
     }
 
     /** Call it without an access open. */
@@ -319,7 +325,7 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** Waits for open accesses, forces the log and saves the index. Closing again does nothing. */
+    /** Waits for open accesses, forces the log and takes a checkpoint. Closing again does nothing. */
     @Override
     public synchronized void close() {
         if (closed) {

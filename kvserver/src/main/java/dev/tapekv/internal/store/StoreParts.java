@@ -3,10 +3,10 @@ package dev.tapekv.internal.store;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.access.ExclusiveAccess;
 import dev.tapekv.internal.store.access.SharedAccess;
+import dev.tapekv.internal.store.checkpoint.Checkpointer;
 import dev.tapekv.internal.store.cleaner.Cleaner;
 import dev.tapekv.internal.store.feed.History;
 import dev.tapekv.internal.store.index.HashIndex;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.KeyOrders;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Log;
@@ -48,6 +48,7 @@ final class StoreParts {
     final PeriodicTask commitTask;
     final History history;
     final Cleaner cleaner;
+    final Checkpointer checkpointer;
     private final Expirer expirer;
     private final StoreClock clock;
     private final PeriodicTask orderTask;
@@ -55,6 +56,7 @@ final class StoreParts {
     private final PeriodicTask manifestTask;
     private final PeriodicTask maintenanceTask;
     private final PeriodicTask cleanerTask;
+    private final PeriodicTask checkpointTask;
     private final Disk disk;
     private final StoreOptions options;
 
@@ -115,9 +117,27 @@ final class StoreParts {
         maintenanceTask =
                 new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure::fail);
         cleanerTask = new PeriodicTask("tapekv-cleaner", SECOND_NANOS / 4, maintenance::clean, failure::fail);
+        checkpointer = new Checkpointer(
+                disk, records, recovered.checkpoint(), lock, syncer, budget, work -> atRest(lock, work), options);
+        checkpointTask = new PeriodicTask("tapekv-checkpoint", SECOND_NANOS, checkpointer::tick, failure::fail);
         if (!options.isReplica()) {
             followClock();
         }
+    }
+
+    /** Runs {@code work} while the indexes hold exactly what the log does, unless the store has failed. */
+    private void atRest(StoreLock lock, Runnable work) {
+        maintenance.betweenCleanings(() -> {
+            lock.lockWrite();
+            try {
+                writer.enterUnindexed();
+                if (!failure.hasFailed()) {
+                    work.run();
+                }
+            } finally {
+                lock.unlockWrite();
+            }
+        });
     }
 
     /** Before anybody can write, so that no expiry counts from a time that the clock has left behind. */
@@ -155,6 +175,7 @@ final class StoreParts {
             manifestTask.start();
             maintenanceTask.start();
             cleanerTask.start();
+            checkpointTask.start();
             orderTask.start();
             sweepTask.start();
             if (options.syncAlways()) {
@@ -164,6 +185,8 @@ final class StoreParts {
     }
 
     void stopTasks() {
+        checkpointer.stop();
+        checkpointTask.stop();
         order.stop();
         orderTask.stop();
         sweepTask.stop();
@@ -205,15 +228,8 @@ final class StoreParts {
         budget.spare().adjust();
         reclaimer.tidy(syncer.durableCleanings());
         budget.allocated(-SegmentReclaimer.trim(disk, records.log().tail(), options.warnings()));
-        if (described
-                && records.recordCount() == records.index(0).size()
-                && budget.hasRoomFor(IndexCheckpoint.bytesFor(records))) {
-            try {
-                IndexCheckpoint.save(disk, syncer.manifest(), records);
-            } catch (IOException e) {
-                options.warnings().warn("the index was not saved, so the next start rebuilds it", e);
-                disk.delete(IndexCheckpoint.NAME);
-            }
+        if (described) {
+            checkpointer.takeLast();
         }
     }
 

@@ -10,11 +10,11 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.PinnedValue;
 import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.space.CheckpointFiles;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -115,13 +115,13 @@ class DamageTest {
         assertThat(warnings).singleElement().asString().contains(Segment.name(0), "offset 40");
         assertThat(folder().resolve(Segment.name(0) + ".damaged")).exists();
 
-        Files.delete(folder().resolve(IndexCheckpoint.NAME));
+        Files.delete(folder().resolve(CheckpointFiles.NAME));
         try (Store store = open()) {
             assertOthersServed(store);
             assertThatThrownBy(() -> get(store, "victim")).isInstanceOf(DamagedDataException.class);
             put(store, "victim", "healed");
         }
-        Files.delete(folder().resolve(IndexCheckpoint.NAME));
+        Files.delete(folder().resolve(CheckpointFiles.NAME));
         try (Store store = open()) {
             assertThat(get(store, "victim")).isEqualTo("healed");
             assertThat(store.stats().keys()).isEqualTo(501);
@@ -143,7 +143,7 @@ class DamageTest {
     @Test
     void aReplayRefusesToPassDamageAndChangesNothing() throws IOException {
         filled().close();
-        Files.delete(folder().resolve(IndexCheckpoint.NAME));
+        Files.delete(folder().resolve(CheckpointFiles.NAME));
         Stores.flipBit(firstSegment(), Segment.HEADER_BYTES + VICTIM_BYTES - 1, 3);
         Path before = Stores.copyOf(folder(), temp.resolve("before"));
 
@@ -169,7 +169,7 @@ class DamageTest {
     @Test
     void aDamagedOrStaleIndexIsRebuilt() throws IOException {
         filled().close();
-        Path index = folder().resolve(IndexCheckpoint.NAME);
+        Path index = folder().resolve(CheckpointFiles.NAME);
         byte[] stale = Files.readAllBytes(index);
         for (int offset = 0; offset < stale.length; offset += offset < 120 ? 5 : 997) {
             Stores.flipBit(index, offset, offset % 8);

@@ -7,7 +7,7 @@ import dev.tapekv.internal.disk.LocalDisk;
 import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.index.Format1Index;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
@@ -91,7 +91,7 @@ final class PowerCutSimulation {
         history.set(0, RandomWrites.stateOf(Store.open(MemoryFiles.diskWith(files), options)));
         MemoryFiles.write(files, disk);
         if (random.nextBoolean()) {
-            disk.delete(IndexCheckpoint.NAME);
+            disk.delete(Format1Index.NAME);
         }
         if (random.nextInt(3) == 0) {
             long forced = closed.table().last().start() + Segment.HEADER_BYTES;
@@ -180,12 +180,15 @@ final class PowerCutSimulation {
             disk.outOfDescriptors = false;
             Store store = Store.open(disk, options);
             checkUpgraded();
+            if (store.stats().treeBytes() > 0) {
+                count("starts with a checkpoint's tree");
+            }
             check(store);
             for (int i = random.nextInt(200); i > 0; i--) {
                 act(store);
             }
             if (random.nextInt(4) != 0) {
-                activity = "in close and index save";
+                activity = "in close and its checkpoint";
                 store.close();
                 forced();
             }
@@ -227,12 +230,25 @@ final class PowerCutSimulation {
                 forcedMillis = Math.max(forcedMillis, lastWriteMillis);
             }
             forced();
+        } else if (choice < 9) {
+            checkpoint(store);
         } else if (choice < 30) {
             activity = "in compaction";
             store.stepCleaner();
         } else {
             write(store);
         }
+    }
+
+    /** Writes and cleaning go on between its steps. It does not count as a force, since it may be given up. */
+    private void checkpoint(Store store) {
+        activity = "in a checkpoint";
+        boolean taken = store.checkpoint(() -> {
+            write(store);
+            store.stepCleaner();
+            activity = "in a checkpoint";
+        });
+        count(taken ? "checkpoints" : "checkpoints given up");
     }
 
     private void write(Store store) {

@@ -9,7 +9,7 @@ import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.index.Format1Index;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
@@ -32,7 +32,7 @@ class ReleasedFormatTest {
     void format1Opens(boolean withIndex, @TempDir Path folder) throws IOException {
         Stores.copyOf(Path.of("src/test/resources/stores/format-1"), folder);
         if (!withIndex) {
-            Files.delete(folder.resolve(IndexCheckpoint.NAME));
+            Files.delete(folder.resolve(Format1Index.NAME));
         }
         List<Long> replayed = new ArrayList<>();
         StoreOptions options = new StoreOptions().clock(() -> 0).onProgress((done, total) -> replayed.add(done));

@@ -6,11 +6,11 @@ import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.RecordLayout;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.repair.CheckResult;
 import dev.tapekv.internal.store.repair.DamageListener;
 import dev.tapekv.internal.store.repair.StoreChecker;
+import dev.tapekv.internal.store.space.CheckpointFiles;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.util.Arrays;
@@ -98,7 +98,7 @@ class RepairModelTest {
     private Map<String, byte[]> files() {
         Map<String, byte[]> files = MemoryFiles.of(original);
         if (random.nextBoolean()) {
-            files.remove(IndexCheckpoint.NAME);
+            files.remove(CheckpointFiles.NAME);
         }
         return files;
     }

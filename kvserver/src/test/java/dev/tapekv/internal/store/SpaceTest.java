@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tapekv.DiskFullException;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.PinnedValue;
+import dev.tapekv.internal.store.space.CheckpointFiles;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -151,7 +151,7 @@ class SpaceTest {
         }
         store.runMaintenance();
         store.close();
-        disk.delete(IndexCheckpoint.NAME);
+        disk.delete(CheckpointFiles.NAME);
         disk.capacityBytes = disk.usedBytes();
 
         Store squeezed = Store.open(disk, Stores.manual(SEGMENT_BYTES));

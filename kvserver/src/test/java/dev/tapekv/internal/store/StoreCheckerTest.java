@@ -13,13 +13,13 @@ import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.repair.CheckResult;
 import dev.tapekv.internal.store.repair.DamageListener;
 import dev.tapekv.internal.store.repair.DamageListener.Harm;
 import dev.tapekv.internal.store.repair.StoreChecker;
+import dev.tapekv.internal.store.space.CheckpointFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -211,10 +211,10 @@ class StoreCheckerTest {
         Map<String, Stored> before = write(StoreCheckerTest::fill);
         flipBit(folder.resolve(ManifestFile.NAME), ManifestFile.SLOT_STRIDE + 20, 0);
         overwrite(SECOND, 0, new byte[Segment.HEADER_BYTES]);
-        flipBit(folder.resolve(IndexCheckpoint.NAME), 100, 0);
+        flipBit(folder.resolve(CheckpointFiles.NAME), 100, 0);
 
         assertThat(repair()).isEqualTo(before);
-        assertThat(found.places).containsExactly("manifest@4096", SECOND + "@0", "index@0");
+        assertThat(found.places).containsExactly("manifest@4096", SECOND + "@0", "checkpoint@0");
         assertThat(found.harmed).isEmpty();
     }
 
@@ -345,7 +345,7 @@ class StoreCheckerTest {
 
     private void dropIndexUnless(boolean kept) throws IOException {
         if (!kept) {
-            Files.delete(folder.resolve(IndexCheckpoint.NAME));
+            Files.delete(folder.resolve(CheckpointFiles.NAME));
         }
     }
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.space.CheckpointFiles;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,7 +56,7 @@ class StoreModelTest {
                 compacted += store.stats().compactedSegments();
             }
             if (life % 2 == 1) {
-                Files.delete(folder.resolve(IndexCheckpoint.NAME));
+                Files.delete(folder.resolve(CheckpointFiles.NAME));
             }
         }
         assertThat(compacted).isPositive();
@@ -102,7 +102,7 @@ class StoreModelTest {
                 }
                 store.close();
                 if (pages == 45) {
-                    Files.delete(folder.resolve(IndexCheckpoint.NAME));
+                    Files.delete(folder.resolve(CheckpointFiles.NAME));
                 }
                 store = Store.open(folder, Stores.manual(1 << 20));
             }

@@ -28,8 +28,8 @@ public final class HashIndex implements AutoCloseable {
     public static final long NONE = Slice.NO_SLOT;
     static final int TAG_BITS = 22;
     static final int MAX_DISTANCE = 31;
+    static final int ADDRESS_BITS = 37;
 
-    private static final int ADDRESS_BITS = 37;
     private static final int TAG_SHIFT = Long.SIZE - TAG_BITS;
     private static final long TAG_MASK = -1L << TAG_SHIFT;
     private static final long ADDRESS_MASK = (1L << ADDRESS_BITS) - 1;
@@ -61,10 +61,23 @@ public final class HashIndex implements AutoCloseable {
     /** The same keys in order, once somebody has asked for that. It is replaced and closed with this index. */
     volatile @Nullable OrderedIndex ordered;
 
+    /** Set while a checkpoint is being taken. */
+    @Nullable
+    IndexCapture capture;
+
     public HashIndex(Disk disk, int space) {
-        this.space = space;
-        pages = new IndexPages(disk);
+        this(new IndexPages(disk), space);
         pages.add();
+    }
+
+    /** The caller {@linkplain #assign assigns} the pages. */
+    HashIndex(IndexPages pages, int space) {
+        this.space = space;
+        this.pages = pages;
+    }
+
+    public int space() {
+        return space;
     }
 
     public long size() {
@@ -95,6 +108,10 @@ public final class HashIndex implements AutoCloseable {
         return (int) (hashOrSlotValue >>> TAG_SHIFT);
     }
 
+    static long tagBitsOf(long hashOrSlotValue) {
+        return hashOrSlotValue & TAG_MASK;
+    }
+
     static int distanceOf(long slotValue) {
         return (int) (slotValue >>> ADDRESS_BITS) & MAX_DISTANCE;
     }
@@ -115,6 +132,10 @@ public final class HashIndex implements AutoCloseable {
 
     boolean isEmpty(int page) {
         return fills[page] == 0;
+    }
+
+    int fillOf(int page) {
+        return fills[page];
     }
 
     int pageOfTag(int tag) {
@@ -182,21 +203,34 @@ public final class HashIndex implements AutoCloseable {
     }
 
     void setAddress(long slot, long address) {
+        noteChange(slot, address);
         pages.set(slot, (pages.get(slot) & ~ADDRESS_MASK) | address);
+    }
+
+    private void noteChange(long slot, long newAddress) {
+        if (capture != null) {
+            capture.changed(hashOf(pages.get(slot), (int) slot), address(slot), newAddress);
+        }
     }
 
     void insert(long hash, long address) {
         int page = pageOfTag(tagOf(hash));
-        while (fills[page] >= fillLimit(page) || !place(page, hash, address)) {
+        while (fills[page] >= fillLimit(tagOf(hash) >>> (TAG_BITS - depths[page])) || !place(page, hash, address)) {
             split(page, tagOf(hash));
             page = pageOfTag(tagOf(hash));
         }
         size++;
+        if (capture != null) {
+            capture.changed(hash, SlotChanges.NO_ADDRESS, address);
+        }
     }
 
-    /** From 62% to 84%. Pages fill at the same pace, and with one limit they would all split at once. */
-    private static int fillLimit(int page) {
-        return SLOTS * 5 / 8 + ((page * 0x9E37_79B9) >>> 24) * 7;
+    /**
+     * From 62% to 84%. Pages fill at the same pace, and with one limit they would all split at once. It goes by the bits
+     * that a page's tags share, since a checkpoint renumbers the pages.
+     */
+    private static int fillLimit(int sharedBits) {
+        return SLOTS * 5 / 8 + ((sharedBits * 0x9E37_79B9) >>> 24) * 7;
     }
 
     /** False, with nothing changed, if some entry would end up too far from home. */
@@ -225,6 +259,7 @@ public final class HashIndex implements AutoCloseable {
     }
 
     void remove(long slot) {
+        noteChange(slot, SlotChanges.NO_ADDRESS);
         int page = IndexPages.pageOf(slot);
         int at = (int) slot & (SLOTS - 1);
         for (; distanceOf(pages.get(IndexPages.slot(page, at + 1))) > 1; at++) {

@@ -2,11 +2,8 @@ package dev.tapekv.internal.store.index;
 
 import dev.tapekv.internal.disk.CacheLineLoader;
 import dev.tapekv.internal.disk.Disk;
-import dev.tapekv.internal.disk.Mapping;
+import dev.tapekv.internal.store.support.MemoryBlocks;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 
 /** The index's memory: 8-byte slots outside the heap, numbered straight through, handed out a page at a time. */
 final class IndexPages implements AutoCloseable {
@@ -16,16 +13,25 @@ final class IndexPages implements AutoCloseable {
 
     private static final int CHUNK_PAGE_BITS = 6;
     private static final int CHUNK_SLOT_BITS = CHUNK_PAGE_BITS + SLOT_BITS;
-    private static final int CHUNK_BYTES = PAGE_BYTES << CHUNK_PAGE_BITS;
+    private static final int CHUNK_BYTES = MemoryBlocks.BLOCK_BYTES;
 
     private final Disk disk;
-    private final List<Mapping> blocks = new ArrayList<>();
+    final MemoryBlocks blocks;
     private ByteBuffer[] chunks;
     private int count;
 
     IndexPages(Disk disk) {
+        this(disk, new MemoryBlocks(), 0);
+        blocks.add(disk.allocate(PAGE_BYTES), false);
+        chunks = blocks.buffers();
+    }
+
+    /** Takes over blocks that hold so many pages. */
+    IndexPages(Disk disk, MemoryBlocks blocks, int count) {
         this.disk = disk;
-        chunks = new ByteBuffer[] {allocate(PAGE_BYTES)};
+        this.blocks = blocks;
+        this.count = count;
+        chunks = blocks.buffers();
     }
 
     static long slot(int page, int indexInPage) {
@@ -60,30 +66,26 @@ final class IndexPages implements AutoCloseable {
         return count;
     }
 
+    void copy(int page, ByteBuffer target) {
+        target.put(chunks[page >>> CHUNK_PAGE_BITS].slice(offsetInChunk(slot(page, 0)), PAGE_BYTES));
+    }
+
     /** Returns the number of a new, empty page. */
     int add() {
         int chunk = count >>> CHUNK_PAGE_BITS;
         if (chunk == chunks.length) {
-            ByteBuffer added = allocate(CHUNK_BYTES);
-            chunks = Arrays.copyOf(chunks, chunk + 1);
-            chunks[chunk] = added;
+            blocks.add(disk.allocate(CHUNK_BYTES), false);
+            chunks = blocks.buffers();
         } else if (chunk == 0 && count * PAGE_BYTES == chunks[0].capacity()) {
             // The first chunk starts small, so that a small store is.
-            ByteBuffer small = chunks[0];
-            chunks[0] = allocate(small.capacity() * 4).put(0, small, 0, small.capacity());
+            blocks.move(0, disk.allocate(Math.min(CHUNK_BYTES, 4 * chunks[0].capacity())))
+                    .close();
         }
         return count++;
     }
 
-    private ByteBuffer allocate(int bytes) {
-        Mapping block = disk.allocate(bytes);
-        blocks.add(block);
-        return block.buffer();
-    }
-
     @Override
-    public synchronized void close() {
-        blocks.forEach(Mapping::close);
-        blocks.clear();
+    public void close() {
+        blocks.close();
     }
 }

@@ -49,6 +49,10 @@ public final class KeyOrder {
         this.wakeTask = wakeTask;
         readersWait = options.backgroundThreads() && !options.isReplica();
         wanted = options.isReplica();
+        OrderedIndex restored = records.index(space).ordered;
+        if (restored != null) {
+            restored.tree.setMerger(wakeTask);
+        }
     }
 
     void setWriterBytes(LongSupplier appendedBytes) {

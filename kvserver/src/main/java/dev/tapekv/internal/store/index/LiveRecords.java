@@ -135,6 +135,14 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         return replicaPosition;
     }
 
+    /** Takes over a space's index from a checkpoint, in place of an empty one. Then {@link #restoreTotals}. */
+    public void adopt(HashIndex index) {
+        if (indexes[index.space] != unused) {
+            indexes[index.space].close();
+        }
+        indexes[index.space] = index;
+    }
+
     /** For indexes that were loaded whole, rather than linked record by record: sums up the segments' usage. */
     public void restoreTotals(long replicaPosition) {
         this.replicaPosition = replicaPosition;
@@ -376,6 +384,14 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         OrderedIndex ordered = index.ordered;
         if (ordered != null) {
             ordered.remove(hash(key), key);
+        }
+    }
+
+    /** For a replayed delete that finds no slot: a checkpoint's tree keeps the keys of records that were cleaned away. */
+    public void removeFromTree(long keyHash, Slice key) {
+        OrderedIndex ordered = indexFor(keyHash).ordered;
+        if (ordered != null) {
+            ordered.remove(keyHash, key);
         }
     }
 

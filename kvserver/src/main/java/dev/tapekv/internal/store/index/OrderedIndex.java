@@ -22,9 +22,9 @@ final class OrderedIndex {
 
     private long unreadableUntracked;
 
-    OrderedIndex(TrailingTree tree, boolean isOfEmptyIndex) {
+    OrderedIndex(TrailingTree tree, boolean hasAllKeys) {
         this.tree = tree;
-        this.built = isOfEmptyIndex;
+        this.built = hasAllKeys;
     }
 
     boolean isBuilt() {

@@ -224,6 +224,11 @@ public final class Segment {
         usage.save(target);
     }
 
+    /** {@link #isCleared} as it was when a state was saved. */
+    public static boolean isClearedIn(ByteBuffer state, int space) {
+        return (state.getInt(2 * Integer.BYTES) >>> space & 1) != 0;
+    }
+
     /** Afterwards a replay passes over the records that there were when the state was saved. */
     public void restoreState(ByteBuffer source) {
         restoreEnd(source.getInt(), source.getInt() != 0);

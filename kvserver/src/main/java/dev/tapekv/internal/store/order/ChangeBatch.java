@@ -2,7 +2,9 @@ package dev.tapekv.internal.store.order;
 
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.Slice;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.ObjLongConsumer;
 
 /**
  * Changes on their way into the tree, each as {@code [expiry:8][keyBytes:4][key]} and padded to four bytes. They are
@@ -56,6 +58,24 @@ final class ChangeBatch {
 
     private static int changeBytes(int keyBytes) {
         return (int) Bytes.roundUp(KEY_OFFSET + keyBytes, ALIGNMENT);
+    }
+
+    int bytes() {
+        return end;
+    }
+
+    /** With those that have been applied, which may well be applied again. */
+    void copyTo(ByteBuffer target) {
+        target.put(changes, 0, end);
+    }
+
+    /** Goes through the rest of a heap buffer that {@link #copyTo} has filled. */
+    static void forEachIn(ByteBuffer copied, ObjLongConsumer<Slice> visitor) {
+        Slice key = new Slice();
+        for (int at = copied.position(); at < copied.limit(); at += changeBytes(key.length())) {
+            key.wrap(copied.array(), copied.arrayOffset() + at + KEY_OFFSET, copied.getInt(at + KEY_BYTES_OFFSET));
+            visitor.accept(key, copied.getLong(at));
+        }
     }
 
     /** In changes of usual keys. */

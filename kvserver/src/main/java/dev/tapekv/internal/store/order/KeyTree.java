@@ -1,8 +1,14 @@
 package dev.tapekv.internal.store.order;
 
 import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.support.MemoryBlocks;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A B+tree of keys, sorted as unsigned bytes, each with its expiry. An inner node knows how many keys each child holds,
@@ -34,11 +40,40 @@ public final class KeyTree implements AutoCloseable {
     private int replacedCount;
 
     public KeyTree(Disk disk) {
-        pages = new NodePages(disk);
+        this(new NodePages(disk));
+    }
+
+    /** Takes over the blocks of a tree that was {@linkplain #describe described} so. */
+    KeyTree(Disk disk, MemoryBlocks blocks, ByteBuffer description) {
+        this(new NodePages(disk, blocks, BitSet.valueOf(takeBytes(description))));
+        root = description.getInt();
+        height = description.getInt();
+        earliestExpiry = description.getLong();
+    }
+
+    private KeyTree(NodePages pages) {
+        this.pages = pages;
         sibling = new Node(pages);
         builder = new NodeBuilder(pages, key);
         parentBuilder = new NodeBuilder(pages, key);
         Arrays.setAll(path, level -> new Node(pages));
+    }
+
+    /** {@code [bitmapBytes:4][bitmap of units in use][root:4][height:4][earliestExpiry:8]}, and so much room. */
+    ByteBuffer describe(int moreBytes) {
+        byte[] taken = pages.takenUnits().toByteArray();
+        ByteBuffer description = Bytes.buffer(taken.length + 3 * Integer.BYTES + Long.BYTES + moreBytes);
+        return description
+                .putInt(taken.length)
+                .put(taken)
+                .putInt(root)
+                .putInt(height)
+                .putLong(earliestExpiry);
+    }
+
+    private static ByteBuffer takeBytes(ByteBuffer source) {
+        int count = source.getInt();
+        return source.position(source.position() + count).slice(source.position() - count, count);
     }
 
     int root() {
@@ -112,8 +147,10 @@ public final class KeyTree implements AutoCloseable {
         }
     }
 
+    /** Only nodes on this path are changed in place. */
     private Node descend() {
         Node node = path[height - 1].on(root);
+        pages.beforeChange(root, node.pageBytes());
         for (int level = height - 2; level >= 0; level--) {
             indexInParent[level] = node.childIndex(key.array(), key.offset(), key.length(), indexInParent[level]);
             int child = node.child(indexInParent[level]);
@@ -121,6 +158,7 @@ public final class KeyTree implements AutoCloseable {
                 node.prefetch(child);
             }
             node = path[level].on(child);
+            pages.beforeChange(child, node.pageBytes());
         }
         return node;
     }
@@ -221,6 +259,36 @@ public final class KeyTree implements AutoCloseable {
             Node node = sibling.on(replaced[--replacedCount]);
             pages.free(node.page(), node.pageBytes());
         }
+    }
+
+    /** Removes those of the expired keys that pass a test. No other thread may be using the tree. */
+    public void removeExpiredIf(long nowMillis, Predicate<Slice> test) {
+        byte[] last = null;
+        while (hasExpiredAt(nowMillis) && (last = nextExpired(root, last, nowMillis)) != null) {
+            if (test.test(Slice.of(last))) {
+                remove(last, 0, last.length);
+            }
+        }
+    }
+
+    /** The least expired key under a page that is greater than {@code after}, if that is given. */
+    private byte @Nullable [] nextExpired(int page, byte @Nullable [] after, long nowMillis) {
+        Node node = new Node(pages).on(page);
+        int first = after == null ? 0 : node.childIndex(after, 0, after.length) + (node.level() == 0 ? 1 : 0);
+        for (int i = first; i < node.count(); i++) {
+            if (node.expiry(i) > nowMillis) {
+                continue;
+            }
+            if (node.level() == 0) {
+                byte[] found = new byte[node.keyBytes(i) + Node.KEY_SLACK_BYTES];
+                return Arrays.copyOf(found, node.copyKey(i, found, 0));
+            }
+            byte[] found = nextExpired(node.child(i), i == first ? after : null, nowMillis);
+            if (found != null) {
+                return found;
+            }
+        }
+        return null;
     }
 
     /** Gives back one chunk of memory if deletes have left enough free, and returns whether it did. */

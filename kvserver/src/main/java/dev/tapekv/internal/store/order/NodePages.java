@@ -1,12 +1,11 @@
 package dev.tapekv.internal.store.order;
 
 import dev.tapekv.internal.disk.Disk;
-import dev.tapekv.internal.disk.Mapping;
+import dev.tapekv.internal.store.support.MemoryBlocks;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tree's memory: pages of 2 KiB, or a larger power of two, numbered by their first 2 KiB. The lowest free page is
@@ -20,24 +19,70 @@ final class NodePages implements AutoCloseable {
 
     static final int NONE = -1;
 
-    private static final int CHUNK_BYTES = 4 << 20;
-    private static final int CHUNK_UNITS = CHUNK_BYTES / UNIT_BYTES;
-    private static final int CHUNK_SHIFT = Integer.numberOfTrailingZeros(CHUNK_UNITS);
+    private static final int CHUNK_BYTES = MemoryBlocks.BLOCK_BYTES;
+    static final int CHUNK_UNITS = CHUNK_BYTES / UNIT_BYTES;
+    static final int CHUNK_SHIFT = Integer.numberOfTrailingZeros(CHUNK_UNITS);
 
     private final Disk disk;
-    private final List<Mapping> blocks = new ArrayList<>();
-    private ByteBuffer[] chunks = {};
+    final MemoryBlocks blocks;
+    private ByteBuffer[] chunks;
+
+    /** Set while a checkpoint reads the pages. */
+    @Nullable
+    TreeSnapshot snapshot;
 
     /** A bit for each unit, also for those that the first chunk lacks. */
-    private final BitSet taken = new BitSet();
+    private final BitSet taken;
 
     private int firstFree;
     private long usedBytes;
     private long allocatedBytes;
 
     NodePages(Disk disk) {
+        this(disk, new MemoryBlocks(), new BitSet());
+    }
+
+    /** Takes over blocks in which these units are in use. */
+    NodePages(Disk disk, MemoryBlocks blocks, BitSet takenUnits) {
         this.disk = disk;
+        this.blocks = blocks;
+        chunks = blocks.buffers();
+        allocatedBytes = Arrays.stream(chunks).mapToLong(ByteBuffer::capacity).sum();
+        usedBytes = (long) takenUnits.cardinality() << UNIT_SHIFT;
+        taken = takenUnits;
         taken.set(FIRST_CHUNK_BYTES / UNIT_BYTES, CHUNK_UNITS);
+    }
+
+    static int capacityOf(int chunk) {
+        return chunk == 0 ? FIRST_CHUNK_BYTES : CHUNK_BYTES;
+    }
+
+    BitSet takenUnits() {
+        BitSet units = (BitSet) taken.clone();
+        units.clear(FIRST_CHUNK_BYTES / UNIT_BYTES, CHUNK_UNITS);
+        return units;
+    }
+
+    /** By chunk: all of it, but for the unused end of the last. */
+    int[] bytesWorthSaving() {
+        int[] bytes = Arrays.stream(chunks).mapToInt(ByteBuffer::capacity).toArray();
+        if (bytes.length > 0) {
+            int first = firstPageOfLastChunk();
+            int lastTaken = taken.previousSetBit(first + (bytes[bytes.length - 1] >>> UNIT_SHIFT) - 1);
+            bytes[bytes.length - 1] = Math.max(0, lastTaken + 1 - first) << UNIT_SHIFT;
+        }
+        return bytes;
+    }
+
+    /** Call it before changing a page that is not new. */
+    void beforeChange(int page, int pageBytes) {
+        if (snapshot != null) {
+            snapshot.preserve(page, pageBytes);
+        }
+    }
+
+    long usedBytes() {
+        return usedBytes;
     }
 
     ByteBuffer chunkOf(int page) {
@@ -84,23 +129,21 @@ final class NodePages implements AutoCloseable {
     }
 
     void free(int page, int pageBytes) {
+        beforeChange(page, pageBytes);
         taken.clear(page, page + (pageBytes >>> UNIT_SHIFT));
         firstFree = Math.min(firstFree, page);
         usedBytes -= pageBytes;
     }
 
     private void addChunk() {
-        ByteBuffer[] more = Arrays.copyOf(chunks, chunks.length + 1);
-        Mapping block = disk.allocate(chunks.length == 0 ? FIRST_CHUNK_BYTES : CHUNK_BYTES);
-        blocks.add(block);
-        more[chunks.length] = block.buffer();
-        chunks = more;
-        allocatedBytes += block.buffer().capacity();
+        blocks.add(disk.allocate(capacityOf(chunks.length)), false);
+        allocatedBytes += capacityOf(chunks.length);
+        chunks = blocks.buffers();
     }
 
-    /** Whether the pages in use would fit in the chunks before the last, with a fifth of those to spare. */
+    /** Whether the pages in use would fit in the chunks before the last, with a fifth of those to spare, and may move. */
     boolean hasSpareChunk() {
-        return chunks.length > 1 && usedBytes < (allocatedBytes - CHUNK_BYTES) / 5 * 4;
+        return snapshot == null && chunks.length > 1 && usedBytes < (allocatedBytes - CHUNK_BYTES) / 5 * 4;
     }
 
     int firstPageOfLastChunk() {
@@ -109,14 +152,16 @@ final class NodePages implements AutoCloseable {
 
     /** No page of it may be in use. */
     void releaseLastChunk() {
-        chunks = Arrays.copyOf(chunks, chunks.length - 1);
-        Mapping block = blocks.remove(chunks.length);
-        allocatedBytes -= block.buffer().capacity();
-        block.close();
+        blocks.removeLast();
+        chunks = blocks.buffers();
+        allocatedBytes -= capacityOf(chunks.length);
     }
 
     @Override
     public void close() {
+        if (snapshot != null) {
+            snapshot.close();
+        }
         while (chunks.length > 0) {
             releaseLastChunk();
         }

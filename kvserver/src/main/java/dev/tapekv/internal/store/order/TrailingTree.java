@@ -1,7 +1,10 @@
 package dev.tapekv.internal.store.order;
 
 import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.Mapping;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.support.MemoryBlocks;
+import java.nio.ByteBuffer;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +31,7 @@ public final class TrailingTree implements AutoCloseable {
 
     private final Disk disk;
     private final KeyTree tree;
-    private final Runnable wakeMerger;
+    private Runnable wakeMerger;
 
     /** Guards the tree and {@link #merging}. Fair, or the merging thread would keep a writer out for a whole batch. */
     private final ReentrantLock mergeLock = new ReentrantLock(true);
@@ -49,9 +52,58 @@ public final class TrailingTree implements AutoCloseable {
     private long failedNanos;
 
     public TrailingTree(Disk disk, Runnable wakeMerger) {
+        this(disk, new KeyTree(disk), wakeMerger);
+    }
+
+    private TrailingTree(Disk disk, KeyTree tree, Runnable wakeMerger) {
         this.disk = disk;
-        this.tree = new KeyTree(disk);
+        this.tree = tree;
         this.wakeMerger = wakeMerger;
+    }
+
+    /** Takes over the chunks of a {@link #snapshot}. Writers merge for themselves until it is given a merger. */
+    public static TrailingTree restore(Disk disk, MemoryBlocks chunks, ByteBuffer description) {
+        TrailingTree restored = new TrailingTree(disk, new KeyTree(disk, chunks, description), () -> {});
+        ChangeBatch.forEachIn(description, restored::add);
+        return restored;
+    }
+
+    /** Before other threads use the tree. */
+    public void setMerger(Runnable wake) {
+        wakeMerger = wake;
+    }
+
+    /** The tree with all changes so far, merged or not; null if it has failed. Call it under the write lock. */
+    public @Nullable TreeSnapshot snapshot() {
+        mergeLock.lock();
+        try {
+            if (closed) {
+                return null;
+            }
+            ByteBuffer description = tree.describe(merging.bytes() + gathering.bytes());
+            merging.copyTo(description);
+            gathering.copyTo(description);
+            tree.pages.snapshot = new TreeSnapshot(disk, tree.pages, mergeLock, description.flip());
+            return tree.pages.snapshot;
+        } finally {
+            mergeLock.unlock();
+        }
+    }
+
+    /** About what a snapshot takes. */
+    public long snapshotBytes() {
+        long chunkBytes = bytes() > NodePages.FIRST_CHUNK_BYTES ? bytes() : tree.pages.usedBytes();
+        return chunkBytes + merging.bytes() + gathering.bytes();
+    }
+
+    /** See {@link MemoryBlocks#moveOffFile}. Call it under the write lock. */
+    public @Nullable Mapping moveOffFile(Mapping target) {
+        mergeLock.lock();
+        try {
+            return tree.pages.blocks.moveOffFile(target);
+        } finally {
+            mergeLock.unlock();
+        }
     }
 
     public TrailingTree newEmpty() {

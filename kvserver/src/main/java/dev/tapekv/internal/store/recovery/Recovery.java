@@ -5,7 +5,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.checkpoint.Checkpoint;
+import dev.tapekv.internal.store.index.Format1Index;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.DamageErrors;
 import dev.tapekv.internal.store.log.Log;
@@ -15,6 +16,7 @@ import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.log.SegmentFiles;
 import dev.tapekv.internal.store.log.SegmentHeader;
 import dev.tapekv.internal.store.log.SegmentTable;
+import dev.tapekv.internal.store.space.CheckpointFiles;
 import dev.tapekv.internal.store.space.SegmentReclaimer;
 import dev.tapekv.internal.store.space.SpareSegment;
 import dev.tapekv.internal.store.support.StoreClock;
@@ -49,7 +51,10 @@ public final class Recovery {
     }
 
     /** With the manifest as it is on the disk now. */
-    public record Result(LiveRecords records, Manifest manifest) {}
+    public record Result(
+            LiveRecords records,
+            Manifest manifest,
+            @Nullable Checkpoint checkpoint) {}
 
     public static Result run(Disk disk, Manifest manifest, StoreClock clock, StoreOptions options) throws IOException {
         Recovery recovery = new Recovery(disk, manifest, clock, options);
@@ -67,12 +72,20 @@ public final class Recovery {
     private Result run() throws IOException {
         openSegments();
         Log log = new Log(chain, manifest.table());
-        LiveRecords loaded = IndexCheckpoint.load(disk, manifest, log);
+        Set<String> names = Set.copyOf(disk.list());
+        LiveRecords loaded = names.contains(Format1Index.NAME) ? Format1Index.load(disk, manifest, log) : null;
         LiveRecords keys = loaded != null ? loaded : new LiveRecords(disk, log, manifest.hash());
         records = keys;
+        boolean hasCheckpoint = names.contains(CheckpointFiles.NAME);
+        Checkpoint checkpoint = hasCheckpoint && loaded == null ? installCheckpoint(keys) : null;
         Segment last = new Replay(keys, clock).run(options.progress());
         if (last.isSurvivor() || last.endPosition() < manifest.forced()) {
             throw DamageErrors.refusal(disk.describe(last.name()), last.end(), "no valid record is there");
+        }
+        if (checkpoint != null) {
+            checkpoint.afterReplay(keys, clock.now());
+        } else if (hasCheckpoint) {
+            disk.delete(CheckpointFiles.NAME); // For good, before the log can grow to where it would seem to fit.
         }
         if (manifest.format() == 1) {
             log.forgetHistoryUpTo(clock.highestVersion());
@@ -81,7 +94,17 @@ public final class Recovery {
         deleteStrays(last);
         eraseAfterEnd(log);
         makeDurable(log);
-        return new Result(keys, written);
+        return new Result(keys, written, checkpoint);
+    }
+
+    /** Null if the whole log must be replayed. */
+    private @Nullable Checkpoint installCheckpoint(LiveRecords keys) {
+        try (Checkpoint checkpoint = Checkpoint.read(disk)) {
+            return checkpoint.install(manifest, keys) ? checkpoint : null;
+        } catch (IOException e) {
+            options.warnings().warn("the checkpoint cannot be used, so the whole log is replayed", e);
+            return null;
+        }
     }
 
     private void openSegments() throws IOException {
@@ -123,7 +146,8 @@ public final class Recovery {
                 disk.delete(name);
             }
         }
-        disk.delete(IndexCheckpoint.NAME);
+        disk.delete(Format1Index.NAME);
+        disk.delete(CheckpointFiles.UNFINISHED);
         disk.delete(SpareSegment.NAME);
     }
 

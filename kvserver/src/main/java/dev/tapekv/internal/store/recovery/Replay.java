@@ -23,7 +23,7 @@ public final class Replay {
     private final List<Segment> segments;
     private final RecordBatch batch;
 
-    Replay(LiveRecords records, StoreClock clock) {
+    public Replay(LiveRecords records, StoreClock clock) {
         this.records = records;
         this.clock = clock;
         this.segments = records.log().segments();
@@ -34,7 +34,7 @@ public final class Replay {
      * Reads what no {@linkplain Segment#restoreState restored state} covers, and finds where each segment ends. Returns the
      * first that has no seal, or else the last.
      */
-    Segment run(StoreOptions.Progress progress) {
+    public Segment run(StoreOptions.Progress progress) {
         long totalBytes = segments.stream().mapToLong(Replay::unreadBytes).sum();
         long doneBytes = 0;
         LogReader reader = new LogReader(segments);
@@ -101,16 +101,23 @@ public final class Replay {
             boolean expired = entry.isExpiredAt(now) && entry.kind() == RecordLayout.PUT;
             if (expired) {
                 clock.noticeExpiry();
+                apply(records, RecordLayout.DELETE, entry.shape(), entry.key(), batch.hash(i), entry.position());
+            } else {
+                apply(records, entry, batch.hash(i));
             }
-            apply(
-                    records,
-                    expired ? RecordLayout.DELETE : entry.kind(),
-                    entry.shape(),
-                    entry.key(),
-                    batch.hash(i),
-                    entry.position());
         }
         batch.clear();
+    }
+
+    /** For a record that counts and is whole. A tree is spared the overwrites. */
+    public static void apply(LiveRecords records, Entry entry, long hash) {
+        Slice key = entry.key();
+        if (entry.kind() == RecordLayout.PUT) {
+            records.link(
+                    hash, records.slotOf(key, hash), entry.position(), entry.shape(), key, entry.expiresAtMillis());
+        } else {
+            apply(records, entry.kind(), entry.shape(), key, hash, entry.position());
+        }
     }
 
     /** What a record that counts does to the index. */
@@ -121,6 +128,8 @@ public final class Replay {
                 long slot = records.slotOf(key, hash);
                 if (slot != NONE) {
                     records.unlink(slot, key);
+                } else {
+                    records.removeFromTree(hash, key);
                 }
             }
             case RecordLayout.CLEAR -> {

@@ -10,8 +10,10 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.DiskFile;
 import dev.tapekv.internal.store.backup.StoreCopy;
+import dev.tapekv.internal.store.checkpoint.Checkpoint;
+import dev.tapekv.internal.store.checkpoint.DamagedCheckpointException;
 import dev.tapekv.internal.store.format.Bytes;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.index.Format1Index;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
@@ -20,6 +22,7 @@ import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.log.SegmentHeader;
 import dev.tapekv.internal.store.log.SegmentTable;
 import dev.tapekv.internal.store.log.SegmentTable.Row;
+import dev.tapekv.internal.store.space.CheckpointFiles;
 import dev.tapekv.internal.store.space.SegmentReclaimer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -301,8 +304,18 @@ final class DamagedFolder implements AutoCloseable {
     }
 
     private void checkSavedIndex() throws IOException {
-        if (has(IndexCheckpoint.NAME) && !endsWithItsChecksum(IndexCheckpoint.NAME)) {
-            listener.damage(IndexCheckpoint.NAME, 0, "the saved index fails its checksum; the next start rebuilds it");
+        if (has(Format1Index.NAME) && !endsWithItsChecksum(Format1Index.NAME)) {
+            listener.damage(Format1Index.NAME, 0, "the saved index fails its checksum; the next start rebuilds it");
+        }
+        try {
+            if (has(CheckpointFiles.NAME)) {
+                Checkpoint.verify(disk);
+            }
+        } catch (DamagedCheckpointException e) {
+            listener.damage(
+                    CheckpointFiles.NAME,
+                    e.offset(),
+                    "the checkpoint fails its checksum; the next start does without it");
         }
     }
 
@@ -323,9 +336,29 @@ final class DamagedFolder implements AutoCloseable {
     @Nullable
     LiveRecords loadIndexCheckpoint() {
         boolean unbroken = !segments.isEmpty() && missing.isEmpty();
-        LiveRecords saved = manifest != null && unbroken ? IndexCheckpoint.load(disk, manifest, newLog()) : null;
+        LiveRecords saved = manifest != null && unbroken ? loadIndexes(manifest) : null;
         segments.forEach(segment -> segment.setEnd(segment.allocatedBytes())); // Only the log says where records end.
         return saved;
+    }
+
+    private @Nullable LiveRecords loadIndexes(Manifest whole) {
+        if (savedIndexName().equals(Format1Index.NAME)) {
+            return Format1Index.load(disk, whole, newLog());
+        }
+        try (Checkpoint checkpoint = Checkpoint.read(disk)) {
+            LiveRecords saved = new LiveRecords(disk, newLog(), whole.hash());
+            if (checkpoint.isCurrent(whole, saved) && checkpoint.install(whole, saved)) {
+                return saved;
+            }
+            saved.close();
+            return null;
+        } catch (IOException toldOfAlready) {
+            return null;
+        }
+    }
+
+    String savedIndexName() {
+        return has(CheckpointFiles.NAME) ? CheckpointFiles.NAME : Format1Index.NAME;
     }
 
     @Override

@@ -6,7 +6,6 @@ import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.index.HashIndex;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
 import dev.tapekv.internal.store.index.IndexScan;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Entry;
@@ -84,7 +83,7 @@ final class RepairPlanner {
         }
         if (saved != null && !replay.metDamage() && (indexDisagrees || !hasOnlyWhatTheLogHas(saved))) {
             listener.damage(
-                    IndexCheckpoint.NAME, 0, "the saved index disagrees with the log; delete it to have it rebuilt");
+                    files.savedIndexName(), 0, "the saved index disagrees with the log; delete it to have it rebuilt");
         }
         reportLostKeys();
         for (String name : files.setAsideNames()) {

@@ -29,6 +29,7 @@ public final class DiskBudget {
     private static final long REPLICA_HEADROOM_BYTES = 16 << 20;
 
     private final SpareSegment spare;
+    private final CheckpointFiles checkpoints;
 
     private final Disk disk;
     private final LiveRecords records;
@@ -55,6 +56,7 @@ public final class DiskBudget {
         this.records = records;
         this.reserveFile = new ReserveFile(disk, options.warnings());
         this.spare = new SpareSegment(disk, options.warnings());
+        this.checkpoints = new CheckpointFiles(disk, options.warnings());
         this.maxBytes = options.maxDiskBytes();
         long replicaBytes = options.isReplica() ? Math.min(REPLICA_HEADROOM_BYTES, maxBytes / 4) : 0;
         this.headroomBytes = options.evictsWhenFull() ? Math.min(maxBytes / 8, MAX_HEADROOM_BYTES) + replicaBytes : 0;
@@ -68,6 +70,10 @@ public final class DiskBudget {
         return spare;
     }
 
+    public CheckpointFiles checkpoints() {
+        return checkpoints;
+    }
+
     public int smallSegmentBytes() {
         return smallSegmentBytes;
     }
@@ -79,7 +85,12 @@ public final class DiskBudget {
     /** Any thread. */
     public long folderBytes() {
         long manifestBytes = ManifestFile.bytesFor(records.log().segmentCount());
-        return segmentBytes.get() + reserveFile.bytes() + spare.bytes() + disk.overheadBytes() + manifestBytes;
+        return segmentBytes.get()
+                + reserveFile.bytes()
+                + spare.bytes()
+                + checkpoints.bytes()
+                + disk.overheadBytes()
+                + manifestBytes;
     }
 
     /** Any thread. */
@@ -148,6 +159,11 @@ public final class DiskBudget {
     /** How many bytes may be appended for this purpose, starting with a record of {@code recordBytes}. */
     long allowance(Purpose purpose, int recordBytes) {
         measure();
+        if (checkpoints.bytes() > 0
+                && putRoom(recordBytes) < recordBytes + checkpoints.bytes() / 2
+                && checkpoints.drop()) {
+            measure();
+        }
         if (purpose == Purpose.PUT) {
             long allowed = Math.min(putRoom(recordBytes), roomBytes - deleteReserve() / 2);
             refusingPuts = allowed < recordBytes;
@@ -178,7 +194,7 @@ public final class DiskBudget {
     }
 
     boolean dropReserveFile() {
-        return reserveFile.drop();
+        return checkpoints.drop() || reserveFile.drop();
     }
 
     DiskFullException full() {

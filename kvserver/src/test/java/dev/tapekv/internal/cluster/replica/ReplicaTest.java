@@ -33,7 +33,7 @@ import dev.tapekv.internal.server.Server;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.index.IndexCheckpoint;
+import dev.tapekv.internal.store.space.CheckpointFiles;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
@@ -158,7 +158,7 @@ class ReplicaTest {
             fed.lead(log, FUTURE_MILLIS, "set lasting v px 60000");
         }
 
-        Files.delete(folder.resolve(IndexCheckpoint.NAME));
+        Files.delete(folder.resolve(CheckpointFiles.NAME));
         try (Fed replayed = new Fed(folder)) {
             assertThat(replayed.get("lasting")).isEqualTo("v");
         }
