@@ -33,6 +33,15 @@ check_store() { # FOLDER ACKNOWLEDGED
   ./tapekv verify "$1"
   "${on_release[@]}" Stores check "$1.copy" "$2" >"$1.expected"
   "${on_today[@]}" Stores check "$1" "$2" | cmp - "$1.expected"
+  # That has upgraded it. The release must now refuse it, and leave it alone.
+  cksum "$1"/* >"$1.sums"
+  if "${on_release[@]}" Stores check "$1" "$2" >"$1.refusal" 2>&1; then
+    echo "the release opened a store of the new format" >&2
+    exit 1
+  fi
+  grep -q 'has format version 2' "$1.refusal"
+  cksum "$1"/* | cmp - "$1.sums"
+  ./tapekv verify "$1"
   rm -r "$1" "$1.copy"
 }
 
