@@ -4,6 +4,7 @@ import dev.tapekv.bench.apps.AppsBenchmark;
 import dev.tapekv.bench.cluster.ClusterBenchmark;
 import dev.tapekv.bench.codecs.CodecsBenchmark;
 import dev.tapekv.bench.collections.CollectionsBenchmark;
+import dev.tapekv.bench.cost.CostBenchmark;
 import dev.tapekv.bench.eviction.EvictionBenchmark;
 import dev.tapekv.bench.harness.Benchmark;
 import dev.tapekv.bench.http.HttpBenchmark;
@@ -43,6 +44,7 @@ final class Benchmarks {
         all.add(new ScaleBenchmark());
         all.add(new SkewBenchmark());
         all.add(new EvictionBenchmark());
+        all.add(new CostBenchmark());
         all.add(new AppsBenchmark());
         all.add(new WatchBenchmark());
         all.add(new ClusterBenchmark());

@@ -25,6 +25,7 @@ import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
 import dev.tapekv.internal.watch.ChangeSource;
 import dev.tapekv.internal.watch.WatchQuery;
@@ -55,6 +56,7 @@ final class LocalStore extends LockingStore implements EmbeddedStore, OffLockPro
 
     @Override
     public byte @Nullable [] get(byte[] key) {
+        awaitDisk(key);
         Scratch scratch = scratch();
         byte[] value;
         try (ReadAccess access = store.read()) {
@@ -66,6 +68,7 @@ final class LocalStore extends LockingStore implements EmbeddedStore, OffLockPro
 
     @Override
     public <T> @Nullable T get(byte[] key, Decoder<T> decoder) {
+        awaitDisk(key);
         Scratch scratch = scratch();
         Slice value = null;
         try (ReadAccess access = store.read()) {
@@ -84,6 +87,7 @@ final class LocalStore extends LockingStore implements EmbeddedStore, OffLockPro
 
     @Override
     public int read(byte[] key, byte[] buffer) {
+        awaitDisk(key);
         Scratch scratch = scratch();
         int length;
         try (ReadAccess access = store.read()) {
@@ -98,6 +102,7 @@ final class LocalStore extends LockingStore implements EmbeddedStore, OffLockPro
         if (buffers.length < keys.length || lengths.length < keys.length) {
             throw new IllegalArgumentException(keys.length + " keys need as many buffers and lengths");
         }
+        awaitDisk(keys);
         Scratch scratch = scratch();
         try (ReadAccess access = store.read()) {
             for (int i = 0; i < keys.length; i++) {
@@ -112,6 +117,7 @@ final class LocalStore extends LockingStore implements EmbeddedStore, OffLockPro
         byte[][] keys = wanted.toArray(new byte[0][]);
         Operations.checkCount(keys.length);
         byte[][] values = new byte[keys.length][];
+        awaitDisk(keys);
         Scratch scratch = scratch();
         try (ReadAccess access = store.read()) {
             for (int i = 0; i < keys.length; i++) {
@@ -126,6 +132,7 @@ final class LocalStore extends LockingStore implements EmbeddedStore, OffLockPro
 
     @Override
     public void put(byte[] key, byte[] value) {
+        awaitDisk(key);
         Slice keySlice = Slice.of(Operations.checkedKey(key));
         Slice valueSlice = Slice.of(Operations.checkedValue(value));
         store.put(keySlice, valueSlice);
@@ -187,6 +194,28 @@ final class LocalStore extends LockingStore implements EmbeddedStore, OffLockPro
     public void close() {
         try (store) {
             asyncRuntime.close();
+        }
+    }
+
+    @Override
+    public BatchOutcome apply(List<Operation> operations) {
+        if (store.mayBeCold()) {
+            awaitDisk(operations.stream().map(Operation::key).toArray(byte[][]::new));
+        }
+        return super.apply(operations);
+    }
+
+    private void awaitDisk(byte[] key) {
+        if (store.mayBeCold()) {
+            awaitDisk(new byte[][] {key});
+        }
+    }
+
+    /** So that no other thread waits for the lock while these keys' records are read. */
+    private void awaitDisk(byte[][] keys) {
+        for (int first = 0; first < keys.length && store.mayBeCold(); first += PrefetchKeys.CAPACITY) {
+            int from = first;
+            query(access -> access.waiting(() -> scratch().prefetch(access, keys, from)));
         }
     }
 

@@ -31,12 +31,19 @@ final class Scratch {
     boolean lookUp(ReadAccess access, byte[][] keys, int index) {
         int place = index % upcoming.length;
         if (place == 0) {
-            for (int i = 0; i < upcoming.length && index + i < keys.length; i++) {
-                prefetch.add(upcoming[i].wrap(Operations.checkedKey(keys[index + i])));
-            }
-            access.prefetch(prefetch);
+            prefetch(access, keys, index);
         }
         return access.get(upcoming[place], entry) && requireString();
+    }
+
+    /** Fetches as many keys as it can from {@code index} on, and returns how many. */
+    int prefetch(ReadAccess access, byte[][] keys, int index) {
+        int count = Math.min(upcoming.length, keys.length - index);
+        for (int i = 0; i < count; i++) {
+            prefetch.add(upcoming[i].wrap(Operations.checkedKey(keys[index + i])));
+        }
+        access.prefetch(prefetch);
+        return count;
     }
 
     private boolean requireString() {

@@ -90,6 +90,12 @@ public final class Child implements AutoCloseable {
         return Machine.bytesField(Path.of("/proc", Long.toString(pid()), "status"), "RssAnon");
     }
 
+    /** What it has read from storage, past the page cache. It needs Linux. */
+    public long diskReadBytes() {
+        return Long.parseLong(Machine.field(Path.of("/proc", Long.toString(pid()), "io"), "read_bytes")
+                .orElseThrow(() -> new BenchFailure("this system does not tell what a process reads from its disk")));
+    }
+
     /** Stops or continues every thread of the process. */
     public void setFrozen(boolean freeze) throws IOException, InterruptedException {
         if (frozen != freeze && process.isAlive()) {

@@ -206,8 +206,8 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
         @Override
         public CompletableFuture<BatchOutcome> apply(List<Operation> operations) {
             return Operations.anyWrites(operations)
-                    ? write(access -> OperationExecutor.apply(access, operations))
-                    : read(access -> OperationExecutor.apply(access, operations));
+                    ? write(access -> access.waiting(() -> OperationExecutor.apply(access, operations)))
+                    : read(access -> access.waiting(() -> OperationExecutor.apply(access, operations)));
         }
 
         @Override

@@ -153,7 +153,7 @@ public final class Dispatcher {
             }
         }
         long replyStart = session.reply().position();
-        boolean done = call.run(command, requests[index]);
+        boolean done = runWaitingForDisk(command, requests[index]);
         if (command.handler() instanceof Blocking) {
             blocked.blockIfNil(call, replyStart);
         }
@@ -166,6 +166,20 @@ public final class Dispatcher {
         turnOver = batchWorkBytes >= TURN_WORK_BYTES
                 || (!command.keys().areFixed() && timer.readingNanos() - turnEndNanos > 0);
         return done;
+    }
+
+    /** The commands that may wait are those that do nothing but look keys up before their first write. */
+    private boolean runWaitingForDisk(Command command, Request request) {
+        ReadAccess access = held;
+        if (access == null
+                || !server.store().mayBeCold()
+                || command.has(Trait.NEEDS_CONNECTION)
+                || (command.access() == Access.WRITE
+                        && !command.keys().areFixed()
+                        && !command.name().equals("tape.apply"))) {
+            return call.run(command, request);
+        }
+        return access.waiting(() -> call.run(command, request));
     }
 
     private boolean refuse(Session session, @Nullable Command command, Request request, String errorLine) {

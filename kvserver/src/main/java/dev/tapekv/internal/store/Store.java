@@ -106,6 +106,11 @@ public final class Store implements AutoCloseable {
         return parts.readers[stripe];
     }
 
+    /** Whether some record may be on the disk alone, so that {@link ReadAccess#allowWaiting} matters. Needs no lock. */
+    public boolean mayBeCold() {
+        return parts.records.coldReads().mayBeNeeded();
+    }
+
     /** Takes the lock for writing. Close the result soon, on the same thread. */
     public WriteAccess write() {
         lockIndexed();
@@ -264,6 +269,7 @@ public final class Store implements AutoCloseable {
     public void runMaintenance() {
         usingFiles(() -> {
             parts.maintenance.round(true);
+            parts.records.coldReads().survey(lock, true);
             parts.sweeper.round(); // The parts of keys that have just expired, too.
             parts.maintenance.round(true);
         });

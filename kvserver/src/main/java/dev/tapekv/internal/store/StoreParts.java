@@ -53,6 +53,7 @@ final class StoreParts {
     private final StoreClock clock;
     private final PeriodicTask orderTask;
     private final PeriodicTask sweepTask;
+    private final PeriodicTask surveyTask;
     private final PeriodicTask manifestTask;
     private final PeriodicTask maintenanceTask;
     private final PeriodicTask cleanerTask;
@@ -108,6 +109,8 @@ final class StoreParts {
         maintenance = new Maintenance(lock, records, writer, budget, cleaner, expirer, correction, syncer, reclaimer);
         sweeper = new PartsSweeper(lock, records, writer);
         sweepTask = new PeriodicTask("tapekv-sweep", SECOND_NANOS / 4, sweeper::round, failure::fail);
+        surveyTask = new PeriodicTask(
+                "tapekv-survey", SECOND_NANOS, () -> records.coldReads().survey(lock, false), failure::fail);
         Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
         orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure::fail);
 
@@ -178,6 +181,7 @@ final class StoreParts {
             checkpointTask.start();
             orderTask.start();
             sweepTask.start();
+            surveyTask.start();
             if (options.syncAlways()) {
                 commitTask.start();
             }
@@ -190,6 +194,7 @@ final class StoreParts {
         order.stop();
         orderTask.stop();
         sweepTask.stop();
+        surveyTask.stop();
         cleaner.stop();
         cleanerTask.stop();
         maintenanceTask.stop();

@@ -25,6 +25,7 @@ import dev.tapekv.internal.range.RangeBatch;
 import dev.tapekv.internal.range.RangeEncoding;
 import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.ColdRecordException;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -70,7 +71,9 @@ public final class TapeCommands {
             try {
                 handler.run(call);
             } catch (OrderNotReadyException e) {
-                throw call.isInTransaction() ? e : new BusyException(RangeEncoding.SORTING);
+                throw call.isInTransaction() || e instanceof ColdRecordException
+                        ? e
+                        : new BusyException(RangeEncoding.SORTING);
             }
         };
     }

@@ -6,6 +6,7 @@ import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.ValueType;
+import dev.tapekv.internal.store.index.ColdRecordException;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.PinnedValue;
@@ -62,9 +63,18 @@ final class GetBatcher {
 
     private void handBack(List<Lookup> lookups, @Nullable Throwable failure) {
         try {
-            ioThread.execute(() -> lookups.forEach(lookup -> lookup.finish(failure)));
+            ioThread.execute(() -> lookups.forEach(lookup -> finishOrRepeat(lookup, failure)));
         } catch (RejectedExecutionException serverStopped) {
             lookups.forEach(Lookup::close);
+        }
+    }
+
+    /** One whose record is being read from the disk goes again by itself, and holds up no other. */
+    private void finishOrRepeat(Lookup lookup, @Nullable Throwable failure) {
+        if (failure == null && lookup.ownFailure instanceof ColdRecordException cold) {
+            var unused = cold.ready().thenRun(() -> send(List.of(lookup)));
+        } else {
+            lookup.finish(failure);
         }
     }
 
@@ -115,6 +125,7 @@ final class GetBatcher {
             found = null;
             unchecked = null;
             ownFailure = null;
+            boolean mayWait = access.allowWaiting();
             try {
                 if (access.getUnchecked(key, entry)) {
                     entry.require(ValueType.STRING);
@@ -122,6 +133,10 @@ final class GetBatcher {
                 }
             } catch (RuntimeException damagedOrNoString) {
                 ownFailure = damagedOrNoString; // The others in the message are served.
+            } finally {
+                if (mayWait) {
+                    access.forbidWaiting();
+                }
             }
         }
 

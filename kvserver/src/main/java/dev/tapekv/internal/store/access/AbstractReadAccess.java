@@ -3,6 +3,7 @@ package dev.tapekv.internal.store.access;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.ColdReads;
 import dev.tapekv.internal.store.index.IndexScan;
 import dev.tapekv.internal.store.index.KeyOrders;
 import dev.tapekv.internal.store.index.LiveRecords;
@@ -100,6 +101,16 @@ public abstract class AbstractReadAccess implements ReadAccess {
             return false;
         }
         return true;
+    }
+
+    @Override
+    public final boolean allowWaiting() {
+        return records.coldReads().allowWaiting();
+    }
+
+    @Override
+    public final void forbidWaiting() {
+        ColdReads.forbidWaiting();
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,28 @@ public interface ReadAccess extends AutoCloseable {
      * entry may be used or shown until a {@linkplain Entry#pin pin} of it has been read to its end.
      */
     boolean getUnchecked(Slice key, Entry entry);
+
+    /**
+     * Until this thread writes or calls {@link #forbidWaiting}, a record that must be read from the disk throws as a tree
+     * that is not ready does. Returns false, with nothing to forbid, if all records are in memory.
+     */
+    default boolean allowWaiting() {
+        return false;
+    }
+
+    default void forbidWaiting() {}
+
+    /** Does work that can be run again, with {@link #allowWaiting}. */
+    default <T> T waiting(Supplier<T> work) {
+        boolean allowed = allowWaiting();
+        try {
+            return work.get();
+        } finally {
+            if (allowed) {
+                forbidWaiting();
+            }
+        }
+    }
 
     /** Pulls what lookups of these keys will touch into the CPU's cache, with the misses overlapping. Empties it. */
     void prefetch(PrefetchKeys keys);

@@ -10,6 +10,7 @@ final class CacheWarmer {
     private static final int SHORT_KEY_END = 48;
 
     private final CacheLineLoader loader = new CacheLineLoader(PrefetchKeys.CAPACITY);
+    private final long[] positions = new long[PrefetchKeys.CAPACITY];
 
     /** Only the keys in the first one's space gain, which is usually all of them. */
     void slots(LiveRecords records, long[] hashes, int count) {
@@ -28,24 +29,28 @@ final class CacheWarmer {
         for (int i = 0; i < count; i++) {
             slots[i] = records.indexFor(hashes[i]).first(hashes[i]);
         }
-        startRecords(records, HashIndex.spaceOfHash(hashes[0]), withValues);
         for (int i = 0; i < count; i++) {
-            if (slots[i] != HashIndex.NONE) {
-                records.log().addTo(loader, records.positionAt(slots[i]));
+            positions[i] = slots[i] == HashIndex.NONE ? LiveRecords.NOWHERE : records.positionAt(slots[i]);
+        }
+        records(records, HashIndex.spaceOfHash(hashes[0]), count, withValues);
+    }
+
+    void records(LiveRecords records, int space, long[] wanted, int count, boolean withValues) {
+        System.arraycopy(wanted, 0, positions, 0, count);
+        records(records, space, count, withValues);
+    }
+
+    private void records(LiveRecords records, int space, int count, boolean withValues) {
+        long likelyBytes = withValues ? records.averageRecordBytes(space) : SHORT_KEY_END;
+        if (records.coldReads().mayBeNeeded()) {
+            records.coldReads().start(positions, count, likelyBytes);
+        }
+        records.log().startLoading(loader, likelyBytes);
+        for (int i = 0; i < count; i++) {
+            if (positions[i] >= 0) {
+                records.log().addTo(loader, positions[i]);
             }
         }
         loader.fetch();
-    }
-
-    void records(LiveRecords records, int space, long[] positions, int count, boolean withValues) {
-        startRecords(records, space, withValues);
-        for (int i = 0; i < count; i++) {
-            records.log().addTo(loader, positions[i]);
-        }
-        loader.fetch();
-    }
-
-    private void startRecords(LiveRecords records, int space, boolean withValues) {
-        records.log().startLoading(loader, withValues ? records.averageRecordBytes(space) : SHORT_KEY_END);
     }
 }

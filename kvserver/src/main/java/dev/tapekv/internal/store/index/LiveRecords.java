@@ -49,6 +49,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
 
     final Disk disk;
     private final KeyHash hash;
+    private final ColdReads coldReads;
     private final ReleasedParts releasedParts = new ReleasedParts();
     private final Entry probe = new Entry();
     /** Indexes that a clear replaced, to be unmapped away from the lock. */
@@ -57,6 +58,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     public LiveRecords(Disk disk, Log log, KeyHash hash) {
         this.disk = disk;
         this.log = log;
+        coldReads = new ColdReads(log);
         this.hash = hash;
         unused = new HashIndex(disk, Spaces.COUNT - 1);
         Arrays.fill(indexes, unused);
@@ -104,6 +106,19 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     /** In all databases. */
     public long keyCount() {
         return recordCount() - indexes[Spaces.PARTS].size();
+    }
+
+    public ColdReads coldReads() {
+        return coldReads;
+    }
+
+    /** The segment of a record that is about to be read. */
+    private Segment inMemory(long position) {
+        Segment segment = log.segmentAt(position);
+        if (coldReads.mayBeNeeded()) {
+            coldReads.require(segment, position);
+        }
+        return segment;
     }
 
     public ReleasedParts releasedParts() {
@@ -201,7 +216,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     }
 
     public boolean load(long position, Entry entry) {
-        return entry.load(log.segmentAt(position), position);
+        return entry.load(inMemory(position), position);
     }
 
     /** Fills {@code entry} with the key's record, expired or not. */
@@ -230,7 +245,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         long damaged = NOWHERE;
         for (long slot = index.first(keyHash); slot != NONE; slot = index.next(keyHash, slot)) {
             long position = positionAt(slot);
-            if (!entry.loadCold(log.segmentAt(position), position) || entry.kind() != RecordLayout.PUT) {
+            if (!entry.loadCold(inMemory(position), position) || entry.kind() != RecordLayout.PUT) {
                 damaged = position; // Its key cannot be trusted, so it may well be ours.
             } else if (entry.isPutOf(key)) {
                 return true;
@@ -250,7 +265,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     }
 
     private boolean holdsKey(long position, Slice key) {
-        return probe.loadKey(log.segmentAt(position), position) && probe.isPutOf(key);
+        return probe.loadKey(inMemory(position), position) && probe.isPutOf(key);
     }
 
     private long searchSlot(Slice key, long keyHash) {
@@ -287,12 +302,12 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     /** For the writer only. */
     public boolean isExpired(long slot, long nowMillis) {
         long position = positionAt(slot);
-        return probe.loadKey(log.segmentAt(position), position) && probe.isExpiredAt(nowMillis);
+        return probe.loadKey(inMemory(position), position) && probe.isExpiredAt(nowMillis);
     }
 
     /** Fills {@code entry} with all but the value, and returns whether its key is the one that has this hash. */
     public boolean loadKeyChecked(long keyHash, long position, Entry entry) {
-        return entry.loadKey(log.segmentAt(position), position)
+        return entry.loadKey(inMemory(position), position)
                 && entry.kind() == RecordLayout.PUT
                 && HashIndex.usedBitsOf(hash(entry.key())) == HashIndex.usedBitsOf(keyHash);
     }
@@ -512,6 +527,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
 
     @Override
     public void close() {
+        coldReads.close();
         freeDiscarded();
         usedIndexes().forEach(HashIndex::close);
         unused.close();

@@ -34,7 +34,16 @@ public final class PrefetchKeys {
     }
 
     public void run(LiveRecords records) {
-        if (count > 1) {
+        try {
+            warm(records);
+        } finally {
+            count = 0;
+            valuesWanted = false;
+        }
+    }
+
+    private void warm(LiveRecords records) {
+        if (count > 1 || (count == 1 && records.coldReads().mayBeNeeded())) {
             for (int i = 0; i < count; i++) {
                 hashes[i] = records.hash(keys[i]);
             }
@@ -43,7 +52,5 @@ public final class PrefetchKeys {
                 keys[i].setLikelySlot(slots[i]);
             }
         }
-        count = 0;
-        valuesWanted = false;
     }
 }

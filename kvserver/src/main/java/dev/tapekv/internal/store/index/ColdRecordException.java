@@ -1,0 +1,13 @@
+package dev.tapekv.internal.store.index;
+
+import dev.tapekv.internal.store.order.OrderNotReadyException;
+import java.util.concurrent.CompletableFuture;
+
+/** A record is being read from the disk. Only a thread that has {@linkplain ColdReads#allowWaiting asked} gets this. */
+public final class ColdRecordException extends OrderNotReadyException {
+    private static final long serialVersionUID = 1;
+
+    ColdRecordException(CompletableFuture<Void> ready) {
+        super("a record is being read from the disk", ready);
+    }
+}
