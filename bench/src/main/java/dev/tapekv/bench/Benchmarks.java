@@ -12,6 +12,7 @@ import dev.tapekv.bench.latency.LatencyBenchmark;
 import dev.tapekv.bench.map.MapBenchmark;
 import dev.tapekv.bench.messaging.MessagingBenchmark;
 import dev.tapekv.bench.ranges.RangesBenchmark;
+import dev.tapekv.bench.readers.ReadersBenchmark;
 import dev.tapekv.bench.scale.ScaleBenchmark;
 import dev.tapekv.bench.scripts.ScriptsBenchmark;
 import dev.tapekv.bench.skew.SkewBenchmark;
@@ -42,6 +43,7 @@ final class Benchmarks {
         all.add(new YcsbBenchmark());
         all.add(new UsersBenchmark());
         all.add(new ScaleBenchmark());
+        all.add(new ReadersBenchmark());
         all.add(new SkewBenchmark());
         all.add(new EvictionBenchmark());
         all.add(new CostBenchmark());

@@ -7,13 +7,14 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.server.ServerOptions;
 import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.reader.StoreReader;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.Objects;
 
 /**
- * A store in a folder, used by this process alone, with its data outside the heap. Any number of threads may call it:
+ * A store in a folder, owned by one process and {@linkplain Builder#readOnly read} by any others, with its data outside the heap. Any number of threads may call it:
  * blocking calls run on the caller's thread, reads in parallel and writes one at a time, and asynchronous calls run on
  * the store's actor. Interrupts do not disturb it, it prints nothing, and its own threads are daemons.
  *
@@ -63,6 +64,54 @@ public interface EmbeddedStore extends KeyValueStore {
     /** As {@link #publish(int, int)}, on the address {@code bind}, for those who know the password. There is no TLS. */
     Publication publish(String bind, int port, int httpPort, String password);
 
+    /**
+     * Copies the store, as it is at one moment, to a folder that is empty or missing and lies outside its own. Writes go on
+     * meanwhile. The copy is on the disk when this returns, and opens like any store; an unfinished one does not open.
+     */
+    void backup(Path folder);
+
+    /** Returns once all writes that have returned so far would survive a power cut. */
+    void sync();
+
+    /** The store's sizes and state, at little cost. */
+    Stats stats();
+
+    /** A glance at a store. The counts of events start at 0 when it is opened, and stay so in a read-only one. */
+    interface Stats {
+        /** In all databases, with the expired keys that have yet to be removed. */
+        long keys();
+
+        /** The keys that have an expiry. */
+        long expiringKeys();
+
+        /** The records in use, with their headers. */
+        long liveBytes();
+
+        /** The records that are garbage, and have yet to be cleaned away. */
+        long deadBytes();
+
+        /** What the folder takes. A read-only store counts only the log. */
+        long diskBytes();
+
+        /** The memory outside the heap that the indexes take in this process. */
+        long indexBytes();
+
+        /** How many keys have been removed because they expired. */
+        long expiredKeys();
+
+        /** How many keys a cache has dropped to make room. */
+        long evictedKeys();
+
+        /** How often the log has been forced to the disk. */
+        long syncs();
+
+        /** Whether puts are being refused for want of space. */
+        boolean diskFull();
+
+        /** Whether writes are refused until the store is reopened. */
+        boolean failed();
+    }
+
     /** The settings of an embedded store. One thread at a time may use a builder. */
     final class Builder {
         /** Made early: the first logger reads files, which a warning that descriptors have run out could not. */
@@ -71,6 +120,7 @@ public interface EmbeddedStore extends KeyValueStore {
         private final Path folder;
         private final StoreOptions options = new StoreOptions().onWarning(Builder::warn, Builder::alert);
         private Procedures procedures = Procedures.NONE;
+        private boolean readOnly;
 
         private Builder(Path folder) {
             this.folder = Objects.requireNonNull(folder, "folder");
@@ -82,6 +132,16 @@ public interface EmbeddedStore extends KeyValueStore {
          */
         public Builder syncAlways(boolean always) {
             options.syncAlways(always);
+            return this;
+        }
+
+        /**
+         * Opens an existing store only to read it, whether or not another process owns it, and changes no file. Each call
+         * sees every write that the owner had acknowledged when it began. Writes, watches, {@link #publish}, {@link #backup}
+         * and {@link #sync} throw {@link UnsupportedOperationException}, and the settings for writing have no effect.
+         */
+        public Builder readOnly(boolean readOnly) {
+            this.readOnly = readOnly;
             return this;
         }
 
@@ -130,7 +190,9 @@ public interface EmbeddedStore extends KeyValueStore {
             if (options.evictsWhenFull() && options.maxDiskBytes() == Long.MAX_VALUE) {
                 throw new IllegalStateException("evictWhenFull needs maxDiskBytes, the size of the cache");
             }
-            return new LocalStore(Store.open(folder, options), procedures);
+            return readOnly
+                    ? new ReadOnlyStore(StoreReader.open(folder, options), procedures)
+                    : new LocalStore(folder, Store.open(folder, options), procedures);
         }
 
         /** Below what the JDK's logging prints by default; the calls that a trouble affects throw as well. */

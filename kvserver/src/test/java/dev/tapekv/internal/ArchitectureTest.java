@@ -31,7 +31,7 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of("""
             disk
             store.format store.support store.log store.order store.index store.space store.access
-            store.cleaner store.feed store.maintenance store.checkpoint store.recovery store.backup store.repair store
+            store.cleaner store.feed store.maintenance store.checkpoint store.recovery store.reader store.backup store.repair store
             config memory metrics json compat protocol pubsub types operation
             command command.keys command.strings command.collections command.pubsub command.admin command.tape
             script procedure actor feed resp

@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads RESP2 replies from a blocking stream. */
-final class RespReader {
+public final class RespReader {
     private static final int MAX_BULK_BYTES = 1 << 30;
     private static final int MAX_DEPTH = 16;
     /** More than this is allocated only as the bytes arrive. */
@@ -23,13 +23,12 @@ final class RespReader {
     private int position;
     private int limit;
 
-    RespReader(InputStream in) {
+    public RespReader(InputStream in) {
         this.in = in;
     }
 
     /** Returns a byte array, a String for a status, a Long, a List of these, an {@link ErrorReply}, or null. */
-    @Nullable
-    Object read() throws IOException {
+    public @Nullable Object read() throws IOException {
         return read(0);
     }
 

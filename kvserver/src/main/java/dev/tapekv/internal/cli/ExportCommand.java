@@ -8,12 +8,15 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.KeyRange;
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.api.AbstractStore;
 import dev.tapekv.internal.json.Json;
 import dev.tapekv.internal.json.Piece;
+import dev.tapekv.internal.procedure.OffLockProcedures.Visits;
 import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.remote.CommandSocket;
-import dev.tapekv.internal.remote.RespStore;
+import dev.tapekv.internal.remote.Commands;
 import dev.tapekv.internal.transfer.KeyReader;
+import dev.tapekv.internal.transfer.LocalCommands;
 import dev.tapekv.internal.transfer.PieceSink;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,7 +34,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "export", description = "Write the keys of every database and type as JSON Lines.")
-final class ExportCommand extends KeyCommand {
+final class ExportCommand extends ReadCommand {
     private static final Path STANDARD_OUTPUT = Path.of("-");
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard output.")
@@ -48,7 +51,7 @@ final class ExportCommand extends KeyCommand {
     @Override
     int run() throws IOException {
         prefix = keyOf("--prefix", prefixArgument);
-        try (RespStore store = connect()) {
+        try (AbstractStore store = open()) {
             if (file.equals(STANDARD_OUTPUT) || file.equals(Path.of("/dev/stdout"))) {
                 write(store, stdio.out(), !stdio.outIsTerminal());
                 checkComplete("the export");
@@ -71,7 +74,7 @@ final class ExportCommand extends KeyCommand {
     }
 
     /** Only a complete export gets the name, and takes the place of an earlier one. */
-    private void replace(Path target, RespStore store) throws IOException {
+    private void replace(Path target, AbstractStore store) throws IOException {
         Path partial = target.resolveSibling(target.getFileName() + ".partial");
         Files.deleteIfExists(partial);
         try (FileChannel channel = FileChannel.open(partial, CREATE_NEW, WRITE)) {
@@ -97,7 +100,7 @@ final class ExportCommand extends KeyCommand {
         }
     }
 
-    private void write(RespStore store, OutputStream out, boolean showProgress) throws IOException {
+    private void write(AbstractStore store, OutputStream out, boolean showProgress) throws IOException {
         try (Progress progress = new Progress(stdio, showProgress, "Exporting");
                 JsonGenerator json = Json.FACTORY.createGenerator(out)) {
             json.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
@@ -110,7 +113,8 @@ final class ExportCommand extends KeyCommand {
                 exportedKeys += piece.continued() ? 0 : 1;
                 progress.update(exportedKeys, "keys", exportedKeys, total);
             };
-            try (CommandSocket commands = server.commands()) {
+            try (CommandSocket socket = store instanceof Visits ? null : server.commands()) {
+                Commands commands = socket != null ? socket : new LocalCommands((Visits) store);
                 KeyReader reader = new KeyReader(commands, lines, skips);
                 writeFirstDatabase(store, reader, lines);
                 for (int database : reader.databases().keySet()) {
@@ -125,7 +129,7 @@ final class ExportCommand extends KeyCommand {
     }
 
     /** A range has the media types, and the order. */
-    private void writeFirstDatabase(RespStore store, KeyReader reader, PieceSink lines) throws IOException {
+    private void writeFirstDatabase(AbstractStore store, KeyReader reader, PieceSink lines) throws IOException {
         List<byte[]> collections = new ArrayList<>();
         try {
             for (Iterator<Row> rows = store.rowsAndCollectionsStartingWith(prefix); rows.hasNext(); ) {

@@ -6,14 +6,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "get", description = "Print a key's value, byte for byte.")
-final class GetCommand extends KeyCommand {
+final class GetCommand extends ReadCommand {
     @Parameters(paramLabel = "KEY")
     String keyArgument;
 
     @Override
     int run() throws IOException {
         byte[] key = keyOf(keyArgument);
-        try (KeyValueStore store = connect()) {
+        try (KeyValueStore store = open()) {
             byte[] value = store.get(key);
             if (value == null) {
                 return notFound(key);

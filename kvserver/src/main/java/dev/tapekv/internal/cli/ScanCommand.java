@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "scan", description = "List keys in order, one a line.")
-final class ScanCommand extends KeyCommand {
+final class ScanCommand extends ReadCommand {
     @Parameters(arity = "0..1", paramLabel = "PREFIX", description = "Only keys that start with this.")
     String prefixArgument = "";
 
@@ -40,7 +40,7 @@ final class ScanCommand extends KeyCommand {
         KeyRange bounded = whole.intersect(KeyRange.between(from, to.length == 0 ? null : to));
         KeyRange range = reverse ? bounded.reversed() : bounded;
         int separator = nullSeparated ? 0 : '\n';
-        try (KeyValueStore store = connect();
+        try (KeyValueStore store = open();
                 // A prefix alone works on a server without ordered keys too.
                 Stream<byte[]> keys = range.equals(whole) ? store.keys(prefix) : store.keys(range)) {
             for (Iterator<byte[]> each = keys.iterator(); each.hasNext(); ) {

@@ -2,6 +2,7 @@ package dev.tapekv.internal.command;
 
 import dev.tapekv.WrongTypeException;
 import dev.tapekv.internal.UpgradePendingException;
+import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Reply;
@@ -22,13 +23,14 @@ import dev.tapekv.internal.types.SortedSetValue;
 import dev.tapekv.internal.types.StreamValue;
 import dev.tapekv.internal.types.Strings;
 import dev.tapekv.internal.types.WorkLimit;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** All that a handler works with. One instance serves call after call, so nothing in it may be kept. */
 @SuppressWarnings("NullAway.Init") // Each run sets the fields before a handler can read them.
 public final class CommandContext {
-    private final ServerContext server;
+    private final @Nullable ServerContext server;
     private final Consumer<Throwable> onFailure;
     private final Keys keys = new Keys();
     private final Strings strings = new Strings(keys);
@@ -52,10 +54,33 @@ public final class CommandContext {
 
     /** @param onFailure sees what a command throws, before that becomes an error reply */
     public CommandContext(ServerContext server, Consumer<Throwable> onFailure) {
+        this(server, server.budget(), onFailure);
+        keys.countIn(server.metrics().tcp().lookups());
+    }
+
+    private CommandContext(@Nullable ServerContext server, MemoryBudget budget, Consumer<Throwable> onFailure) {
         this.server = server;
         this.onFailure = onFailure;
-        keys.countIn(server.metrics().tcp().lookups());
-        messages = new PendingMessages(server.budget());
+        messages = new PendingMessages(budget);
+    }
+
+    /** A context that is good only for {@link #read}. */
+    public static CommandContext withoutServer(Session session) {
+        CommandContext call = new CommandContext(null, MemoryBudget.ofHeap(), failure -> {});
+        call.setSession(session);
+        return call;
+    }
+
+    /** Runs the handler of a command that needs nothing but the keys. What that throws is the caller's to deal with. */
+    public void read(ReadAccess access, Command next, Request arguments) {
+        keys.work().reset();
+        setAccess(access);
+        try {
+            select(next, arguments);
+            next.handler().run(this);
+        } finally {
+            setAccess(null);
+        }
     }
 
     String errorLineFor(Throwable failure) {
@@ -87,7 +112,7 @@ public final class CommandContext {
             select(next, arguments);
             runHandler(next);
             if (messages.count() > 0) {
-                messages.drainTo(message -> MessageRelay.send(server, message));
+                messages.drainTo(message -> MessageRelay.send(server(), message));
             }
         } catch (RuntimeException | OutOfMemoryError | InternalError e) { // InternalError: a mapped read faulted.
             if (session.parkedCount() > parkedBefore) {
@@ -100,7 +125,7 @@ public final class CommandContext {
                 var unused = notReady.ready().thenRun(() -> pause.finish(nothing -> {}));
                 return false;
             }
-            server.activity().failed(arguments);
+            server().activity().failed(arguments);
             reply.error(errorLineFor(e));
         }
         return true;
@@ -123,18 +148,18 @@ public final class CommandContext {
             runHandler(inner);
         } catch (CommandException | WrongTypeException | UpgradePendingException e) {
             target.truncate(start);
-            server.activity().failed(arguments);
+            server().activity().failed(arguments);
             target.error(ErrorReplies.lineFor(e));
         } finally {
             select(outer, outerArguments);
             reply = outerReply;
             inTransaction = wasInTransaction;
         }
-        server.activity().calledNested(session, arguments);
+        server().activity().calledNested(session, arguments);
     }
 
     private void runHandler(Command running) {
-        RecentWrites recent = server.recentWrites();
+        RecentWrites recent = server().recentWrites();
         if (recent.isOn() && running.access() == Command.Access.WRITE && keys.reader() instanceof WriteAccess store) {
             long before = store.lastVersion();
             recent.forgetAfter(before);
@@ -217,7 +242,7 @@ public final class CommandContext {
     }
 
     public ServerContext server() {
-        return server;
+        return Objects.requireNonNull(server);
     }
 
     /** The one that the connection has selected. {@link #arg} gives keys in it. */

@@ -24,6 +24,17 @@ public interface Disk extends AutoCloseable {
     /** Does nothing if there is no such file. */
     void delete(String name) throws IOException;
 
+    /** Lets readers in other processes take a {@link ReaderLease}. */
+    default void admitReaders() throws IOException {}
+
+    /** Deletes a file that such readers may have mapped. Call {@link #releaseDeleted} now and then. */
+    default void deleteShared(String name) throws IOException {
+        delete(name);
+    }
+
+    /** Gets back the space of deleted files that only stopped readers still have. */
+    default void releaseDeleted() throws IOException {}
+
     /** Makes creates, renames and deletes durable. */
     void forceFolder() throws IOException;
 

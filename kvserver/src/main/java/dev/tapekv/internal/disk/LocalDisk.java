@@ -11,6 +11,7 @@ import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ public final class LocalDisk implements FolderTree {
     private final Path folder;
     private final File folderAsFile;
     private final ZeroedMemory memory;
+    private final DeletedFiles deleted;
     private @Nullable FolderLock lock;
     /** Open while the folder is locked, so that a force needs no new descriptor. No interrupt closes this kind. */
     private @Nullable AsynchronousFileChannel folderHandle;
@@ -32,6 +34,11 @@ public final class LocalDisk implements FolderTree {
     private volatile long zerosBytesAtLock;
 
     public LocalDisk(Path folder) {
+        this(folder, ReaderLease.LENGTH);
+    }
+
+    public LocalDisk(Path folder, Duration readerLease) {
+        this.deleted = new DeletedFiles(folder, readerLease);
         this.folder = folder;
         this.folderAsFile = folder.toFile();
         this.memory = new ZeroedMemory(() -> new LocalFile(folder.resolve(ZEROS_FILE), CREATE, READ, WRITE));
@@ -127,6 +134,21 @@ public final class LocalDisk implements FolderTree {
     }
 
     @Override
+    public void admitReaders() throws IOException {
+        deleted.admitReaders();
+    }
+
+    @Override
+    public void deleteShared(String name) throws IOException {
+        deleted.delete(folder.resolve(name));
+    }
+
+    @Override
+    public void releaseDeleted() throws IOException {
+        deleted.release();
+    }
+
+    @Override
     public void forceFolder() throws IOException {
         if (folderHandle != null) {
             folderHandle.force(false);
@@ -171,6 +193,7 @@ public final class LocalDisk implements FolderTree {
     public void close() throws IOException {
         try (FolderLock unusedLock = lock;
                 memory;
+                deleted;
                 AsynchronousFileChannel unusedHandle = folderHandle) {
             lock = null;
             folderHandle = null;

@@ -125,6 +125,15 @@ final class StoreParts {
         checkpointTask = new PeriodicTask("tapekv-checkpoint", SECOND_NANOS, checkpointer::tick, failure::fail);
         if (!options.isReplica()) {
             followClock();
+            admitReaders();
+        }
+    }
+
+    private void admitReaders() {
+        try {
+            disk.admitReaders();
+        } catch (IOException e) {
+            options.warnings().warn("a reader that stops will keep the space of deleted segments", e);
         }
     }
 

@@ -93,6 +93,8 @@ class CollectionsExportTest {
             run(target, List.of("RPUSH list stale", "SET hash stale"));
 
             assertThat(Tool.on(source).run("export", file).out()).startsWith("Exported 8 keys");
+            Tool fromFolder = new Tool("--data", temp.resolve("source").toString());
+            assertThat(fromFolder.run("export")).isEqualTo(Tool.on(source).run("export"));
             assertThat(Tool.on(target).run("import", file)).isEqualTo(Tool.Result.done("Imported 8 keys\n"));
 
             assertThat(run(target, READS)).isEqualTo(run(source, READS)).noneMatch(reply -> reply.startsWith("-"));

@@ -2,11 +2,15 @@ package dev.tapekv.internal.store.backup;
 
 import static java.util.Comparator.comparingLong;
 
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.disk.LocalDisk;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -56,6 +60,22 @@ public final class Snapshot implements AutoCloseable {
                 partIndex < segments.size() ? segments.get(partIndex).bytes() : manifest;
         source.get((int) offset, target, targetOffset, count);
         return count;
+    }
+
+    /** Makes a store of these files in {@code target}, which must be vacant and not in the store's own folder. */
+    public void copyTo(Path target, Path storeFolder) throws IOException {
+        if (new LocalDisk(target).isWithin(storeFolder)) {
+            throw new TapeKvException("a backup must be outside " + storeFolder);
+        }
+        byte[] piece = new byte[Segment.MAX_STEP_BYTES];
+        try (StoreCopy copy = StoreCopy.into(target)) {
+            for (int part = 0; part < parts.size(); part++) {
+                for (long offset = 0; offset < parts.get(part).bytes(); offset += piece.length) {
+                    copy.append(parts.get(part).name(), piece, read(part, offset, piece, 0, piece.length));
+                }
+            }
+            copy.finish();
+        }
     }
 
     @Override

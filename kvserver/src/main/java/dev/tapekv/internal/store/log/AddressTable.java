@@ -29,7 +29,12 @@ final class AddressTable {
     private @Nullable ByteBuffer[] bytes = {};
 
     AddressTable(List<Segment> present) {
-        int size = MIN_GRANULES;
+        fit(present);
+    }
+
+    /** Enters these segments in place of all others, and grows until none collide. */
+    void fit(List<Segment> present) {
+        int size = Math.max(MIN_GRANULES, segments.length);
         while (!rebuild(present, size)) {
             if (size == MAX_GRANULES) {
                 throw new DamagedDataException("two segments have the same addresses; run 'tapekv verify'");

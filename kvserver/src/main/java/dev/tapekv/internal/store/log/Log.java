@@ -195,6 +195,12 @@ public final class Log {
         return nextSurvivorStart;
     }
 
+    /** For a reader, whose table is not the one in which the owner found the segment's start free. */
+    public void makeRoomFor(Segment segment) {
+        leaving.clear();
+        addresses.fit(Stream.concat(segments.stream(), Stream.of(segment)).toList());
+    }
+
     /** Starts a new tail. The present one must be sealed. */
     public void add(Segment segment) {
         earlierRecordBytes += tail.recordBytes();

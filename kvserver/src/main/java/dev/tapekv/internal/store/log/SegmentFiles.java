@@ -56,16 +56,43 @@ public final class SegmentFiles {
         }
     }
 
-    private void mapFollowing() throws IOException {
-        // Of two files that follow the same one, the earlier is from an attempt that failed.
+    /** Maps one segment that the manifest lists. */
+    public static Segment openListed(Disk disk, Manifest manifest, Row row) throws IOException {
+        SegmentFiles files = new SegmentFiles(disk, manifest);
+        SegmentHeader header = files.readHeader(row.start());
+        if (header == null) {
+            throw files.refusal(row.start());
+        }
+        files.map(header, row);
+        return files.last();
+    }
+
+    /** Maps the written segment to which the seal of another leads; null if there is no such file. */
+    public static @Nullable Segment openFollowing(Disk disk, Manifest manifest, Segment sealed) throws IOException {
+        SegmentFiles files = new SegmentFiles(disk, manifest);
+        SegmentHeader next = files.headersAfter(sealed).get(sealed.nextStart());
+        if (next == null) {
+            return null;
+        }
+        files.map(next, Row.written(next.start()));
+        return files.last();
+    }
+
+    /** By what they follow. Of two files that follow the same one, the earlier is from an attempt that failed. */
+    private Map<Long, SegmentHeader> headersAfter(Segment written) throws IOException {
         Map<Long, SegmentHeader> byFollows = new HashMap<>();
         for (String name : names) {
             long start = Segment.isSegmentName(name) ? Segment.startOf(name) : 0;
-            SegmentHeader header = start > last().start() && !Segment.isSurvivorAt(start) ? readHeader(start) : null;
+            SegmentHeader header = start > written.start() && !Segment.isSurvivorAt(start) ? readHeader(start) : null;
             if (header != null) {
                 byFollows.merge(header.follows(), header, (a, b) -> a.start() > b.start() ? a : b);
             }
         }
+        return byFollows;
+    }
+
+    private void mapFollowing() throws IOException {
+        Map<Long, SegmentHeader> byFollows = headersAfter(last());
         for (SegmentHeader next; (next = byFollows.get(last().nextStart())) != null && isAddressFree(next); ) {
             map(next, Row.written(next.start()));
         }

@@ -60,6 +60,11 @@ public final class SegmentReclaimer {
             }
         }
         undeleted.removeIf(this::remove);
+        try {
+            disk.releaseDeleted();
+        } catch (IOException e) {
+            warnings.warn("a reader that has stopped keeps the space of a deleted segment", e);
+        }
     }
 
     private boolean remove(Segment segment) {
@@ -67,7 +72,7 @@ public final class SegmentReclaimer {
             if (segment.isDamaged()) {
                 disk.rename(segment.name(), segment.name() + DAMAGED_SUFFIX);
             } else {
-                disk.delete(segment.name());
+                disk.deleteShared(segment.name());
             }
             budget.deleted(segment);
             return true;

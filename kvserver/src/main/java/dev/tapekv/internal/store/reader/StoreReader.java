@@ -1,0 +1,319 @@
+package dev.tapekv.internal.store.reader;
+
+import static dev.tapekv.internal.disk.DiskErrors.explain;
+
+import dev.tapekv.DamagedDataException;
+import dev.tapekv.StoreClosedException;
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.ReadOnlyDisk;
+import dev.tapekv.internal.disk.ReaderLease;
+import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.index.HashIndex;
+import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.log.Manifest;
+import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.support.PeriodicTask;
+import dev.tapekv.internal.store.support.StoreLock;
+import dev.tapekv.internal.store.support.StoreOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a store that another process may own, straight from its files. Each access sees all writes that were acknowledged
+ * before it was opened. The owner never waits for it. Any thread may call, and its own threads are daemons.
+ */
+public final class StoreReader implements AutoCloseable {
+    private static final long FOLLOW_NANOS = 100_000_000;
+    private static final long ORDER_NANOS = 1_000_000_000;
+    /** A view that has not been followed for longer is not touched again, since the owner may have emptied its files. */
+    private static final long TRUSTED_NANOS = ReaderLease.LENGTH.toNanos() / 2;
+
+    private static final int MAX_ATTEMPTS = 10;
+
+    private final Disk disk;
+    private final ReaderLease lease;
+    private final StoreOptions options;
+    private final LongSupplier nanoClock;
+    private final StoreLock lock = new StoreLock();
+    /** Held, before the store's lock, to follow the owner or to replace the view. */
+    private final ReentrantLock upkeep = new ReentrantLock(true);
+
+    private final PeriodicTask followTask = new PeriodicTask("tapekv-follow", FOLLOW_NANOS, this::follow, e -> {});
+    private final PeriodicTask orderTask = new PeriodicTask("tapekv-order", ORDER_NANOS, this::order, e -> {});
+
+    /** Changes under both locks. Null if the last attempt to open one failed. */
+    private volatile @Nullable LogView view;
+
+    private volatile long followedNanos;
+    private volatile long viewsOpened;
+    private volatile boolean closed;
+
+    private StoreReader(Path folder, StoreOptions options) {
+        this.options = options;
+        disk = new ReadOnlyDisk(folder);
+        lease = new ReaderLease(folder);
+        nanoClock = options.nanoClock();
+    }
+
+    /** Throws a {@link TapeKvException} with one line that names the cause. */
+    public static StoreReader open(Path folder, StoreOptions options) {
+        StoreReader reader = new StoreReader(folder, options);
+        try {
+            reader.checkFolder();
+            reader.read().close();
+        } catch (RuntimeException | Error e) {
+            reader.close();
+            throw e;
+        }
+        if (options.backgroundThreads()) {
+            reader.followTask.start();
+            reader.orderTask.start();
+        }
+        return reader;
+    }
+
+    private void checkFolder() {
+        try {
+            if (!ManifestFile.exists(disk)) {
+                throw new TapeKvException(disk.describe("") + " holds no store, and a reader does not create one");
+            }
+            if (disk.list().contains(ManifestFile.REPLICA_FOLDER)) {
+                throw new TapeKvException(disk.describe("") + " belongs to a member of a cluster, whose files may hold"
+                        + " writes that the others have not agreed to; connect to the cluster instead");
+            }
+        } catch (IOException e) {
+            throw cannotRead(e);
+        }
+    }
+
+    /** Takes the lock for reading. Close the result soon, on the same thread. */
+    public ReadAccess read() {
+        for (int attempt = 1; ; attempt++) {
+            int stripe = lock.lockRead();
+            LogView current = view;
+            try {
+                if (current != null && isUsable(current) && !current.tail.mayBeBehind()) {
+                    return current.readers[stripe];
+                }
+            } catch (IOException | InternalError toBeMetAgain) {
+                // Under the write lock, where the view can be put out of use.
+            }
+            lock.unlockRead(stripe);
+            try {
+                if (current != null && catchUp(current, stripe)) {
+                    return current.readers[stripe];
+                }
+            } catch (IOException | DamagedDataException | InternalError e) {
+                if (attempt >= MAX_ATTEMPTS) {
+                    throw cannotRead(e);
+                }
+            }
+            replace(current);
+        }
+    }
+
+    private boolean isUsable(LogView current) {
+        return !current.isSpoiled() && nanoClock.getAsLong() - followedNanos < TRUSTED_NANOS;
+    }
+
+    /** If it returns true, the caller holds the read lock. */
+    private boolean catchUp(LogView current, int stripe) throws IOException {
+        boolean done = false;
+        lock.lockWrite();
+        try {
+            if (view == current && isUsable(current)) {
+                current.change(current.tail::catchUp);
+                done = true;
+            }
+            return done;
+        } finally {
+            if (done) {
+                lock.downgrade(stripe);
+            } else {
+                lock.unlockWrite();
+            }
+        }
+    }
+
+    /** As far as this reader knows the store. */
+    public record Sizes(long keys, long expiringKeys, long liveBytes, long logBytes, long indexBytes) {}
+
+    public Sizes sizes() {
+        try (ReadAccess unused = read()) {
+            LogView current = Objects.requireNonNull(view);
+            LiveRecords records = current.records;
+            long hashBytes = records.usedIndexes().stream()
+                    .mapToLong(HashIndex::memoryBytes)
+                    .sum();
+            return new Sizes(
+                    records.keyCount(),
+                    records.expiringKeys(),
+                    records.liveBytes(),
+                    records.log().recordBytes(),
+                    hashBytes + current.order.treeBytes());
+        }
+    }
+
+    /** Counts the times that the store has been read afresh. */
+    public long viewsOpened() {
+        return viewsOpened;
+    }
+
+    /**
+     * For a caller whose access met damage or a fault: returns whether to try again. That may come of a file that the owner
+     * emptied because this process had been stopped, in the middle of that very access.
+     *
+     * @param viewsOpenedBefore what {@link #viewsOpened} was before the access
+     */
+    public boolean recover(long viewsOpenedBefore) {
+        takePendingFault();
+        LogView current = view;
+        if (viewsOpened != viewsOpenedBefore || current == null) {
+            return true;
+        }
+        try {
+            if (nanoClock.getAsLong() - followedNanos < TRUSTED_NANOS
+                    && ManifestFile.read(disk).table().equals(current.manifest().table())) {
+                return false;
+            }
+        } catch (IOException e) {
+            throw cannotRead(e);
+        }
+        replace(current);
+        return true;
+    }
+
+    /** The JVM reports a fault in a mapping when the thread next returns from native code, which must not be the user's. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    private static void takePendingFault() {
+        try {
+            Thread.yield();
+        } catch (InternalError expected) {
+            // The checksum has told already.
+        }
+    }
+
+    /** Does nothing if another thread has replaced that view already. */
+    private void replace(@Nullable LogView old) {
+        upkeep.lock();
+        try {
+            if (closed) {
+                throw new StoreClosedException("the store is closed");
+            }
+            if (view == old) {
+                dropView();
+                view = openView();
+            }
+        } catch (IOException e) {
+            throw cannotRead(e);
+        } finally {
+            upkeep.unlock();
+        }
+    }
+
+    private void dropView() throws IOException {
+        LogView old = view;
+        takePendingFault();
+        lock.lockWrite();
+        view = null;
+        if (old != null) {
+            old.order.stop();
+        }
+        lock.unlockWrite();
+        if (old != null) {
+            old.close();
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock.
+    private LogView openView() throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            lease.renew(System.currentTimeMillis());
+            long startNanos = nanoClock.getAsLong();
+            Manifest before = ManifestFile.read(disk);
+            try {
+                LogView opened = LogView.open(disk, lock, options, orderTask::wake);
+                viewsOpened++;
+                // An open that outlasts the lease gets one chance, or a very large store would never be read.
+                followedNanos = Math.max(startNanos, nanoClock.getAsLong() - TRUSTED_NANOS / 2);
+                return opened;
+            } catch (IOException | DamagedDataException | InternalError e) {
+                takePendingFault();
+                if (attempt == MAX_ATTEMPTS
+                        || (e instanceof DamagedDataException
+                                && ManifestFile.read(disk).equals(before))) {
+                    throw cannotRead(e);
+                }
+            }
+        }
+    }
+
+    /** The background task: keeps the work of a call small, and gives the owner its disk space back. */
+    public void follow() {
+        upkeep.lock();
+        try {
+            LogView current = view;
+            long startMillis = System.currentTimeMillis();
+            long startNanos = nanoClock.getAsLong();
+            if (current != null && startNanos - followedNanos < TRUSTED_NANOS && tryFollowing(current)) {
+                followedNanos = startNanos;
+            } else {
+                dropView(); // The next call opens another, so a reader that is not used costs nothing.
+            }
+            if (!closed) {
+                lease.renew(startMillis);
+            }
+        } catch (IOException e) {
+            options.warnings().warn("a reader cannot close a file", e);
+        } finally {
+            upkeep.unlock();
+        }
+    }
+
+    private static boolean tryFollowing(LogView current) {
+        try {
+            current.followOwner();
+            return true;
+        } catch (IOException | RuntimeException | InternalError lostTrack) {
+            return false;
+        }
+    }
+
+    private void order() {
+        LogView current = view;
+        if (current != null) {
+            current.order.round();
+            current.records.freeDiscarded();
+        }
+    }
+
+    private TapeKvException cannotRead(Throwable cause) {
+        if (cause instanceof TapeKvException ours) {
+            return ours;
+        }
+        String reason = cause instanceof IOException io ? explain(io) : cause.toString();
+        return new TapeKvException("cannot read " + disk.describe("") + ": " + reason, cause);
+    }
+
+    /** Waits for open accesses. Closing again does nothing. */
+    @Override
+    public void close() {
+        closed = true;
+        upkeep.lock();
+        try (disk;
+                lease) {
+            dropView();
+        } catch (IOException e) {
+            throw cannotRead(e);
+        } finally {
+            upkeep.unlock();
+            followTask.stop();
+            orderTask.stop();
+        }
+    }
+}
