@@ -96,7 +96,7 @@ run_the_readme
 # What is optional stays away, and is asked for clearly.
 expect 'jspecify-*.jar kvclient-*.jar' "$(ls "$work/client/target/dependency" | xargs)"
 expect 2 "$(ls "$work/client/target/dependency" | wc -l)"
-expect '' "$(ls "$work/embedded/target/dependency" | grep -E 'undertow|ratis|picocli|fory|chronicle|slf4j' || true)"
+expect '' "$(ls "$work/embedded/target/dependency" | grep -E 'undertow|ratis|picocli|fory|chronicle|slf4j|lua' || true)"
 expect "fst: *${fst_flags[*]}*fory: *needs org.apache.fory:fory-core*http: *undertow*" "$(run embedded Extras)"
 project http "$kvserver$(block docs/java.md Embedded xml 1)"
 for JAVA_HOME in "$default_jdk" "$newest_jdk"; do

@@ -28,6 +28,9 @@ final class Interpreter implements AutoCloseable {
     private static final List<String> LIBRARIES =
             List.of("binary", "bit", "struct", "cmsgpack", "cjson", "redis", "limits", "sandbox");
 
+    /** Between scripts, Lua holds no more than this. */
+    private static final long MAX_IDLE_BYTES = 32 << 20;
+
     // What stays on the main thread's stack: the host's table, and then what sandbox.lua returns.
     private static final int HOST = 1;
     private static final int COMPILE = 2;
@@ -103,10 +106,11 @@ final class Interpreter implements AutoCloseable {
     boolean tidyUp() {
         natives.lua_settop(main, ARGV_NAME);
         natives.lua_settop(stack.builder, 0);
-        if (reusable && usedBytes() > limits.memoryBytes() / 8) {
+        long idleBytes = Math.min(limits.memoryBytes() / 4, MAX_IDLE_BYTES);
+        if (reusable && usedBytes() > idleBytes) {
             natives.lua_gc(main, LUA_GCCOLLECT, 0);
             // Compiled scripts and the last arguments stay, and must leave the next script its room.
-            reusable = usedBytes() < limits.memoryBytes() / 10;
+            reusable = usedBytes() < idleBytes * 3 / 4;
         }
         return reusable;
     }

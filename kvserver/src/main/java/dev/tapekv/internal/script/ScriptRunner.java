@@ -23,8 +23,7 @@ final class ScriptRunner {
     /** Throws the error to reply with, if the script is not valid Lua. */
     void compile(Script script) {
         try {
-            guard.start();
-            freshInterpreter().compile(script);
+            startInterpreter().compile(script);
             guard.throwIfStopped();
         } finally {
             finish();
@@ -51,8 +50,7 @@ final class ScriptRunner {
         int database = call.database();
         try {
             commands.start(call, readOnly);
-            guard.start();
-            freshInterpreter()
+            startInterpreter()
                     .run(script, call.request(), keyCount, call.session().reply());
             guard.throwIfStopped();
         } finally {
@@ -62,10 +60,12 @@ final class ScriptRunner {
         }
     }
 
-    private Interpreter freshInterpreter() {
+    /** The script's time starts once there is one. */
+    private Interpreter startInterpreter() {
         if (interpreter == null) {
             interpreter = new Interpreter(limits, guard, commands);
         }
+        guard.start();
         return interpreter;
     }
 

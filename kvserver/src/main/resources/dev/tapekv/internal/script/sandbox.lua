@@ -26,6 +26,13 @@ function globals.rawset(target, key, value)
   return rawset(target, key, value)
 end
 
+local insert = table.insert
+
+function table.insert(target, ...)
+  if views[target] then refuseChange() end
+  return insert(target, ...)
+end
+
 local environment = readOnly(globals)
 globals._G = environment
 

@@ -161,7 +161,14 @@ class ScriptsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"x = 1", "redis.call = nil", "rawset(_G, 'x', 1)", "rawset(string, 'len', 1)"})
+    @ValueSource(
+            strings = {
+                "x = 1",
+                "redis.call = nil",
+                "rawset(_G, 'x', 1)",
+                "rawset(string, 'len', 1)",
+                "table.insert(math, 1)"
+            })
     void noScriptChangesWhatTheNextOneSees(String change) {
         assertThat((String) eval(change)).startsWith("-ERR user_script:1: Attempt to modify a readonly table");
     }
@@ -185,6 +192,15 @@ class ScriptsTest {
         eval("for i = 1, 30000 do redis.call('set', 'key' .. i, '') end");
         assertThat(eval("return {redis.call('incr', 'runs'), select(2, pcall(redis.call, 'keys', 'key29999*'))}"))
                 .isEqualTo(List.of(1L, List.of("key29999")));
+    }
+
+    @Test
+    void compiledScriptsDoNotUseUpTheMemoryOfLaterOnes() {
+        for (int i = 0; i < 40; i++) {
+            assertThat(eval("return #'" + "x".repeat(500_000 + i) + "'")).isEqualTo(500_000L + i);
+        }
+        assertThat((Long) eval("collectgarbage() return collectgarbage('count')"))
+                .isLessThan(4 << 10);
     }
 
     @Test

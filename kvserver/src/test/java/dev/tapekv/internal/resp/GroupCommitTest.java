@@ -61,6 +61,26 @@ class GroupCommitTest {
     }
 
     @Test
+    void aMessageWaitsForTheWritesOfItsTransaction(@TempDir Path data) throws IOException {
+        try (TestServer server = TestServer.start(data, ManualForces.options(), TestServer.tcpOnly());
+                RespClient writer = server.connect();
+                RespClient subscriber = server.connect()) {
+            subscriber.call("SUBSCRIBE", "news");
+            writer.sendRaw("MULTI\r\nPUBLISH news written\r\nSET a 1\r\nEXEC\r\n");
+            awaitRequests(server, 5);
+            server.actor()
+                    .executeAndWait(() -> {}); // The subscriber is woken in one task, and has its turn in another.
+            server.actor().executeAndWait(() -> {});
+            int earlyBytes = subscriber.socket().getInputStream().available();
+
+            server.store().force();
+
+            assertThat(earlyBytes).isZero();
+            assertThat(subscriber.read()).isEqualTo(List.of("message", "news", "written"));
+        }
+    }
+
+    @Test
     void afterAFailedForceRequestsGetTheStoresError() {
         Store store = ManualForces.afterFailedForce();
         try (StoreActor actor = StoreActor.start(store);
