@@ -3,6 +3,7 @@ package dev.tapekv.internal.types;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.Entry;
 
@@ -15,6 +16,8 @@ final class CollectionHeader {
     static final int READ_WORK_BYTES = 256;
 
     static final int WRITE_WORK_BYTES = 512;
+
+    static final int NO_TAG = 0;
 
     private final Keys keys;
     private final ValueType type;
@@ -44,11 +47,17 @@ final class CollectionHeader {
         if (!keys.find(owner, type)) {
             return false;
         }
+        loadFound(owner);
+        return true;
+    }
+
+    /** Takes over the record that was just found, to be saved under a key. */
+    void loadFound(Slice owner) {
+        key = owner;
         Entry entry = keys.entry();
         packed.load(entry.value());
         partsId = entry.partsId();
         expiresAtMillis = entry.expiresAtMillis();
-        return true;
     }
 
     /** Starts a collection that {@link #save} puts in place of whatever the key holds. Until then, its parts need no group. */
@@ -101,6 +110,12 @@ final class CollectionHeader {
         keys.writer().put(part, value);
     }
 
+    /** Puts the value of the part that was just found. */
+    void putFoundPart(Slice part) {
+        keys.work().spend((long) WRITE_WORK_BYTES + part.length() + keys.entry().valueLength());
+        keys.writer().putCopy(part, keys.entry(), Keys.NEVER);
+    }
+
     /** Returns whether it was present. */
     boolean deletePart(Slice part) {
         keys.work().spend(WRITE_WORK_BYTES + part.length());
@@ -118,6 +133,29 @@ final class CollectionHeader {
         boolean found = keys.reader().get(part, keys.entry());
         keys.work().spend(found ? keys.entry().valueLength() : 0);
         return found;
+    }
+
+    /**
+     * Whether the tree lacks an element, because its record is too damaged to name it. Call it while the count is right.
+     *
+     * @param tag that of one part for each element, or {@link #NO_TAG} if all parts are elements
+     */
+    boolean lacksParts(int tag) {
+        if (keys.reader().unreadableKeys(Spaces.PARTS) == 0) {
+            return false;
+        }
+        Slice from = new PartKey().of(partsId).addByte(tag).slice();
+        PartKey to = tag == NO_TAG
+                ? new PartKey().of(partsId + 1)
+                : new PartKey().of(partsId).addByte(tag + 1);
+        return keys.reader().count(from, to.slice()) != count();
+    }
+
+    /** For those who go by the tree: it would pass over such an element in silence, and give wrong ranks. */
+    void requireAllParts(int tag) {
+        if (lacksParts(tag)) {
+            throw missingPart();
+        }
     }
 
     /** Writes the header, or deletes the key if the count is 0. Call it after any change, and only then. */

@@ -5,7 +5,6 @@ import static dev.tapekv.internal.types.ListPositions.STEP;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.log.Entry;
 import org.jspecify.annotations.Nullable;
 
 /** A list with a part for each element; see {@link ListPositions}. */
@@ -52,6 +51,11 @@ final class LargeList implements ListStorage {
 
     @Override
     public void walk(long index, boolean toTheLeft, long expectedCount) {
+        positions.checkWalk(index, toTheLeft, expectedCount);
+        startWalk(index, toTheLeft, expectedCount);
+    }
+
+    private void startWalk(long index, boolean toTheLeft, long expectedCount) {
         walkedId = header.partsId();
         nextIndex = index;
         leftwards = toTheLeft;
@@ -150,14 +154,8 @@ final class LargeList implements ListStorage {
         if (!header.findPart(keyOf(from))) {
             throw CollectionHeader.missingPart();
         }
-        putFound(to);
+        header.putFoundPart(keyOf(to));
         header.deletePart(keyOf(from));
-    }
-
-    private void putFound(long to) {
-        Entry found = keys.entry();
-        keys.work().spend((long) CollectionHeader.WRITE_WORK_BYTES + found.valueLength());
-        keys.writer().putCopy(keyOf(to), found, Keys.NEVER);
     }
 
     @Override
@@ -171,6 +169,8 @@ final class LargeList implements ListStorage {
         if (dropped > MAX_TRIMMED_IN_PLACE && dropped > count) {
             moveToNewParts(first, count);
         } else {
+            positions.checkWalk(0, false, first);
+            positions.checkWalk(header.count() - 1, true, dropped - first);
             deleteFrom(0, false, first);
             deleteFrom(header.count() - 1, true, dropped - first);
         }
@@ -182,12 +182,12 @@ final class LargeList implements ListStorage {
         header.startParts();
         for (long i = 0; i < count; i++) {
             next();
-            putFound(position);
+            header.putFoundPart(keyOf(position));
         }
     }
 
     private void deleteFrom(long index, boolean toTheLeft, long count) {
-        walk(index, toTheLeft, count);
+        startWalk(index, toTheLeft, count);
         for (long i = 0; i < count; i++) {
             header.deletePart(step());
         }

@@ -71,6 +71,14 @@ final class ListPositions {
         return index < leftRun || index >= header.count() - rightRun;
     }
 
+    /** Before a walk over so many elements, which must not pass over one that the tree lacks. */
+    void checkWalk(long index, boolean leftwards, long count) {
+        long first = leftwards ? index - count + 1 : index;
+        if (count > 0 && first + count > leftRun && first < header.count() - rightRun) {
+            header.requireAllParts(CollectionHeader.NO_TAG);
+        }
+    }
+
     long of(long index) {
         if (index < leftRun) {
             return left + index * STEP;
@@ -87,6 +95,7 @@ final class ListPositions {
 
     /** Over the parts from an index on, that one included. */
     PartCursor startingAt(long index, boolean leftwards, long expected) {
+        header.requireAllParts(CollectionHeader.NO_TAG);
         return from(header.partsId(), leftwards ? right : left, leftwards, expected)
                 .skip(leftwards ? header.count() - 1 - index : index);
     }
@@ -176,6 +185,7 @@ final class ListPositions {
     }
 
     private void findEnd(boolean onTheLeft) {
+        header.requireAllParts(CollectionHeader.NO_TAG);
         PartCursor cursor = from(header.partsId(), onTheLeft ? left : right, !onTheLeft, 16);
         if (!cursor.next()) {
             throw CollectionHeader.missingPart();

@@ -3,7 +3,7 @@ package dev.tapekv.internal.types;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.ValueType;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
+import java.util.function.LongConsumer;
 
 /**
  * A list: {@link #open} it, and after changes {@link #save} it, all in one group. Indexes count from 0 on the left, or
@@ -105,23 +105,22 @@ public final class ListValue {
 
     /** The leftmost index of an element, or {@link #NOT_FOUND}. */
     public long indexOf(Slice element) {
-        long[] found = indexesOf(element, End.LEFT, 0, 1, length());
-        return found.length == 0 ? NOT_FOUND : found[0];
+        long[] found = {NOT_FOUND};
+        search(element, End.LEFT, 0, 1, length(), index -> found[0] = index);
+        return found[0];
     }
 
-    /** Looks at up to {@code maxCompared} elements from an end, and returns up to {@code limit} matches after those skipped. */
-    public long[] indexesOf(Slice element, End from, long skipped, long limit, long maxCompared) {
-        LongStream.Builder found = LongStream.builder();
+    /** Looks at up to {@code maxCompared} elements from an end, and shows the indexes of up to {@code limit} matches after those skipped. */
+    public void search(Slice element, End from, long skipped, long limit, long maxCompared, LongConsumer visitor) {
         long compared = Math.min(length(), maxCompared);
         if (compared > 0) {
             storage().walk(from == End.LEFT ? 0 : length() - 1, from == End.RIGHT, compared);
         }
         for (long i = 0, matches = 0; i < compared && matches - skipped < limit; i++) {
             if (storage().next().matches(element) && matches++ >= skipped) {
-                found.add(from == End.LEFT ? i : length() - 1 - i);
+                visitor.accept(from == End.LEFT ? i : length() - 1 - i);
             }
         }
-        return found.build().toArray();
     }
 
     private void visit(long index, boolean leftwards, long count, Consumer<Element> visitor) {

@@ -4,10 +4,7 @@ import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.format.ValueType;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +24,8 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
     static final int TAG_END = PartKey.ID_BYTES + 1;
     static final int MEMBER_OFFSET = TAG_END + Integer.BYTES;
 
-    /** A cursor past all checksums. A scan gives the members that can be read first, and then the error. */
-    private static final long MET_DAMAGE = 1L << Integer.SIZE;
-
     private static final int ABSENT = -1;
-    private static final int MAX_SCAN_MEMBERS = 4096;
-    private static final int SCAN_BYTES = 256 << 10;
+
     private static final int SAMPLED_MEMBERS = 16;
 
     /** About what a part takes beyond its member and value, in the log and the indexes. */
@@ -46,9 +39,6 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
     private final CRC32C crc = new CRC32C();
     private final MemberValue found = new MemberValue();
     private long changes;
-
-    /** Some members, and the cursor to go on from, which is 0 at the end. */
-    public record ScanPage(List<Slice> members, long cursor) {}
 
     MemberCollection(Keys keys, ValueType type) {
         this.keys = keys;
@@ -131,58 +121,9 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
         return new MemberCursor(this, count, reverse).skip(rank);
     }
 
-    /**
-     * About {@code count} members. A scan starts and ends at cursor 0, and shows every member that was present throughout,
-     * across changes and restarts. Any number is safe to pass.
-     */
-    public final ScanPage scan(long cursor, long count) {
-        List<Slice> page = new ArrayList<>();
-        if (header.isPacked()) {
-            for (MemberCursor all = members(); all.next(); ) {
-                page.add(all.member().copy());
-            }
-            return new ScanPage(page, 0);
-        }
-        if (cursor == MET_DAMAGE) {
-            throw CollectionHeader.missingPart();
-        }
-        long wanted = Math.min(count, MAX_SCAN_MEMBERS);
-        Slice from = addInt(header.partKey().addByte(MEMBER_TAG), (int) cursor)
-                .slice()
-                .copy();
-        PartCursor parts = new PartCursor(
-                keys, from, header.partKey().addByte(MEMBER_TAG + 1).slice(), false, wanted + 1);
-        long bytes = 0;
-        for (long last = -1; parts.next(); ) {
-            Slice key = parts.key();
-            long place = PartKey.longAt(key, MEMBER_OFFSET - Long.BYTES) & 0xFFFF_FFFFL;
-            if (place != last && (page.size() >= wanted || bytes >= SCAN_BYTES)) {
-                return new ScanPage(page, place);
-            }
-            last = place;
-            page.add(new Slice().wrap(key.toBytes(), MEMBER_OFFSET, key.length() - MEMBER_OFFSET));
-            bytes += key.length();
-            if (bytes > 8 * SCAN_BYTES) {
-                throw new LimitExceededException("too many members have one checksum to fit in a page of a scan");
-            }
-        }
-        return new ScanPage(page, lacksParts(MEMBER_TAG) ? MET_DAMAGE : 0);
-    }
-
-    /** After reading the tree: whether it lacks some parts, because their records are too damaged to name them. */
-    private boolean lacksParts(int tag) {
-        if (keys.reader().unreadableKeys(Spaces.PARTS) == 0) {
-            return false;
-        }
-        Slice from = header.partKey().addByte(tag).slice().copy();
-        return keys.reader().count(from, header.partKey().addByte(tag + 1).slice()) != size();
-    }
-
-    /** After reading the tree. Without one of its parts, a collection's ranks would be wrong. */
-    final void checkRanks() {
-        if (lacksParts(orderTag())) {
-            throw CollectionHeader.missingPart();
-        }
+    /** See {@link MemberScan}. */
+    public final MemberScan.Page scan(long cursor, long count) {
+        return MemberScan.page(this, cursor, count);
     }
 
     /** What the elements take on disk and in the indexes, judged from a few of them. */
@@ -299,15 +240,16 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
     final Slice memberKey(Slice member) {
         crc.reset();
         crc.update(member.array(), member.offset(), member.length());
-        return addInt(header.partKey().addByte(MEMBER_TAG), (int) crc.getValue())
-                .add(member)
-                .slice();
+        return keyWith((int) crc.getValue()).add(member).slice();
     }
 
-    private static PartKey addInt(PartKey key, int number) {
-        return key.addByte(number >>> 24)
-                .addByte(number >>> 16)
-                .addByte(number >>> 8)
-                .addByte(number);
+    /** Starts the key of a member that has this checksum. */
+    final PartKey keyWith(int checksum) {
+        return header.partKey()
+                .addByte(MEMBER_TAG)
+                .addByte(checksum >>> 24)
+                .addByte(checksum >>> 16)
+                .addByte(checksum >>> 8)
+                .addByte(checksum);
     }
 }

@@ -8,8 +8,8 @@ import dev.tapekv.internal.store.format.Slice;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks some members of an open collection, in flat memory. Other collections may change meanwhile. Any step may throw an
- * {@code OrderNotReadyException}.
+ * Walks some members of an open collection, in flat memory. Other collections may change meanwhile. Making one, or any
+ * step, may throw an {@code OrderNotReadyException}.
  */
 public final class MemberCursor {
     /** What a step through a packed collection costs, in the measure of {@link WorkLimit}. */
@@ -21,7 +21,6 @@ public final class MemberCursor {
     private final Slice member = new Slice();
     private final MemberValue value = new MemberValue();
     private long left;
-    private boolean checked;
 
     /** In a packed collection: how many members have been passed, and the rank and offset of the last one shown. */
     private long passed;
@@ -34,6 +33,9 @@ public final class MemberCursor {
         this.reverse = reverse;
         left = count;
         CollectionHeader header = collection.header;
+        if (!header.isPacked() && count > 0) {
+            header.requireAllParts(collection.orderTag());
+        }
         parts = header.isPacked()
                 ? null
                 : PartCursor.ofTag(collection.keys, header.partsId(), collection.orderTag(), reverse, count);
@@ -57,10 +59,7 @@ public final class MemberCursor {
         if (parts == null) {
             nextPacked();
         } else if (parts.next()) {
-            if (!checked) {
-                checked = true;
-                collection.checkRanks();
-            }
+
             Slice key = parts.key();
             int start = collection.orderTag() == MEMBER_TAG ? MEMBER_OFFSET : TAG_END + Long.BYTES;
             member.wrap(key.array(), key.offset() + start, key.length() - start);

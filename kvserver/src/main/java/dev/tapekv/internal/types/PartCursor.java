@@ -5,6 +5,7 @@ import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Walks a range of parts in order, taking their keys from the tree a page at a time. Between two steps its user may
@@ -19,8 +20,9 @@ final class PartCursor {
 
     private final Keys keys;
     private final boolean reverse;
-    private final PrefetchKeys prefetch = new PrefetchKeys();
+
     private final Slice[] page;
+    private @Nullable PrefetchKeys prefetch;
     private Slice from;
     private Slice to;
     private byte[] bytes = {};
@@ -74,7 +76,8 @@ final class PartCursor {
 
     /** Loads the part's record into {@link Keys#entry}. */
     void load() {
-        if (index >= prefetchedKeys) {
+        if (index >= prefetchedKeys && pageKeys > 1) {
+            prefetch = prefetch != null ? prefetch : new PrefetchKeys();
             prefetchedKeys = Math.min(pageKeys, index + PrefetchKeys.CAPACITY);
             for (int i = index; i < prefetchedKeys; i++) {
                 prefetch.add(page[i]);

@@ -63,6 +63,7 @@ public final class SetAlgebra {
         this.keys = keys;
         this.operator = operator;
         this.heap = heap;
+        keys.stopTime(); // All sources are taken at one moment.
     }
 
     /** Throws a {@code WrongTypeException} unless the key is absent, a set or, if allowed, a sorted set. */

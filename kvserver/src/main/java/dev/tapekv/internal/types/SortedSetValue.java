@@ -22,7 +22,7 @@ public final class SortedSetValue extends MemberCollection {
     public static final int IF_LESS = 8;
     public static final int INCREMENT = 16;
 
-    private static final int SCORE_TAG = 's';
+    static final int SCORE_TAG = 's';
     private static final Slice NOTHING = new Slice();
 
     private final PartKey scoreBytes = new PartKey();
@@ -123,9 +123,8 @@ public final class SortedSetValue extends MemberCollection {
         if (!header.isPacked()) {
             keys.work().spend(PartCursor.SEEK_WORK_BYTES);
             Slice from = new PartKey().of(header.partsId()).addByte(SCORE_TAG).slice();
-            long count = keys.reader().count(from, scoreKey(score, member));
-            checkRanks();
-            return count;
+            header.requireAllParts(SCORE_TAG);
+            return keys.reader().count(from, scoreKey(score, member));
         }
         long count = 0;
         for (int at = PackedElements.FIRST; isBefore(at, score, member); at = skipPacked(at, 1)) {

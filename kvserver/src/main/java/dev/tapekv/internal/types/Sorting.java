@@ -31,6 +31,8 @@ public final class Sorting {
     public Sorting(Keys keys, HeapCharge heap) {
         this.keys = keys;
         this.heap = heap;
+        keys.stopTime(); // A key that gives a weight must still be there to give a value.
+
         hash = new HashValue(keys);
     }
 

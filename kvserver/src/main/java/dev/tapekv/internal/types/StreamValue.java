@@ -22,7 +22,7 @@ public final class StreamValue {
     /** An approximate trim removes entries in multiples of this, so that most adds need not trim at all. */
     public static final int TRIM_STEP = 100;
 
-    private static final int ENTRY_TAG = 'e';
+    static final int ENTRY_TAG = 'e';
 
     // The header's fields. An id takes two.
     private static final int FIELD_BYTES = PackedElements.bytesFor(Long.BYTES);
@@ -162,6 +162,9 @@ public final class StreamValue {
     /** Shows {@code count} of the entries that {@link #count} counts. It is also how to go through a stream in pages. */
     public void range(
             StreamId first, StreamId last, boolean reverse, long count, BiConsumer<StreamId, StreamFields> visitor) {
+        if (count == 0) {
+            return;
+        }
         PartCursor cursor = entries(first, last).cursor(reverse, count);
         for (long i = 0; i < count; i++) {
             StreamId id = step(cursor);
@@ -244,7 +247,9 @@ public final class StreamValue {
         return fields.getLong(LAST_NUMBER_AT);
     }
 
+    /** Call it while the length is right. */
     IdRange entries(StreamId first, StreamId last) {
+        header.requireAllParts(ENTRY_TAG);
         return new IdRange(keys, entryPrefix(), first, last);
     }
 

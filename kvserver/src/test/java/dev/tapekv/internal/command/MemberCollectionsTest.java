@@ -1,6 +1,5 @@
 package dev.tapekv.internal.command;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.internal.Limits;
@@ -10,9 +9,6 @@ import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import dev.tapekv.internal.types.MemberCollection;
-import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -187,35 +182,6 @@ class MemberCollectionsTest {
         client.call("HSET", "h", "small", "1", "large", large);
         assertThat(list("HMGET", "h", "large", "small")).containsExactly(large, "1");
         assertThat(list("HVALS", "h")).containsExactlyInAnyOrder(large, "1");
-    }
-
-    @Test
-    void aMemberThatIsDamagedIsNotPassedOver() throws IOException {
-        fill("ZADD", "z", 500);
-        fill("ZADD", "whole", 500);
-        client.call("ZADD", "z", -1, "victim");
-        try (Stream<Path> files = Files.list(data)) {
-            for (Path file :
-                    files.filter(each -> each.toString().endsWith(".tape")).toList()) {
-                String log = Files.readString(file, ISO_8859_1);
-                try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
-                    for (int at = log.indexOf("victim"); at >= 0; at = log.indexOf("victim", at + 1)) {
-                        open.seek(at);
-                        open.write('V');
-                    }
-                }
-            }
-        }
-        Conversation.check(client, """
-                ZRANK z m7 -> -DAMAGED...
-                ZRANGE z 0 0 -> -DAMAGED...
-                ZSCORE z m7 -> 7
-                ZRANK whole m7 -> 7
-                """);
-        List<?> page = (List<?>) client.call("ZSCAN", "z", 0, "COUNT", 1000, "NOSCORES");
-        assertThat(strings(page.get(1))).hasSize(500);
-        assertThat(client.text("ZSCAN", "z", page.get(0))).startsWith("-DAMAGED");
-        assertThat(client.call("DEL", "z")).isEqualTo(1L);
     }
 
     @Test

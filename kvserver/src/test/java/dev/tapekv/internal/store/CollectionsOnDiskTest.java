@@ -12,12 +12,14 @@ import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.protocol.RespReply;
-import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -93,9 +95,10 @@ class CollectionsOnDiskTest {
         Request request =
                 Request.ofSlices(Stream.of(line.split(" ")).map(Slice::of).toList());
         output.discard();
-        try (WriteAccess access = store.write()) {
+        Command command = call.server().commands().resolve(request);
+        try (ReadAccess access = command.access() == Command.Access.READ ? store.read() : store.write()) {
             call.setAccess(access);
-            call.run(call.server().commands().resolve(request), request);
+            call.run(command, request);
         }
         ByteBuffer reply = ByteBuffer.allocate((int) output.unsentBytes());
         output.copyTo(reply, output.writtenOffset());
@@ -210,6 +213,85 @@ class CollectionsOnDiskTest {
                             .as(remove)
                             .matches("(?s)(:[12]|\\$\\d|\\*2).*");
                 }
+            }
+        }
+    }
+
+    /** The damage is to the keys of parts, before the tree has been built from them. */
+    @Test
+    void anElementThatIsDamagedIsNotPassedOver(@TempDir Path folder) throws IOException {
+        try (Store store = Store.open(folder, Stores.manual(1 << 20))) {
+            store.runMaintenance(); // Or the sweeper's first search would have the tree built.
+            for (int i = 0; i < 500; i++) {
+                run(store, "ZADD z " + i + " m" + i);
+                run(store, "ZADD whole " + i + " m" + i);
+            }
+            run(store, "ZADD z -1 victim");
+            for (String entry : List.of("1 f v", "2 f victim", "3 f v")) {
+                run(store, "XADD x " + entry);
+            }
+            run(store, "XGROUP CREATE x g 0");
+            damageKeysBefore("victim", folder);
+
+            for (String read : List.of(
+                    "ZRANK z m7",
+                    "ZRANGE z 0 0",
+                    "COPY z y",
+                    "XRANGE x 2 + COUNT 1",
+                    "XREAD COUNT 1 STREAMS x 1",
+                    "XREADGROUP GROUP g c STREAMS x >",
+                    "COPY x y")) {
+                assertThat(run(store, read)).as(read).startsWith("-DAMAGED");
+            }
+            assertThat(run(store, "ZSCORE z m7")).isEqualTo("$1\r\n7\r\n");
+            assertThat(run(store, "ZRANK whole m7")).isEqualTo(":7\r\n");
+            String[] page = run(store, "ZSCAN z 0 COUNT 1000 NOSCORES").split("\r\n", -1);
+            assertThat(page[3]).isEqualTo("*500");
+            assertThat(run(store, "ZSCAN z " + page[2])).startsWith("-DAMAGED");
+            assertThat(run(store, "DEL z")).isEqualTo(":1\r\n");
+            assertThat(run(store, "XDEL x 2")).isEqualTo(":1\r\n");
+            assertThat(run(store, "XREADGROUP GROUP g c STREAMS x >")).contains("1-0", "3-0");
+        }
+    }
+
+    @Test
+    void norIsOneInTheMiddleOfAList(@TempDir Path folder) throws IOException {
+        try (Store store = Store.open(folder, Stores.manual(1 << 20))) {
+            run(store, "RPUSH l " + "-".repeat(3000) + " gap b victim d e gap last");
+            run(store, "LREM l 0 gap");
+            damageKeysBefore("victim", folder);
+
+            for (String read : List.of(
+                    "LINDEX l 2", "LRANGE l 0 2", "LPOS l d", "LSET l 2 x", "LPOP l 3", "LTRIM l 0 1", "COPY l y")) {
+                assertThat(run(store, read)).as(read).startsWith("-DAMAGED");
+            }
+            assertThat(run(store, "LINDEX l -1")).contains("last");
+        }
+    }
+
+    /** Flips a bit a little before each place where the log has a word, which is in the key of a part that ends with it. */
+    private static void damageKeysBefore(String word, Path folder) throws IOException {
+        for (Path file : Stores.filesOf(folder)) {
+            String log = file.toString().endsWith(".tape") ? Files.readString(file, ISO_8859_1) : "";
+            for (int at = log.indexOf(word); at >= 0; at = log.indexOf(word, at + 1)) {
+                Stores.flipBit(file, at - 6, 0);
+            }
+        }
+    }
+
+    @Test
+    void noSourceExpiresInTheMiddleOfACommand() {
+        try (Store store = Store.open(
+                new SimulatedDisk(new Random(SEED)),
+                Stores.manual(SEGMENT_BYTES).clock(() -> nowMillis++))) {
+            for (int life = 1; life < 20; life++) {
+                run(store, "SADD s a");
+                run(store, "PEXPIRE s " + life);
+                assertThat(run(store, "SDIFF s s")).isEqualTo("*0\r\n");
+                run(store, "SADD elements a");
+                run(store, "SET w:a 1 PX " + life);
+                assertThat(run(store, "SORT_RO elements ALPHA GET w:* GET w:*"))
+                        .isIn("*2\r\n$1\r\n1\r\n$1\r\n1\r\n", "*2\r\n$-1\r\n$-1\r\n");
             }
         }
     }

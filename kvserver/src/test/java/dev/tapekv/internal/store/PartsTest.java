@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.DamagedDataException;
+import dev.tapekv.DiskFullException;
 import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
@@ -13,6 +14,7 @@ import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.PinnedValue;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.types.ExpiryCondition;
 import dev.tapekv.internal.types.Keys;
 import dev.tapekv.internal.types.Strings;
@@ -233,6 +235,34 @@ class PartsTest {
             assertThat(parts(store)).isEqualTo(2002);
             store.runMaintenance();
             assertThat(parts(store)).isEqualTo(1001);
+        }
+    }
+
+    @Test
+    void aLargePutThatIsRefusedLeavesTheRoomToSmallerOnes() {
+        SimulatedDisk disk = new SimulatedDisk(new Random(1));
+        disk.capacityBytes = 1 << 20;
+        try (Store store = Store.open(disk, Stores.manual(32 << 10))) {
+            assertThatThrownBy(() -> store.put(KEY, Slice.of(new byte[2 << 20])))
+                    .isInstanceOf(DiskFullException.class);
+            assertThat(store.stats().deadBytes()).isZero();
+            store.put(KEY, Slice.of(new byte[400 << 10]));
+        }
+    }
+
+    @Test
+    void theTreeOfPartsIsKeptBeforeAnybodyAsksForIt() {
+        try (Store store = Store.open(temp, new StoreOptions())) {
+            store.runMaintenance(); // The sweeper's first search would ask for it.
+            write(store, keys -> {
+                long id = keys.writer().newParts(KEY);
+                for (int i = 0; i < 20_000; i++) {
+                    keys.writer().put(new PartKey().of(id).addLong(i).slice(), KEY);
+                }
+                keys.writer().putHeader(KEY, ValueType.SET, id, KEY, 0);
+            });
+            store.runMaintenance();
+            assertThat(store.stats().treeBytes()).isPositive();
         }
     }
 }

@@ -6,12 +6,18 @@ import static dev.tapekv.internal.types.ListValue.End.RIGHT;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.protocol.CommandException;
+import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.types.HeapCharge;
 import dev.tapekv.internal.types.ListValue;
 import dev.tapekv.internal.types.ListValue.End;
+import java.util.stream.LongStream;
 
 /** Lists: pushing, reading, searching and editing. */
 public final class ListCommands {
+    /** In a builder that doubles, and then in an array. */
+    private static final int INDEX_HEAP_BYTES = 3 * Long.BYTES;
+
     private ListCommands() {}
 
     public static void addTo(CommandTable table) {
@@ -137,16 +143,32 @@ public final class ListCommands {
                 throw CommandException.syntax();
             }
         }
-        long limit = count < 0 ? 1 : zeroForAll(count);
-        long[] found = open(call)
-                .indexesOf(call.arg(2), rank < 0 ? RIGHT : LEFT, Math.abs(rank) - 1, limit, zeroForAll(maxLength));
-        if (count >= 0) {
-            call.reply().array(found.length);
-        } else if (found.length == 0) {
-            call.reply().nil();
+        try (HeapCharge heap = new HeapCharge(call.session().quota())) {
+            LongStream.Builder found = LongStream.builder();
+            long limit = count < 0 ? 1 : zeroForAll(count);
+            open(call)
+                    .search(
+                            call.arg(2),
+                            rank < 0 ? RIGHT : LEFT,
+                            Math.abs(rank) - 1,
+                            limit,
+                            zeroForAll(maxLength),
+                            index -> {
+                                heap.add(INDEX_HEAP_BYTES);
+                                found.add(index);
+                            });
+            writeIndexes(call.reply(), found.build().toArray(), count >= 0);
         }
-        for (long index : found) {
-            call.reply().integer(index);
+    }
+
+    private static void writeIndexes(Reply reply, long[] indexes, boolean asArray) {
+        if (asArray) {
+            reply.array(indexes.length);
+        } else if (indexes.length == 0) {
+            reply.nil();
+        }
+        for (long index : indexes) {
+            reply.integer(index);
         }
     }
 

@@ -10,6 +10,7 @@ import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.types.HashValue;
 import dev.tapekv.internal.types.MemberCollection;
 import dev.tapekv.internal.types.MemberCursor;
+import dev.tapekv.internal.types.MemberScan;
 import dev.tapekv.internal.types.MemberValue;
 import dev.tapekv.internal.types.RandomMembers;
 import dev.tapekv.internal.types.SetValue;
@@ -134,7 +135,7 @@ final class MemberCommands {
                 throw CommandException.syntax();
             }
         }
-        MemberCollection.ScanPage page = collection.scan(cursor, count);
+        MemberScan.Page page = collection.scan(cursor, count);
         List<Slice> members = pattern == null ? page.members() : matching(call, page.members(), pattern);
         Reply reply = call.reply();
         reply.array(2);

@@ -236,6 +236,7 @@ public abstract class AbstractReadAccess implements ReadAccess {
 
     @Override
     public final long unreadableKeys(int space) {
+        order.of(space).tree(); // They show while it is built.
         return order.of(space).unreadableKeys();
     }
 

@@ -16,6 +16,9 @@ final class ChunkWriter {
     /** For one that grows by patches. A value up to this size stays in one record. */
     static final int PATCHED_CHUNK_BYTES = 4 << 10;
 
+    /** About what a chunk's record takes beyond its bytes. */
+    private static final int CHUNK_OVERHEAD_BYTES = 48;
+
     private final ExclusiveAccess store;
     private final PartKey key = new PartKey();
     private final Slice piece = new Slice();
@@ -51,6 +54,11 @@ final class ChunkWriter {
                 : length > Entry.MAX_INLINE_VALUE_BYTES ? WHOLE_CHUNK_BYTES : PATCHED_CHUNK_BYTES;
         int from = inPlace ? Math.min(offset, oldLength) / chunkBytes * chunkBytes : 0;
         int to = inPlace ? offset + patch.length() : length;
+        if (to - from > Entry.MAX_INLINE_VALUE_BYTES) {
+            // Refused halfway, its chunks would have taken the last of the room from every smaller put.
+            int recordBytes = chunkBytes + CHUNK_OVERHEAD_BYTES;
+            store.checkRoomForPuts(to - from + (to - from) / chunkBytes * CHUNK_OVERHEAD_BYTES, recordBytes);
+        }
         store.begin();
         try {
             long id = base != null && inPlace ? base.partsId() : store.newParts(owner);

@@ -14,6 +14,9 @@ import java.util.Arrays;
  * store's time and versions as they were, since the records may never be applied.
  */
 public final class EffectRecorder implements AutoCloseable {
+    /** A record is written once now, and once for good. */
+    private static final long COPIES = 2;
+
     private final ExclusiveAccess store;
     private final long versionBefore;
     private final long putRoomBytes;
@@ -47,12 +50,15 @@ public final class EffectRecorder implements AutoCloseable {
                     + maxTakenBytes + " bytes, a quarter of the leader's heap");
         }
         if (needsRoom) {
-            long neededBytes = 2L * recordBytes; // Once now, and once for good.
-            if (putBytes + neededBytes > putRoomBytes) {
-                throw new DiskFullException("the leader's disk is full, or its store is at the limit of --max-disk;"
-                        + " delete keys or make room, and writes resume");
-            }
-            putBytes += neededBytes;
+            checkRoomForPuts(recordBytes);
+            putBytes += COPIES * recordBytes;
+        }
+    }
+
+    void checkRoomForPuts(int moreBytes) {
+        if (putBytes + COPIES * moreBytes > putRoomBytes) {
+            throw new DiskFullException("the leader's disk is full, or its store is at the limit of --max-disk;"
+                    + " delete keys or make room, and writes resume");
         }
     }
 

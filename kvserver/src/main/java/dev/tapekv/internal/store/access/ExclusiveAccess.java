@@ -122,6 +122,15 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         return true;
     }
 
+    /** Throws a {@code DiskFullException} unless puts may take so many bytes in all, in records of this size. */
+    void checkRoomForPuts(int bytes, int recordBytes) {
+        failure.check();
+        if (recorder != null) {
+            recorder.checkRoomForPuts(bytes);
+        }
+        allocator.checkRoomForPuts(bytes, recordBytes);
+    }
+
     /** A new id is the version of its first header too. */
     long putChunkedHeader(Slice key, long partsId, boolean isNew, Slice header, long expiresAtMillis, Slice mediaType) {
         return put(key, 0, partsId, isNew ? partsId : 0, header, null, expiresAtMillis, mediaType);

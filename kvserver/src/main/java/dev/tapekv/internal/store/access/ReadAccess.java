@@ -113,7 +113,11 @@ public interface ReadAccess extends AutoCloseable {
     boolean entries(
             Slice from, @Nullable Slice to, boolean reverse, int expected, Entry entry, Predicate<Entry> visitor);
 
-    /** After reading a range: how many keys any range may lack, because their records are too damaged to name them. */
+    /**
+     * How many keys any range may lack, because their records are too damaged to name them.
+     *
+     * @throws OrderNotReadyException as reading a range does
+     */
     long unreadableKeys(int space);
 
     /** The number of keys, expired ones that have not been swept yet included. */

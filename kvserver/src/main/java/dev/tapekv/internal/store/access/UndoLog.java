@@ -52,14 +52,16 @@ final class UndoLog {
         return starts.count == 3 && changes.count > 0;
     }
 
-    /** The flags for the next record. */
+    /** Admits the next record, and returns its flags. */
     long flags() {
         if (!isOpen()) {
             return 0;
         }
         if (recordCount - recordsBeforeLimited >= Limits.MAX_GROUP_WRITES && starts.count > 3 * unlimitedDepth) {
-            throw new LimitExceededException("a transaction is limited to " + Limits.MAX_GROUP_WRITES + " writes");
+            throw new LimitExceededException(
+                    "a command or a transaction is limited to " + Limits.MAX_GROUP_WRITES + " writes");
         }
+        changes.makeRoom(3); // A lack of heap after the record is appended would end all writing.
         return recordCount == 0 ? RecordLayout.GROUPED | RecordLayout.STARTS_GROUP : RecordLayout.GROUPED;
     }
 
@@ -177,10 +179,14 @@ final class UndoLog {
         long[] values = new long[48];
         int count;
 
-        void add(long value) {
-            if (count == values.length) {
-                values = Arrays.copyOf(values, count * 2);
+        void makeRoom(int more) {
+            if (count + more > values.length) {
+                values = Arrays.copyOf(values, values.length * 2);
             }
+        }
+
+        void add(long value) {
+            makeRoom(1);
             values[count++] = value;
         }
 

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.store.index;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.order.KeyTree;
 import dev.tapekv.internal.store.order.OrderNotReadyException;
@@ -12,7 +13,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who brings a space's tree of keys up to date. A space that is never asked for order has no tree. A reader does a
+ * Decides who brings a space's tree of keys up to date. A database that is never asked for order has no tree. A reader does a
  * little work itself, and leaves more than that to the store's own thread, which it then waits for off the lock.
  *
  * <p>Readers and that thread share the store's read lock, so this object's monitor keeps them from each other.
@@ -48,7 +49,9 @@ public final class KeyOrder {
         this.lock = lock;
         this.wakeTask = wakeTask;
         readersWait = options.backgroundThreads() && !options.isReplica();
-        wanted = options.isReplica();
+        // One tree serves all collections and their sweeper, so the first to need it would wait for the parts of all
+        // others.
+        wanted = options.isReplica() || space == Spaces.PARTS;
         OrderedIndex restored = records.index(space).ordered;
         if (restored != null) {
             restored.tree.setMerger(wakeTask);

@@ -93,7 +93,8 @@ public final class PartsSweeper {
                 }
                 deadId = hasHeader(id) ? NO_PARTS : id;
             }
-            if (deadId != NO_PARTS && sweepSome()) {
+            // The lock may have been let go since, and a leader's trial run uses the ids that it will then apply.
+            if (deadId != NO_PARTS && (hasHeader(deadId) || sweepSome())) {
                 deadId = NO_PARTS;
             }
             return true;

@@ -184,6 +184,12 @@ public final class DiskBudget {
         return roomBytes;
     }
 
+    /** Whether puts may take so many bytes in all, in records of this size. */
+    boolean admitsPuts(long bytes, int recordBytes) {
+        refusingPuts = allowance(Purpose.PUT, recordBytes) < bytes;
+        return !refusingPuts;
+    }
+
     public boolean hasRoomToClean(int survivorBytes) {
         return allowance(Purpose.COMPACTION, survivorBytes) >= survivorBytes;
     }

@@ -80,6 +80,15 @@ public final class SegmentAllocator implements Closeable {
         return log.tail();
     }
 
+    /** Throws a {@link DiskFullException} unless puts may take so many bytes in all, in records of this size. */
+    @SuppressWarnings("EnumOrdinal")
+    public void checkRoomForPuts(int bytes, int recordBytes) {
+        reserve(recordBytes, Purpose.PUT); // Which tells a folder that has gone from one that is full.
+        if (log.tail().end() + bytes > limits[Purpose.PUT.ordinal()] && !budget.admitsPuts(bytes, recordBytes)) {
+            throw budget.full();
+        }
+    }
+
     private int extend(int recordBytes, Purpose purpose) {
         long allowance = budget.allowance(purpose, recordBytes);
         try {
