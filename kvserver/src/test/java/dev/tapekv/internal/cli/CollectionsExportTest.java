@@ -94,7 +94,9 @@ class CollectionsExportTest {
 
             assertThat(Tool.on(source).run("export", file).out()).startsWith("Exported 8 keys");
             Tool fromFolder = new Tool("--data", temp.resolve("source").toString());
-            assertThat(fromFolder.run("export")).isEqualTo(Tool.on(source).run("export"));
+            String deliveryTime = "\"1\\d{12}\""; // It is worked out from an idle time, so it may differ a little.
+            assertThat(fromFolder.run("export").out().replaceAll(deliveryTime, ""))
+                    .isEqualTo(Tool.on(source).run("export").out().replaceAll(deliveryTime, ""));
             assertThat(Tool.on(target).run("import", file)).isEqualTo(Tool.Result.done("Imported 8 keys\n"));
 
             assertThat(run(target, READS)).isEqualTo(run(source, READS)).noneMatch(reply -> reply.startsWith("-"));
