@@ -173,7 +173,7 @@ public final class Cleaner {
     private long advance(CleaningPass current) {
         long before = passedBytes;
         try {
-            current.step();
+            stepUnlessOutOfHeap(current);
             passedBytes = current.passedBytes();
             long stepBytes = Math.max(passedBytes - before, budget.smallSegmentBytes() / 64 + 1);
             if (current.isOver()) {
@@ -184,6 +184,15 @@ public final class Cleaner {
             // A batch may be half copied. The victims are whole, and the next start goes on from them.
             failure.fail(e);
             return 0;
+        }
+    }
+
+    /** The heap is the application's, so a want of it must not fail the store. */
+    private static void stepUnlessOutOfHeap(CleaningPass current) {
+        try {
+            current.step();
+        } catch (OutOfMemoryError e) {
+            current.cutShort();
         }
     }
 
@@ -231,6 +240,9 @@ public final class Cleaner {
             if (plan == null) {
                 return null;
             }
+            if (mover == null) {
+                mover = new RecordMover(records, clock, failure.warnings());
+            }
             if (plan.costBytes() > 0) {
                 capacity = Segment.HEADER_BYTES + plan.costBytes() + RecordLayout.EMPTY_RECORD_BYTES;
                 long start = budget.hasRoomToClean(capacity) ? log.reserveSurvivor(capacity) : Log.NO_START;
@@ -252,10 +264,7 @@ public final class Cleaner {
         if (row != null && output == null) {
             return null;
         }
-        if (mover == null) {
-            mover = new RecordMover(records, clock, failure.warnings());
-        }
-        pass = new CleaningPass(lock, records, budget, mover, plan.victims(), output);
+        pass = new CleaningPass(lock, records, budget, requireNonNull(mover), plan.victims(), output);
         return pass;
     }
 

@@ -31,6 +31,7 @@ final class CleaningPass {
 
     private long emptiedBytes;
     private boolean stuck;
+    private boolean cutShort;
 
     CleaningPass(
             StoreLock lock,
@@ -56,7 +57,12 @@ final class CleaningPass {
     }
 
     boolean isOver() {
-        return stuck || emptied.size() == victims.size();
+        return stuck || cutShort || emptied.size() == victims.size();
+    }
+
+    /** For a step that was broken off, and may have left out some of its victim's records. */
+    void cutShort() {
+        cutShort = true;
     }
 
     /** The victim that the pass could not get through. */
