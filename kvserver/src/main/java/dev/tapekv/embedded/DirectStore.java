@@ -18,7 +18,7 @@ import dev.tapekv.internal.range.RangeQuery;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.PrefetchKeys;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -174,7 +174,7 @@ abstract class DirectStore extends LockingStore implements EmbeddedStore, OffLoc
             T result;
             try (ReadAccess access = openAccess()) {
                 result = query.apply(access);
-            } catch (OrderNotReadyException e) {
+            } catch (DataNotReadyException e) {
                 e.ready().join();
                 continue;
             }

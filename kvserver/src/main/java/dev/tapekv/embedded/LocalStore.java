@@ -17,7 +17,7 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.backup.Snapshot;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import dev.tapekv.internal.watch.ChangeSource;
 import dev.tapekv.internal.watch.WatchQuery;
 import java.io.IOException;
@@ -130,7 +130,7 @@ final class LocalStore extends DirectStore {
             T result;
             try (WriteAccess access = store.write()) {
                 result = change.apply(access);
-            } catch (OrderNotReadyException e) {
+            } catch (DataNotReadyException e) {
                 e.ready().join();
                 continue;
             }

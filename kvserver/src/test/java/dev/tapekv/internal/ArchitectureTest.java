@@ -77,7 +77,7 @@ class ArchitectureTest {
     void outsidersUseTheStoresFrontDoor() {
         String inside = INTERNAL + "store\\.(format|support|log|order|index|space|cleaner|maintenance|recovery)\\..*";
         String frontDoor =
-                ".*\\.(Slice|Spaces|PartKey|ValueType|DeleteCause|Entry|PinnedValue|PrefetchKeys|OrderNotReadyException|ColdRecordException|StoreOptions|PeriodicTask)(\\$.*)?";
+                ".*\\.(Slice|Spaces|PartKey|ValueType|DeleteCause|Entry|PinnedValue|PrefetchKeys|DataNotReadyException|ColdRecordException|StoreOptions|PeriodicTask)(\\$.*)?";
         noClasses()
                 .that()
                 .resideOutsideOfPackage(INTERNAL + "store..")

@@ -14,7 +14,7 @@ import dev.tapekv.internal.procedure.AtomicRun;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -156,7 +156,7 @@ public final class StoreActor implements Backend, Executor, AutoCloseable {
         try {
             T result = call.work().get();
             unforced.add(new Answer<>(store.ticket(), call.writes(), call.future(), result, null));
-        } catch (OrderNotReadyException e) {
+        } catch (DataNotReadyException e) {
             var unused = e.ready().thenRun(() -> actorThread.send(retry));
             return false;
         } catch (RuntimeException | Error e) {

@@ -13,7 +13,7 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import dev.tapekv.internal.types.Element;
 import dev.tapekv.internal.types.HashValue;
 import dev.tapekv.internal.types.Keys;
@@ -120,7 +120,7 @@ public final class CommandContext {
             }
             reply.truncate(start);
             messages.truncate(0);
-            if (e instanceof OrderNotReadyException notReady) {
+            if (e instanceof DataNotReadyException notReady) {
                 DeferredReply pause = session.park();
                 var unused = notReady.ready().thenRun(() -> pause.finish(nothing -> {}));
                 return false;

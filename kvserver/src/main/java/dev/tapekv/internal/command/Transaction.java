@@ -4,7 +4,7 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.List;
 import java.util.Objects;
 
@@ -40,7 +40,7 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
             } else {
                 runRequests(call);
             }
-        } catch (OrderNotReadyException runsAgain) {
+        } catch (DataNotReadyException runsAgain) {
             call.session().setDatabase(database);
             throw runsAgain;
         } catch (RuntimeException | OutOfMemoryError e) {

@@ -12,7 +12,7 @@ import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import org.jspecify.annotations.Nullable;
 
 /** Transactions: watching keys, queuing commands, and running them as one. */
@@ -85,7 +85,7 @@ public final class TransactionCommands {
     private static void exec(CommandContext call) {
         try {
             call.session().draft().finish().run(call);
-        } catch (OrderNotReadyException runsAgain) {
+        } catch (DataNotReadyException runsAgain) {
             throw runsAgain;
         } catch (RuntimeException | Error e) {
             endTransaction(call.session());

@@ -10,7 +10,7 @@ import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -44,7 +44,7 @@ public final class UnorderedPager {
                 if (!all.more()) { // It needs no cursor, so it can come from the key tree.
                     return toPage(0, all.rows(), all.damagedSkipped());
                 }
-            } catch (OrderNotReadyException e) {
+            } catch (DataNotReadyException e) {
                 // Waiting could outlast the client's timeout. Its next scan will find the tree.
             }
         }

@@ -5,7 +5,7 @@ import dev.tapekv.DiskFullException;
 import dev.tapekv.Procedure;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +55,7 @@ public final class AtomicRun {
             }
             try {
                 return query.apply(access);
-            } catch (DiskFullException | DamagedDataException | OrderNotReadyException e) {
+            } catch (DiskFullException | DamagedDataException | DataNotReadyException e) {
                 localFault = e;
                 throw e;
             }

@@ -7,7 +7,7 @@ import dev.tapekv.ProcedureException;
 import dev.tapekv.StoreClosedException;
 import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.internal.Limits;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import org.jspecify.annotations.Nullable;
 
 /** The border between the store and a procedure's own code. */
@@ -31,7 +31,7 @@ final class UserCode {
                 | LimitExceededException
                 | StoreClosedException
                 | StoreUnavailableException
-                | OrderNotReadyException
+                | DataNotReadyException
                 | OutOfMemoryError e) {
             throw e;
         } catch (Throwable e) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Walks some members of an open collection, in flat memory. Other collections may change meanwhile. Making one, or any
- * step, may throw an {@code OrderNotReadyException}.
+ * step, may throw a {@code DataNotReadyException}.
  */
 public final class MemberCursor {
     /** What a step through a packed collection costs, in the measure of {@link WorkLimit}. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Walks a range of parts in order, taking their keys from the tree a page at a time. Between two steps its user may
- * write, even to the range. Any step may throw an {@code OrderNotReadyException}.
+ * write, even to the range. Any step may throw a {@code DataNotReadyException}.
  */
 final class PartCursor {
     private static final int MAX_PAGE_KEYS = 4 * PrefetchKeys.CAPACITY;

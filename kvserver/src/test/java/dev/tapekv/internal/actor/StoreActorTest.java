@@ -9,7 +9,7 @@ import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.ServerProcess;
@@ -87,7 +87,7 @@ class StoreActorTest {
         CompletableFuture<Void> ready = new CompletableFuture<>();
         CompletableFuture<Long> waits = actor.inOrder().read(access -> {
             if (!ready.isDone()) {
-                throw new OrderNotReadyException(ready);
+                throw new DataNotReadyException("the keys are being put in order", ready);
             }
             return access.size();
         });

@@ -14,7 +14,7 @@ import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.Segment;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import java.io.IOException;
@@ -45,7 +45,7 @@ class KeyOrderTest {
             CompletableFuture<Void> ready;
             try (ReadAccess access = store.read()) {
                 return query.apply(access);
-            } catch (OrderNotReadyException e) {
+            } catch (DataNotReadyException e) {
                 ready = e.ready();
             }
             ready.join();
@@ -77,7 +77,7 @@ class KeyOrderTest {
             NavigableSet<String> model = new TreeSet<>(Stores.contentsOf(store).keySet());
             assertThat(store.stats().treeBytes()).isZero();
             try (ReadAccess access = store.read()) {
-                assertThatThrownBy(() -> count(access)).isInstanceOf(OrderNotReadyException.class);
+                assertThatThrownBy(() -> count(access)).isInstanceOf(DataNotReadyException.class);
             }
             CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
                 Random random = new Random(seed);
@@ -117,7 +117,7 @@ class KeyOrderTest {
                     }
                     assertThat(count(access)).isEqualTo(MANY);
                     break;
-                } catch (OrderNotReadyException e) {
+                } catch (DataNotReadyException e) {
                     ready = e.ready();
                 }
                 ready.join();
@@ -158,9 +158,9 @@ class KeyOrderTest {
     void closingLetsAWaitingReaderGo() {
         Store store = Store.open(folder, new StoreOptions());
         fill(store, MANY);
-        OrderNotReadyException notReady;
+        DataNotReadyException notReady;
         try (ReadAccess access = store.read()) {
-            notReady = catchThrowableOfType(OrderNotReadyException.class, () -> count(access));
+            notReady = catchThrowableOfType(DataNotReadyException.class, () -> count(access));
         }
         store.close();
         assertThat(notReady.ready()).isCompleted();

@@ -7,7 +7,7 @@ import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.function.Consumer;
 
 /** Runs a search to its end and replies with the keys. Other connections are served between its slices. */
@@ -64,7 +64,7 @@ final class IncrementalSearch {
     private void walkSlice() {
         try (ReadAccess access = store.read()) {
             search.walk(access, entry);
-        } catch (OrderNotReadyException e) {
+        } catch (DataNotReadyException e) {
             var unused = e.ready().thenRun(this::goOn);
             return;
         } catch (RuntimeException | OutOfMemoryError | InternalError e) {

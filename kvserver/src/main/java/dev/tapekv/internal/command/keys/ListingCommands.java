@@ -13,7 +13,7 @@ import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.ValueType;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -79,7 +79,7 @@ public final class ListingCommands {
         boolean found = false;
         try {
             found = search.pageInRange(call.reader(), cursor, count);
-        } catch (OrderNotReadyException e) {
+        } catch (DataNotReadyException e) {
             orderReady = e.ready();
         }
         if (!found) {

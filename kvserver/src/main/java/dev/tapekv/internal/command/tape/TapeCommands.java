@@ -26,7 +26,7 @@ import dev.tapekv.internal.range.RangeEncoding;
 import dev.tapekv.internal.range.Row;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.ColdRecordException;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Function;
@@ -70,7 +70,7 @@ public final class TapeCommands {
         return call -> {
             try {
                 handler.run(call);
-            } catch (OrderNotReadyException e) {
+            } catch (DataNotReadyException e) {
                 throw call.isInTransaction() || e instanceof ColdRecordException
                         ? e
                         : new BusyException(RangeEncoding.SORTING);

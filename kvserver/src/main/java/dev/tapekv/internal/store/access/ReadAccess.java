@@ -4,7 +4,7 @@ import dev.tapekv.DamagedDataException;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -91,7 +91,7 @@ public interface ReadAccess extends AutoCloseable {
      * How many keys a range holds, in logarithmic time. Keys sort as unsigned bytes; {@code from} is inclusive, and {@code
      * to} is exclusive, or null for no end. The range is in the space of {@code from}. No expired key counts.
      *
-     * @throws OrderNotReadyException like every method that takes a range
+     * @throws DataNotReadyException like every method that takes a range
      */
     long count(Slice from, @Nullable Slice to);
 
@@ -116,7 +116,7 @@ public interface ReadAccess extends AutoCloseable {
     /**
      * How many keys any range may lack, because their records are too damaged to name them.
      *
-     * @throws OrderNotReadyException as reading a range does
+     * @throws DataNotReadyException as reading a range does
      */
     long unreadableKeys(int space);
 

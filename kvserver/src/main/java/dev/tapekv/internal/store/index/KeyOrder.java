@@ -4,8 +4,8 @@ import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.order.KeyTree;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
 import dev.tapekv.internal.store.order.TrailingTree;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import dev.tapekv.internal.store.support.StoreLock;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.util.concurrent.CompletableFuture;
@@ -65,7 +65,7 @@ public final class KeyOrder {
     /**
      * The tree, with every change in it; good while the caller holds the store's lock and does not write.
      *
-     * @throws OrderNotReadyException if that would take long
+     * @throws DataNotReadyException if that would take long
      */
     public KeyTree tree() {
         OrderedIndex ordered = records.index(space).ordered;
@@ -82,7 +82,7 @@ public final class KeyOrder {
             wanted = true;
             ready = ready != null ? ready : new CompletableFuture<>();
             wakeTask.run();
-            throw new OrderNotReadyException(ready);
+            throw new DataNotReadyException("the keys are being put in order", ready);
         }
         while (!ordered.isBuilt() && ordered.tree.failure() == null) {
             ordered.buildStep(records, space, BUILD_STEP_KEYS, entry);

@@ -13,7 +13,7 @@ import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.index.PrefetchKeys;
 import dev.tapekv.internal.store.index.ReleasedParts;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.store.order.OrderNotReadyException;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import dev.tapekv.internal.store.support.StoreLock;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,7 +98,7 @@ public final class PartsSweeper {
                 deadId = NO_PARTS;
             }
             return true;
-        } catch (OrderNotReadyException | TapeKvException treeIsLateOrFailed) {
+        } catch (DataNotReadyException | TapeKvException treeIsLateOrFailed) {
             return false; // The next round tries again.
         }
     }
