@@ -13,10 +13,10 @@ public enum FeatureLevel {
     /** The first release, where every member executes every write. */
     INITIAL,
 
-    /** Only the leader executes. With that come keys in order, and every write that the first release lacks. */
-    ORDERED_KEYS;
+    /** Only the leader executes, and its records are replicated. So any write that the first release lacks can be taken. */
+    EFFECTS;
 
-    public static final FeatureLevel LATEST = ORDERED_KEYS;
+    public static final FeatureLevel LATEST = EFFECTS;
 
     /** Throws a {@link TapeKvException} if only a newer TapeKV knows it. */
     public static FeatureLevel numbered(long number) {

@@ -67,7 +67,7 @@ public abstract class LockingStore extends AbstractStore {
 
     /** While a cluster has members without order, all must do without, or they would part ways. */
     private static ReadAccess ordered(ReadAccess access) {
-        if (!FeatureLevel.ORDERED_KEYS.appliesTo(access)) {
+        if (!FeatureLevel.EFFECTS.appliesTo(access)) {
             throw new OrderUnsupportedException(null);
         }
         return access;

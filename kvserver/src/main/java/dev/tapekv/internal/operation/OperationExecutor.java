@@ -41,7 +41,7 @@ public final class OperationExecutor {
         strings = new Strings(keys);
         entry = keys.entry();
         ReadAccess access = keys.reader();
-        initialLevel = !FeatureLevel.ORDERED_KEYS.appliesTo(access);
+        initialLevel = !FeatureLevel.EFFECTS.appliesTo(access);
         long heapBytes = access instanceof ReplicatedAccess replicated ? replicated.heapBytes() : OWN_HEAP_BYTES;
         maxResultBytes = Math.min(2L * Limits.MAX_VALUE_BYTES, heapBytes);
     }

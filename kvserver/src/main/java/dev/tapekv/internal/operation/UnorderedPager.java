@@ -36,7 +36,7 @@ public final class UnorderedPager {
 
     public static ScanPage page(ReadAccess access, long cursor, Slice prefix, boolean withValues) {
         boolean mayBeFew = cursor == 0 && (prefix.length() > 0 || access.size() < MAX_ORDERED_ROWS);
-        if (mayBeFew && FeatureLevel.ORDERED_KEYS.appliesTo(access)) {
+        if (mayBeFew && FeatureLevel.EFFECTS.appliesTo(access)) {
             Content content = withValues ? Content.VALUES : Content.METADATA;
             KeyRange range = KeyRange.startingWith(prefix.toBytes());
             try {

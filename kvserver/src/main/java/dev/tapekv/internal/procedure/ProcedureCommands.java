@@ -54,7 +54,7 @@ public final class ProcedureCommands {
                 new Command("fcall", -3, Access.WRITE, keys, commands::callAtomic, Set.of()),
                 request -> request.count() > 1 && commands.procedures.isAtomic(nameOf(request)));
         table.add("tape.match", -3, Access.NONE, Keys.NONE, commands::match);
-        table.add(FeatureLevel.ORDERED_KEYS, "tape.matchfrom", -3, Access.NONE, Keys.NONE, commands::matchFrom);
+        table.add(FeatureLevel.EFFECTS, "tape.matchfrom", -3, Access.NONE, Keys.NONE, commands::matchFrom);
         table.add("tape.kind", 2, Access.NONE, Keys.NONE, commands::kind);
     }
 

@@ -2,7 +2,7 @@ package dev.tapekv.internal.script;
 
 import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
-import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
+import static dev.tapekv.internal.compat.FeatureLevel.EFFECTS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tapekv.internal.command.Command.Handler;
@@ -72,18 +72,17 @@ public final class ScriptCommands implements AutoCloseable {
 
     private void register(ServerContext server) {
         Keys keys = Keys.foundBy(ScriptCommands::keysOf);
-        server.commands().add(ORDERED_KEYS, "eval", -3, WRITE, keys, ifEnabled(this::eval));
-        server.commands().add(ORDERED_KEYS, "eval_ro", -3, READ, keys, ifEnabled(this::eval));
-        server.commands().add(ORDERED_KEYS, "evalsha", -3, WRITE, keys, ifEnabled(this::evalSha));
-        server.commands().add(ORDERED_KEYS, "evalsha_ro", -3, READ, keys, ifEnabled(this::evalSha));
+        server.commands().add(EFFECTS, "eval", -3, WRITE, keys, ifEnabled(this::eval));
+        server.commands().add(EFFECTS, "eval_ro", -3, READ, keys, ifEnabled(this::eval));
+        server.commands().add(EFFECTS, "evalsha", -3, WRITE, keys, ifEnabled(this::evalSha));
+        server.commands().add(EFFECTS, "evalsha_ro", -3, READ, keys, ifEnabled(this::evalSha));
         Subcommands script = new Subcommands()
                 .add("LOAD script", 3, ifEnabled(this::load))
                 .add("EXISTS sha...", -3, this::exists)
                 .add("SHOW sha", 3, call -> call.reply().bulk(named(call.arg(2)).source()))
                 .add("FLUSH [SYNC | ASYNC]", -2, this::flush)
                 .add("KILL", 2, call -> call.reply().error("NOTBUSY No scripts in execution right now."));
-        server.commands()
-                .add(ORDERED_KEYS, "script", -2, WRITE, Keys.NONE, ifEnabled((call, unused) -> script.run(call)));
+        server.commands().add(EFFECTS, "script", -2, WRITE, Keys.NONE, ifEnabled((call, unused) -> script.run(call)));
         if (runner != null) {
             cluster.onBroadcast(this::onBroadcast);
         }

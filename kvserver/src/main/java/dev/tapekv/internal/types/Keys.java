@@ -137,10 +137,7 @@ public final class Keys {
 
     /** Members at the first level must agree on the work with those that read every value whole. */
     private boolean isReadOnDemand() {
-        return entry.isChunked()
-                && entry.isLarge()
-                && !entry.isUnchecked()
-                && FeatureLevel.ORDERED_KEYS.appliesTo(reader());
+        return entry.isChunked() && entry.isLarge() && !entry.isUnchecked() && FeatureLevel.EFFECTS.appliesTo(reader());
     }
 
     /** Returns whether the key was present. Its value is not read. */

@@ -46,14 +46,14 @@ class ChangeoverTest {
     private void addCommands(CommandTable table) {
         declared.addAll(table.all());
         table.add(
-                FeatureLevel.ORDERED_KEYS,
+                FeatureLevel.EFFECTS,
                 "new.read",
                 1,
                 Access.READ,
                 Keys.NONE,
                 call -> call.reply().ok());
         table.add(
-                FeatureLevel.ORDERED_KEYS,
+                FeatureLevel.EFFECTS,
                 "new.write",
                 1,
                 Access.WRITE,

@@ -93,7 +93,7 @@ final class ConnectionRequests {
         try {
             call.session().pipelineFailure().check();
             if (writes && call.database() != 0) {
-                CommandForwarder.of(call.server()).featureLevel().require(FeatureLevel.ORDERED_KEYS, "this database");
+                CommandForwarder.of(call.server()).featureLevel().require(FeatureLevel.EFFECTS, "this database");
             }
             PendingRequest.ForConnection request = writes
                     ? PendingRequest.ForConnection.writing(command, selects, call)

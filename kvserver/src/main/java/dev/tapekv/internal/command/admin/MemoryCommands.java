@@ -31,7 +31,7 @@ final class MemoryCommands {
                 .add("STATS", 2, MemoryCommands::stats);
         Keys keys = Keys.foundBy(
                 request -> request.count() > 2 && request.is(1, "usage") ? List.of(request.arg(2)) : List.of());
-        table.add(FeatureLevel.ORDERED_KEYS, "memory", -2, READ, keys, memory);
+        table.add(FeatureLevel.EFFECTS, "memory", -2, READ, keys, memory);
     }
 
     /** What the process holds beside its mapped files. */

@@ -1,6 +1,6 @@
 package dev.tapekv.internal.command.collections;
 
-import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
+import static dev.tapekv.internal.compat.FeatureLevel.EFFECTS;
 
 import dev.tapekv.internal.command.Blocking;
 import dev.tapekv.internal.command.Command.Access;
@@ -23,7 +23,7 @@ record Rows(CommandTable table) {
     }
 
     void read(String name, int arity, Keys keys, Handler handler) {
-        table.add(ORDERED_KEYS, name, arity, Access.READ, keys, handler);
+        table.add(EFFECTS, name, arity, Access.READ, keys, handler);
     }
 
     /** Its writes and its reply share a group. */
@@ -33,7 +33,7 @@ record Rows(CommandTable table) {
 
     /** For a handler that has its own group, or whose last write alone counts and whose reply is an integer. */
     void writeUngrouped(String name, int arity, Keys keys, Handler handler) {
-        table.add(ORDERED_KEYS, name, arity, Access.WRITE, keys, handler);
+        table.add(EFFECTS, name, arity, Access.WRITE, keys, handler);
     }
 
     /** For a command whose arguments are keys and then a timeout. */

@@ -36,7 +36,7 @@ public final class KeyCommands {
         table.add("rename", 3, WRITE, TWO, KeyCommands::rename);
         table.add("renamenx", 3, WRITE, TWO, call -> call.reply().flag(move(call, false)));
         table.add("copy", -3, WRITE, TWO, KeyCommands::copy);
-        table.add(FeatureLevel.ORDERED_KEYS, "move", 3, WRITE, Keys.FIRST, KeyCommands::moveToDatabase);
+        table.add(FeatureLevel.EFFECTS, "move", 3, WRITE, Keys.FIRST, KeyCommands::moveToDatabase);
         table.add("flushdb", -1, WRITE, Keys.NONE, call -> flush(call, false));
         table.add("flushall", -1, WRITE, Keys.NONE, call -> flush(call, true));
     }
@@ -52,7 +52,7 @@ public final class KeyCommands {
             throw new CommandException("ERR DB index is out of range");
         }
         if (number != 0 && (call.command().usesStore() || call.isInTransaction())) {
-            FeatureLevel.of(call.reader()).require(FeatureLevel.ORDERED_KEYS, "a database other than 0");
+            FeatureLevel.of(call.reader()).require(FeatureLevel.EFFECTS, "a database other than 0");
         }
         return (int) number;
     }

@@ -4,7 +4,7 @@ import static dev.tapekv.internal.command.Command.Access.NONE;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
 import static dev.tapekv.internal.command.Command.Trait.QUEUEABLE;
 import static dev.tapekv.internal.command.Command.Trait.WHILE_SUBSCRIBED;
-import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
+import static dev.tapekv.internal.compat.FeatureLevel.EFFECTS;
 import static dev.tapekv.internal.pubsub.TopicKind.CHANNEL;
 import static dev.tapekv.internal.pubsub.TopicKind.PATTERN;
 import static dev.tapekv.internal.pubsub.TopicKind.SHARD_CHANNEL;
@@ -42,8 +42,8 @@ public final class PubSubCommands {
             table.add(kind.unsubscribe(), -1, NONE, Keys.NONE, call -> unsubscribe(call, kind), WHILE_SUBSCRIBED);
         }
         // As writes, they take their place among the others: in a transaction, and in a cluster's log.
-        table.add(ORDERED_KEYS, "publish", 3, WRITE, Keys.NONE, call -> publish(call, false));
-        table.add(ORDERED_KEYS, "spublish", 3, WRITE, Keys.NONE, call -> publish(call, true));
+        table.add(EFFECTS, "publish", 3, WRITE, Keys.NONE, call -> publish(call, false));
+        table.add(EFFECTS, "spublish", 3, WRITE, Keys.NONE, call -> publish(call, true));
         Subcommands pubsub = new Subcommands()
                 .add("CHANNELS [pattern]", -2, call -> listChannels(call, CHANNEL))
                 .add("NUMSUB [channel...]", -2, call -> countSubscribers(call, CHANNEL))
@@ -53,7 +53,7 @@ public final class PubSubCommands {
                         call -> call.reply().integer(call.server().broker().patternCount()))
                 .add("SHARDCHANNELS [pattern]", -2, call -> listChannels(call, SHARD_CHANNEL))
                 .add("SHARDNUMSUB [channel...]", -2, call -> countSubscribers(call, SHARD_CHANNEL));
-        table.add(ORDERED_KEYS, "pubsub", -2, NONE, Keys.NONE, pubsub, QUEUEABLE);
+        table.add(EFFECTS, "pubsub", -2, NONE, Keys.NONE, pubsub, QUEUEABLE);
     }
 
     private static void publish(CommandContext call, boolean sharded) {

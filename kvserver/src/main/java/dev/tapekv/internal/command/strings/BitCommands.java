@@ -2,7 +2,7 @@ package dev.tapekv.internal.command.strings;
 
 import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
-import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
+import static dev.tapekv.internal.compat.FeatureLevel.EFFECTS;
 
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.command.Command.Keys;
@@ -22,11 +22,11 @@ public final class BitCommands {
     private BitCommands() {}
 
     public static void addTo(CommandTable table) {
-        table.add(ORDERED_KEYS, "getbit", 3, READ, Keys.FIRST, BitCommands::getBit);
-        table.add(ORDERED_KEYS, "setbit", 4, WRITE, Keys.FIRST, BitCommands::setBit);
-        table.add(ORDERED_KEYS, "bitcount", -2, READ, Keys.FIRST, BitCommands::bitCount);
-        table.add(ORDERED_KEYS, "bitpos", -3, READ, Keys.FIRST, BitCommands::bitPos);
-        table.add(ORDERED_KEYS, "bitop", -4, WRITE, new Keys(2, -1, 1), BitCommands::bitOp);
+        table.add(EFFECTS, "getbit", 3, READ, Keys.FIRST, BitCommands::getBit);
+        table.add(EFFECTS, "setbit", 4, WRITE, Keys.FIRST, BitCommands::setBit);
+        table.add(EFFECTS, "bitcount", -2, READ, Keys.FIRST, BitCommands::bitCount);
+        table.add(EFFECTS, "bitpos", -3, READ, Keys.FIRST, BitCommands::bitPos);
+        table.add(EFFECTS, "bitop", -4, WRITE, new Keys(2, -1, 1), BitCommands::bitOp);
     }
 
     private static void getBit(CommandContext call) {

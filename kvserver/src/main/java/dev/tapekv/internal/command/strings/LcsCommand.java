@@ -40,8 +40,7 @@ public final class LcsCommand {
     }
 
     public static void addTo(CommandTable table) {
-        table.add(
-                FeatureLevel.ORDERED_KEYS, "lcs", -3, Command.Access.READ, new Command.Keys(1, 2, 1), LcsCommand::run);
+        table.add(FeatureLevel.EFFECTS, "lcs", -3, Command.Access.READ, new Command.Keys(1, 2, 1), LcsCommand::run);
     }
 
     private static void run(CommandContext call) {

@@ -2,7 +2,7 @@ package dev.tapekv.internal.command.tape;
 
 import static dev.tapekv.internal.command.Command.Access.READ;
 import static dev.tapekv.internal.command.Command.Access.WRITE;
-import static dev.tapekv.internal.compat.FeatureLevel.ORDERED_KEYS;
+import static dev.tapekv.internal.compat.FeatureLevel.EFFECTS;
 
 import dev.tapekv.internal.BusyException;
 import dev.tapekv.internal.batch.BatchEncoding;
@@ -47,21 +47,16 @@ public final class TapeCommands {
         // In a group, so that a reply for which there is no room takes the writes back with it.
         table.add("tape.apply", -2, WRITE, ofBatch, call -> call.atomically(TapeCommands::apply));
         table.add(
-                ORDERED_KEYS,
+                EFFECTS,
                 "tape.commit",
                 -2,
                 WRITE,
                 ofRangeBatch,
                 unlessSorting(call -> call.atomically(TapeCommands::applyRanges)));
         table.add(
-                ORDERED_KEYS,
-                "tape.poll",
-                -2,
-                WRITE,
-                Keys.NONE,
-                unlessSorting(call -> call.atomically(TapeCommands::poll)));
+                EFFECTS, "tape.poll", -2, WRITE, Keys.NONE, unlessSorting(call -> call.atomically(TapeCommands::poll)));
         table.add("tape.read", -2, READ, ofBatch, TapeCommands::apply);
-        table.add(ORDERED_KEYS, "tape.ranges", -2, READ, ofRangeBatch, unlessSorting(TapeCommands::applyRanges));
+        table.add(EFFECTS, "tape.ranges", -2, READ, ofRangeBatch, unlessSorting(TapeCommands::applyRanges));
         table.add("tape.scan", 4, READ, Keys.NONE, TapeCommands::scan);
     }
 
