@@ -19,6 +19,13 @@ def commands(g):
     def unit():
         return maybe(word("bit", "byte", "bit", "bogus"))
 
+    def field_step():
+        kind = pick("u1", "u4", "i5", "u8", "i8", "u16", "u63", "i63", "i64", pick("i1", "u64", "x"))
+        place = pick(offset(), f"#{g.random.randrange(4)}")
+        number = pick(0, 1, -1, 100, -100, 255, 2**62, -(2**62), 2**63 - 1, pick(-(2**63) + 1, "x"))
+        change = [word("set", "incrby"), kind, place, number]
+        return pick(change, change, [word("get"), kind, place], [word("overflow"), word("wrap", "sat", "fail", "sat")])
+
     def lcs_option():
         return pick([word("len")], [word("idx")], [word("idx"), word("withmatchlen")], ["minmatchlen", g.index()])
 
@@ -28,6 +35,8 @@ def commands(g):
         "bitcount": (3, lambda: [key(), *maybe(g.index(), *maybe(g.index(), *unit()))]),
         "bitpos": (3, lambda: [key(), bit(), *maybe(g.index(), *maybe(g.index(), *unit()))]),
         "bitop": (2, lambda: [word("and", "or", "xor", "not", "bogus"), *g.some(lambda: [key()], 2, 4)]),
+        "bitfield": (6, lambda: [key(), *g.some(field_step, 0, 4)]),
+        "bitfield_ro": (1, lambda: [key(), *g.some(field_step, 0, 2)]),
         "set text": (1, lambda: [pick(*PRIVATE_KEYS), "".join(g.some(lambda: pick("a", "b", "c"), 0, 30))]),
         "lcs": (2, lambda: [pick(*PRIVATE_KEYS), pick(*PRIVATE_KEYS, b"absent"), *g.some(lcs_option, 0, 2)]),
     }

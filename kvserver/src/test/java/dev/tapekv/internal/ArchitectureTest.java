@@ -32,14 +32,16 @@ class ArchitectureTest {
             disk
             store.format store.support store.log store.order store.index store.space store.access
             store.cleaner store.feed store.maintenance store.checkpoint store.recovery store.reader store.backup store.repair store
-            config memory metrics json compat protocol pubsub types operation
-            command command.keys command.strings command.collections command.pubsub command.admin command.tape
+            config memory metrics json compat protocol pubsub
+            types types.collection types.list types.members types.stream operation
+            command.session command command.dispatch
+            command.keys command.strings command.collections command.streams command.pubsub command.admin command.tape
             script procedure actor feed resp
             http.exchange http.routes http
             server
             cluster.entry cluster.config cluster.peer cluster.raft cluster.execute cluster.format1 cluster.propose
             cluster.replica cluster.lead cluster.snapshot cluster.membership cluster
-            transfer cli""".split("\\s+"));
+            transfer cli.tool cli.serve cli.keys cli.transfer cli.admin cli""".split("\\s+"));
 
     private static final Path SOURCES = Path.of("src/main/java/dev/tapekv/internal");
 

@@ -1,11 +1,25 @@
 package dev.tapekv.internal.cli;
 
 import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.cli.admin.BackupCommand;
+import dev.tapekv.internal.cli.admin.ClusterCommand;
+import dev.tapekv.internal.cli.admin.RepairCommand;
+import dev.tapekv.internal.cli.admin.StatsCommand;
+import dev.tapekv.internal.cli.admin.VerifyCommand;
+import dev.tapekv.internal.cli.keys.DelCommand;
+import dev.tapekv.internal.cli.keys.GetCommand;
+import dev.tapekv.internal.cli.keys.PutCommand;
+import dev.tapekv.internal.cli.keys.ScanCommand;
+import dev.tapekv.internal.cli.keys.WatchCommand;
+import dev.tapekv.internal.cli.serve.EnvironmentDefaults;
+import dev.tapekv.internal.cli.serve.ServeCommand;
+import dev.tapekv.internal.cli.tool.ToolCommand;
+import dev.tapekv.internal.cli.transfer.ExportCommand;
+import dev.tapekv.internal.cli.transfer.ImportCommand;
 import dev.tapekv.internal.config.Version;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -38,8 +52,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RepairCommand.class,
         })
 public final class Main {
-    static final int FAILED = 1;
-    static final int WRONG_USAGE = 2;
+    private static final int WRONG_USAGE = 2;
 
     private Main() {}
 
@@ -62,7 +75,8 @@ public final class Main {
             command.usage(err);
             return WRONG_USAGE;
         }
-        err.println("tapekv: " + oneLine(mistake.getMessage()) + EnvironmentDefaults.blame(mistake, arguments));
+        err.println(
+                "tapekv: " + ToolCommand.oneLine(mistake.getMessage()) + EnvironmentDefaults.blame(mistake, arguments));
         UnmatchedArgumentException.printSuggestions(mistake, err);
         err.println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return WRONG_USAGE;
@@ -73,18 +87,10 @@ public final class Main {
         if (failure instanceof TapeKvException
                 || failure instanceof IOException
                 || failure instanceof UncheckedIOException) {
-            printFailure(command, failure);
-            return FAILED;
+            ToolCommand.printFailure(command, failure);
+            return ToolCommand.FAILED;
         }
         throw failure;
-    }
-
-    static void printFailure(CommandLine command, Exception failure) {
-        command.getErr().println("tapekv: " + oneLine(failure.getMessage()));
-    }
-
-    private static String oneLine(@Nullable String message) {
-        return String.valueOf(message).replaceAll("\\p{Cntrl}+", " ");
     }
 
     static final class VersionLine implements IVersionProvider {

@@ -1,5 +1,6 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.metrics.Traffic;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
@@ -36,7 +37,7 @@ public final class Activity {
     }
 
     /** A command has run, or has been forwarded. */
-    void called(Session session, int slot, Request request) {
+    public void called(Session session, int slot, Request request) {
         stats.calls[slot]++;
         if (!monitors.isEmpty()) {
             show(session, request);
@@ -54,12 +55,12 @@ public final class Activity {
         slowLog.offer(session, request, 0, nanos);
     }
 
-    void failed(Request request) {
+    public void failed(Request request) {
         stats.failed[table.slotOf(request, 0)]++;
     }
 
     /** Monitors see it too, since a client that sends the wrong thing is what they are often looking for. */
-    void rejected(Session session, Request request) {
+    public void rejected(Session session, Request request) {
         int slot = table.slotOf(request, 0);
         boolean known = table.at(slot) != null;
         if (known) {

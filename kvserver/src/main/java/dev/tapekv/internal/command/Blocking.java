@@ -23,13 +23,13 @@ public record Blocking(Handler attempt, Function<Request, @Nullable Wait> waits)
     }
 
     /** Whether an attempt found nothing, told by the length of its reply: one that was made elsewhere comes as bytes. */
-    static boolean isNil(long replyBytes) {
+    public static boolean isNil(long replyBytes) {
         return replyBytes <= MAX_NIL_BYTES;
     }
 
     /** Null also for malformed arguments, which are the attempt's to report. */
     @Nullable
-    Wait waitOf(Request request) {
+    public Wait waitOf(Request request) {
         try {
             return waits.apply(request);
         } catch (CommandException malformed) {

@@ -68,7 +68,7 @@ public record Command(
             return new Keys(0, 0, 0, finder);
         }
 
-        boolean areFixed() {
+        public boolean areFixed() {
             return step != 0;
         }
 
@@ -100,7 +100,7 @@ public record Command(
         return accepts(arity, argumentCount);
     }
 
-    static boolean accepts(int arity, int argumentCount) {
+    public static boolean accepts(int arity, int argumentCount) {
         return arity < 0 ? argumentCount >= -arity : argumentCount == arity;
     }
 

@@ -2,6 +2,8 @@ package dev.tapekv.internal.command;
 
 import dev.tapekv.WrongTypeException;
 import dev.tapekv.internal.UpgradePendingException;
+import dev.tapekv.internal.command.session.DeferredReply;
+import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
@@ -14,15 +16,15 @@ import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.support.DataNotReadyException;
-import dev.tapekv.internal.types.Element;
-import dev.tapekv.internal.types.HashValue;
 import dev.tapekv.internal.types.Keys;
-import dev.tapekv.internal.types.ListValue;
-import dev.tapekv.internal.types.SetValue;
-import dev.tapekv.internal.types.SortedSetValue;
-import dev.tapekv.internal.types.StreamValue;
 import dev.tapekv.internal.types.Strings;
 import dev.tapekv.internal.types.WorkLimit;
+import dev.tapekv.internal.types.collection.Element;
+import dev.tapekv.internal.types.list.ListValue;
+import dev.tapekv.internal.types.members.HashValue;
+import dev.tapekv.internal.types.members.SetValue;
+import dev.tapekv.internal.types.members.SortedSetValue;
+import dev.tapekv.internal.types.stream.StreamValue;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -203,7 +205,7 @@ public final class CommandContext {
     }
 
     /** About how many bytes the command that has just run went through. */
-    long takeWorkBytes() {
+    public long takeWorkBytes() {
         long bytes = keys.work().spentBytes() + queryWorkBytes;
         Entry entry = keys.entry();
         if (entry.isLarge()
@@ -234,7 +236,7 @@ public final class CommandContext {
         }
     }
 
-    void select(Command next, Request arguments) {
+    public void select(Command next, Request arguments) {
         command = next;
         request = arguments;
         keys.countLookups(next.access() == Command.Access.READ);

@@ -21,7 +21,7 @@ public final class CommandStats {
     public record Counts(long calls, long nanos, long rejected, long failed) {}
 
     final long[] calls = new long[CommandTable.SLOT_COUNT];
-    final long[] nanos = new long[CommandTable.SLOT_COUNT];
+    public final long[] nanos = new long[CommandTable.SLOT_COUNT];
     final long[] rejected = new long[CommandTable.SLOT_COUNT];
     final long[] failed = new long[CommandTable.SLOT_COUNT];
     private final SortedMap<String, Long> errors = new TreeMap<>();

@@ -61,7 +61,7 @@ public final class CommandTable {
 
     @SuppressWarnings("ReferenceEquality") // Rows are unique, and this is on the path of every request.
     @Nullable
-    Command resolve(int slot, Request request) {
+    public Command resolve(int slot, Request request) {
         Command command = slots[slot];
         for (int i = 0; i < variants.size(); i++) {
             Variant variant = variants.get(i);
@@ -83,7 +83,7 @@ public final class CommandTable {
     }
 
     /** A number below {@link #SLOT_COUNT} that is the named command's own. For an unknown name, that of an empty slot. */
-    int slotOf(Request request, int index) {
+    public int slotOf(Request request, int index) {
         long prefix = request.lowerCasePrefix(index);
         boolean isWholeName = request.length(index) <= Request.PREFIX_BYTES;
         for (int slot = homeSlot(prefix); ; slot = (slot + 1) % SLOT_COUNT) {

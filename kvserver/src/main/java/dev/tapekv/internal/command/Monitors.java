@@ -1,6 +1,7 @@
 package dev.tapekv.internal.command;
 
 import dev.tapekv.LimitExceededException;
+import dev.tapekv.internal.command.session.Session;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +30,7 @@ public final class Monitors {
         return monitors.stream().anyMatch(monitor -> monitor.session == session);
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return monitors.isEmpty();
     }
 

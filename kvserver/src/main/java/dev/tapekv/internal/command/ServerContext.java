@@ -1,5 +1,6 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.config.Password;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.metrics.Metrics;

@@ -3,6 +3,7 @@ package dev.tapekv.internal.command;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.protocol.Request;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -40,12 +41,12 @@ public final class SlowLog {
         });
     }
 
-    boolean wantsEachTimed() {
+    public boolean wantsEachTimed() {
         return thresholdMicros >= 0 && thresholdMicros < FINE_THRESHOLD_MICROS;
     }
 
     /** The time is that of the request and of {@code others} that followed it. */
-    void offer(Session session, Request request, int others, long nanos) {
+    public void offer(Session session, Request request, int others, long nanos) {
         if (thresholdMicros < 0 || nanos < MICROSECONDS.toNanos(thresholdMicros)) {
             return;
         }

@@ -1,9 +1,9 @@
 package dev.tapekv.internal.command;
 
+import dev.tapekv.internal.command.session.WatchedKey;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.WriteAccess;
-import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.support.DataNotReadyException;
 import java.util.List;
 import java.util.Objects;
@@ -13,18 +13,7 @@ import java.util.Objects;
  *
  * @param requests commands that the table knows, with the right number of arguments
  */
-public record Transaction(List<Watch> watches, List<Request> requests) {
-    /** A key, and the version that it must still have. */
-    public record Watch(Slice key, long version) {
-        public static final long ABSENT = 0;
-
-        /** No key has this version. */
-        static final long SPOILT = -1;
-
-        static long versionOf(Slice key, CommandContext call) {
-            return call.keys().findAny(key) ? call.entry().version() : ABSENT;
-        }
-    }
+public record Transaction(List<WatchedKey> watches, List<Request> requests) {
 
     /**
      * Runs it as one group of the store. A command's own error takes its place among the replies, as in Redis. Any other
@@ -33,7 +22,8 @@ public record Transaction(List<Watch> watches, List<Request> requests) {
     public void run(CommandContext call) {
         int database = call.database();
         try {
-            if (!watches.stream().allMatch(watch -> Watch.versionOf(watch.key(), call) == watch.version())) {
+            if (!watches.stream()
+                    .allMatch(watch -> WatchedKey.versionOf(watch.key(), call.keys()) == watch.version())) {
                 call.reply().nilArray();
             } else if (call.reader() instanceof WriteAccess) {
                 call.atomically(this::runRequests);

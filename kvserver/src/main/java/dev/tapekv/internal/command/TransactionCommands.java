@@ -9,6 +9,8 @@ import static dev.tapekv.internal.command.Command.Trait.QUEUEABLE;
 import static dev.tapekv.internal.command.Command.Trait.UNQUEUEABLE;
 
 import dev.tapekv.internal.command.Command.Keys;
+import dev.tapekv.internal.command.session.Session;
+import dev.tapekv.internal.command.session.TransactionDraft;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
@@ -36,7 +38,7 @@ public final class TransactionCommands {
     }
 
     /** Takes the place of a command's handler between {@code MULTI} and {@code EXEC}. */
-    static void queue(Session session, Command command, Request request) {
+    public static void queue(Session session, Command command, Request request) {
         try {
             if (!command.isQueueable()) {
                 throw notAllowed(command);
@@ -71,7 +73,7 @@ public final class TransactionCommands {
     /** Ends the connection's transaction and returns it, or throws the error that {@code EXEC} gets in its place. */
     public static Transaction take(Session session) {
         try {
-            return session.draft().finish();
+            return session.draft().finish(Transaction::new);
         } finally {
             endTransaction(session);
         }
@@ -84,7 +86,7 @@ public final class TransactionCommands {
 
     private static void exec(CommandContext call) {
         try {
-            call.session().draft().finish().run(call);
+            call.session().draft().finish(Transaction::new).run(call);
         } catch (DataNotReadyException runsAgain) {
             throw runsAgain;
         } catch (RuntimeException | Error e) {
@@ -114,7 +116,7 @@ public final class TransactionCommands {
         call.keys().countLookups(false);
         try {
             for (int i = 1; i < call.count(); i++) {
-                draft.watch(call.arg(i), call);
+                draft.watch(call.arg(i), call.keys(), call.server().store());
             }
         } catch (RuntimeException | Error e) {
             draft.failWatch();

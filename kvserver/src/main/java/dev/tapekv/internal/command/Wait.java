@@ -6,6 +6,7 @@ import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.types.Keys;
+import dev.tapekv.internal.types.collection.CollectionHeader;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,9 @@ public interface Wait {
         record ForElements(ValueType type, List<Slice> keys, long timeoutMillis) implements Wait {
             @Override
             public long supply(Keys store, int keyIndex) {
-                return store.countElements(keys.get(keyIndex), type);
+                return store.findAny(keys.get(keyIndex)) && store.entry().type() == type
+                        ? CollectionHeader.countOf(store.entry())
+                        : 0;
             }
         }
         return new ForElements(type, keys, timeoutMillis);

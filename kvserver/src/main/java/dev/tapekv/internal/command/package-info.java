@@ -1,2 +1,2 @@
-/** Looks RESP commands up, and runs them in order for a connection. */
+/** What a RESP command is, the table of them, and what its handler works with. */
 package dev.tapekv.internal.command;

@@ -8,7 +8,7 @@ import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.command.session.DeferredReply;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.watch.ChangePage;
 import dev.tapekv.internal.watch.WatchEncoding;

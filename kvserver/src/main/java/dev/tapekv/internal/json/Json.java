@@ -44,6 +44,16 @@ public final class Json {
         }
     }
 
+    /** Writes an entry's {@code expires_at} and {@code content_type}, each only if it is set. */
+    public static void writeAttributes(JsonGenerator json, long expiresAtMillis, String mediaType) throws IOException {
+        if (expiresAtMillis != 0) {
+            json.writeNumberField("expires_at", expiresAtMillis);
+        }
+        if (!mediaType.isEmpty()) {
+            json.writeStringField("content_type", mediaType);
+        }
+    }
+
     public static String readText(String name, JsonParser json) throws IOException {
         requireString(name, json);
         return json.getText();

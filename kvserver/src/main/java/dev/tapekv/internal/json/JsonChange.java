@@ -30,6 +30,6 @@ public final class JsonChange {
         } else if (change.kind() == Kind.EVICT) {
             json.writeBooleanField("evicted", true);
         }
-        JsonEntry.writeAttributes(json, change.expiresAtMillis(), change.mediaType());
+        Json.writeAttributes(json, change.expiresAtMillis(), change.mediaType());
     }
 }

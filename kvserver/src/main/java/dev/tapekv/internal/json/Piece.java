@@ -74,7 +74,7 @@ public record Piece(
             }
             writeRows(json);
         }
-        JsonEntry.writeAttributes(json, expiresAtMillis, mediaType);
+        Json.writeAttributes(json, expiresAtMillis, mediaType);
         json.writeEndObject();
     }
 

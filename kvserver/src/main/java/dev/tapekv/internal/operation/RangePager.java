@@ -10,7 +10,7 @@ import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.types.Keys;
+import dev.tapekv.internal.types.collection.CollectionHeader;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +80,7 @@ public final class RangePager {
                 mediaType.length() == 0 ? "" : mediaType.toString(),
                 entry.type() == ValueType.STRING
                         ? null
-                        : new Row.Collection(entry.type().redisName(), Keys.elementsOf(entry)));
+                        : new Row.Collection(entry.type().redisName(), CollectionHeader.countOf(entry)));
     }
 
     private boolean addKey(Slice key) {

@@ -2,8 +2,8 @@ package dev.tapekv.internal.resp;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.tapekv.internal.command.Dispatcher;
-import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.command.dispatch.Dispatcher;
+import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.protocol.Request;
 
 /** Cuts one connection's input into batches of requests, and has them run. */

@@ -1,6 +1,6 @@
 package dev.tapekv.internal.resp;
 
-import dev.tapekv.internal.command.Dispatcher;
+import dev.tapekv.internal.command.dispatch.Dispatcher;
 import dev.tapekv.internal.memory.Chunk;
 import dev.tapekv.internal.memory.ChunkPool;
 import dev.tapekv.internal.protocol.Request;

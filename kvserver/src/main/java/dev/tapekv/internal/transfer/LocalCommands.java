@@ -3,11 +3,11 @@ package dev.tapekv.internal.transfer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.command.ClientChannel;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.command.session.ClientChannel;
+import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.memory.ChunkPool;
 import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.procedure.OffLockProcedures.Visits;

@@ -46,6 +46,43 @@ public final class Bits {
         return was;
     }
 
+    /** Zeros follow the end of the string. */
+    public long get(Slice key, BitField field) {
+        byte[] bytes = bytesOf(key, field);
+        long bits = 0;
+        for (int i = 0, at = (int) (field.firstBit() & 7); i < field.width(); i++, at++) {
+            bits = bits << 1 | ((bytes[at >> 3] & maskOf(at)) != 0 ? 1 : 0);
+        }
+        return field.wrap(bits);
+    }
+
+    public void set(Slice key, BitField field, long number, MemoryQuota quota) {
+        byte[] bytes = bytesOf(key, field);
+        for (int i = field.width() - 1, at = (int) (field.firstBit() & 7); i >= 0; i--, at++) {
+            bytes[at >> 3] =
+                    (byte) ((number >> i & 1) != 0 ? bytes[at >> 3] | maskOf(at) : bytes[at >> 3] & ~maskOf(at));
+        }
+        strings.setRange(key, field.firstBit() >> 3, Slice.of(bytes), quota);
+    }
+
+    /** Adds zeros to a string that is shorter. */
+    public void extend(Slice key, long length, MemoryQuota quota) {
+        if (strings.length(key) < length) {
+            strings.setRange(key, length - 1, Slice.of(new byte[1]), quota);
+        }
+    }
+
+    private byte[] bytesOf(Slice key, BitField field) {
+        int start = (int) (field.firstBit() >> 3);
+        byte[] bytes = new byte[(int) field.endByte() - start];
+        int present = Math.min(bytes.length, strings.length(key) - start);
+        if (present > 0) {
+            keys.work().spend(entry.isChunked() ? entry.chunkBytes() : 0);
+            entry.copyValue(start, bytes, 0, present);
+        }
+        return bytes;
+    }
+
     private int byteAt(long index) {
         entry.copyValue((int) index, oneByte.array(), 0, 1);
         return oneByte.byteAt(0);

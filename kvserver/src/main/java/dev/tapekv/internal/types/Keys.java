@@ -12,7 +12,7 @@ import dev.tapekv.internal.store.log.Entry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be done to a key, whatever its value: finding, expiring, copying and deleting it. One thread reuses an
+ * What can be done to a key, whatever its value: finding, expiring, renaming and deleting it. One thread reuses an
  * instance, under a lock that it holds. A method named "found" acts on the key that {@link #findAny} has just found.
  */
 public final class Keys {
@@ -95,18 +95,6 @@ public final class Keys {
         return found;
     }
 
-    /** Of a collection; 0 if the key is absent, or holds another type. */
-    public long countElements(Slice key, ValueType type) {
-        return findAny(key) && entry.type() == type ? elementsOf(entry) : 0;
-    }
-
-    /** How many elements the record of a collection counts. */
-    public static long elementsOf(Entry collection) {
-        PackedElements header = new PackedElements();
-        header.load(collection.value());
-        return header.count();
-    }
-
     /** Finds a string. */
     public boolean find(Slice key) {
         return find(key, ValueType.STRING);
@@ -181,18 +169,6 @@ public final class Keys {
     /** Returns the key's version, which stays as it is if there was no expiry to remove. */
     public long persistFound(Slice key) {
         return entry.expires() ? writer().putCopy(key, entry, NEVER) : entry.version();
-    }
-
-    /** Returns false if the source is absent, or the target is in the way. */
-    public boolean copy(Slice source, Slice target, boolean replace) {
-        boolean copies = (replace || !findAny(target)) && findAny(source);
-        if (copies && entry.hasParts() && !entry.isChunked()) {
-            PartsCopy.copy(this, target);
-        } else if (copies) {
-            chargeChunks();
-            writer().putCopy(target, entry, entry.expiresAtMillis());
-        }
-        return copies;
     }
 
     /** Returns false if the target is in the way, or is the source. Throws if the source is absent. */

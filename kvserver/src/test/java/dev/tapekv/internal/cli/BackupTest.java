@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tapekv.internal.cli.Tool.Result;
+import dev.tapekv.internal.cli.admin.RepairCommand;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;

@@ -3,6 +3,8 @@ package dev.tapekv.internal.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tapekv.internal.cli.serve.Converters;
+import dev.tapekv.internal.cli.serve.RecoveryProgress;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;

@@ -3,6 +3,8 @@ package dev.tapekv.internal.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tapekv.internal.cli.tool.Stdio;
+import dev.tapekv.internal.cli.tool.ToolCommand;
 import dev.tapekv.internal.testing.TestServer;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

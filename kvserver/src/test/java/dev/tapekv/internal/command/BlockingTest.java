@@ -14,7 +14,7 @@ import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import dev.tapekv.internal.types.Keys;
-import dev.tapekv.internal.types.ListValue;
+import dev.tapekv.internal.types.list.ListValue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

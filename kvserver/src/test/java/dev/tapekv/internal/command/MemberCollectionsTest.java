@@ -8,7 +8,7 @@ import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
-import dev.tapekv.internal.types.MemberCollection;
+import dev.tapekv.internal.types.members.MemberCollection;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
-import dev.tapekv.internal.types.StreamId;
+import dev.tapekv.internal.types.stream.StreamId;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -6,6 +6,7 @@ import dev.tapekv.DiskFullException;
 import dev.tapekv.internal.cluster.entry.TransactionCodec;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Keys;
+import dev.tapekv.internal.command.session.WatchedKey;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.WriteAccess;
@@ -178,8 +179,8 @@ class TransactionTest {
     @Test
     void aTransactionSurvivesPacking() {
         Request set = Request.of(List.of(RespClient.bytes("SET"), new byte[0], RespClient.bytes("\r\n")));
-        Request packed = TransactionCodec.pack(
-                new Transaction(List.of(new Transaction.Watch(Slice.of("k"), 7)), List.of(set, set)));
+        Request packed =
+                TransactionCodec.pack(new Transaction(List.of(new WatchedKey(Slice.of("k"), 7)), List.of(set, set)));
         Transaction copy = TransactionCodec.unpack(packed);
         assertThat(copy.watches())
                 .extracting(watch -> watch.key() + "@" + watch.version())

@@ -7,7 +7,7 @@ import dev.tapekv.DiskFullException;
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.command.session.DeferredReply;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.ServerContext;
-import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.memory.ChunkPool;
 import dev.tapekv.internal.memory.MemoryQuota;
 import dev.tapekv.internal.protocol.Output;

@@ -18,6 +18,7 @@ import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.types.ExpiryCondition;
 import dev.tapekv.internal.types.Keys;
 import dev.tapekv.internal.types.Strings;
+import dev.tapekv.internal.types.collection.KeyCopy;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -144,7 +145,7 @@ class PartsTest {
             }
             case 2 -> assertThat(keys.delete(keyOf(name))).isEqualTo(model.remove(name) != null);
             case 3 -> {
-                if (!name.equals(other) && keys.copy(keyOf(name), keyOf(other), true)) {
+                if (!name.equals(other) && KeyCopy.copy(keys, keyOf(name), keyOf(other), true)) {
                     model.put(other, old);
                 }
             }

@@ -1,7 +1,7 @@
 package dev.tapekv.internal.types;
 
-import static dev.tapekv.internal.types.ListValue.End.LEFT;
-import static dev.tapekv.internal.types.ListValue.End.RIGHT;
+import static dev.tapekv.internal.types.list.ListValue.End.LEFT;
+import static dev.tapekv.internal.types.list.ListValue.End.RIGHT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
@@ -10,6 +10,11 @@ import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.support.StoreOptions;
+import dev.tapekv.internal.types.collection.CollectionHeader;
+import dev.tapekv.internal.types.collection.Element;
+import dev.tapekv.internal.types.collection.PartCursor;
+import dev.tapekv.internal.types.list.ListValue;
+import dev.tapekv.internal.types.stream.StreamValue;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.List;

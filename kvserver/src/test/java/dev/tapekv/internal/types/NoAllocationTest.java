@@ -8,6 +8,7 @@ import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.support.StoreOptions;
+import dev.tapekv.internal.types.collection.KeyCopy;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -47,7 +48,7 @@ class NoAllocationTest {
                 && strings.setRange(key, 6, value, MemoryQuota.UNLIMITED) == 8
                 && keys.persist(key)
                 && keys.expire(key, laterMillis, ExpiryCondition.IF_NONE)
-                && keys.copy(key, other, false)
+                && KeyCopy.copy(keys, key, other, false)
                 && keys.rename(key, other, true)
                 && keys.delete(other);
     }

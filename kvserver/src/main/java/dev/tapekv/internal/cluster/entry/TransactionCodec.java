@@ -1,7 +1,7 @@
 package dev.tapekv.internal.cluster.entry;
 
 import dev.tapekv.internal.command.Transaction;
-import dev.tapekv.internal.command.Transaction.Watch;
+import dev.tapekv.internal.command.session.WatchedKey;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ public final class TransactionCodec {
     public static Request pack(Transaction transaction) {
         List<Slice> arguments = new ArrayList<>(
                 List.of(Slice.of("exec"), decimal(transaction.watches().size())));
-        for (Watch watch : transaction.watches()) {
+        for (WatchedKey watch : transaction.watches()) {
             arguments.add(watch.key());
             int database = watch.key().space();
             arguments.add(Slice.of(watch.version() + (database == 0 ? "" : "@" + database)));
@@ -36,12 +36,12 @@ public final class TransactionCodec {
 
     /** The result shares the request's buffer. */
     public static Transaction unpack(Request packed) {
-        List<Watch> watches = new ArrayList<>();
+        List<WatchedKey> watches = new ArrayList<>();
         int index = 2;
         for (long left = packed.integer(1); left > 0; left--, index += 2) {
             String[] words = packed.arg(index + 1).toString().split("@", 2);
             int database = words.length == 1 ? 0 : Integer.parseInt(words[1]);
-            watches.add(new Watch(packed.arg(index).copy().inSpace(database), Long.parseLong(words[0])));
+            watches.add(new WatchedKey(packed.arg(index).copy().inSpace(database), Long.parseLong(words[0])));
         }
         List<Request> requests = new ArrayList<>();
         while (index < packed.count()) {

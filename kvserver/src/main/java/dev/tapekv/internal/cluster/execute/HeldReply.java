@@ -2,7 +2,7 @@ package dev.tapekv.internal.cluster.execute;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.command.session.DeferredReply;
 import dev.tapekv.internal.memory.Chunk;
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.protocol.Output;

@@ -7,7 +7,7 @@ import dev.tapekv.internal.cluster.config.MemberStatus;
 import dev.tapekv.internal.cluster.peer.Peers;
 import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.command.CommandContext;
-import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.command.session.DeferredReply;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;

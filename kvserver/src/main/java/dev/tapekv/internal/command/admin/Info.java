@@ -3,7 +3,7 @@ package dev.tapekv.internal.command.admin;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandStats;
 import dev.tapekv.internal.command.ServerContext;
-import dev.tapekv.internal.command.Session;
+import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.config.Version;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.pubsub.TopicKind;

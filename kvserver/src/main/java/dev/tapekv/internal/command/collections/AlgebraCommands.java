@@ -1,8 +1,8 @@
 package dev.tapekv.internal.command.collections;
 
-import static dev.tapekv.internal.types.SetAlgebra.Operator.DIFFERENCE;
-import static dev.tapekv.internal.types.SetAlgebra.Operator.INTERSECTION;
-import static dev.tapekv.internal.types.SetAlgebra.Operator.UNION;
+import static dev.tapekv.internal.types.members.SetAlgebra.Operator.DIFFERENCE;
+import static dev.tapekv.internal.types.members.SetAlgebra.Operator.INTERSECTION;
+import static dev.tapekv.internal.types.members.SetAlgebra.Operator.UNION;
 
 import dev.tapekv.internal.command.Command.Handler;
 import dev.tapekv.internal.command.Command.Keys;
@@ -13,11 +13,11 @@ import dev.tapekv.internal.protocol.Doubles;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.types.HeapCharge;
-import dev.tapekv.internal.types.SetAlgebra;
-import dev.tapekv.internal.types.SetAlgebra.Aggregate;
-import dev.tapekv.internal.types.SetAlgebra.Operator;
-import dev.tapekv.internal.types.SetAlgebra.Scored;
+import dev.tapekv.internal.types.collection.HeapCharge;
+import dev.tapekv.internal.types.members.SetAlgebra;
+import dev.tapekv.internal.types.members.SetAlgebra.Aggregate;
+import dev.tapekv.internal.types.members.SetAlgebra.Operator;
+import dev.tapekv.internal.types.members.SetAlgebra.Scored;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

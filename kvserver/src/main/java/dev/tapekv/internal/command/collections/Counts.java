@@ -5,11 +5,11 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
 
 /** Numbers of elements, in arguments and in replies. */
-final class Counts {
+public final class Counts {
     private Counts() {}
 
     /** An argument that must be an integer of at least {@code min}. */
-    static long atLeast(Request request, int index, long min, String complaint) {
+    public static long atLeast(Request request, int index, long min, String complaint) {
         long number;
         try {
             number = request.integer(index);
@@ -39,7 +39,7 @@ final class Counts {
     }
 
     /** The length of an array. One that is past this could never fit in memory. */
-    static int ofReply(long elements) {
+    public static int ofReply(long elements) {
         if (elements < 0 || elements > Integer.MAX_VALUE / 2) {
             throw new LimitExceededException("the reply would have too many elements; ask for fewer at a time");
         }

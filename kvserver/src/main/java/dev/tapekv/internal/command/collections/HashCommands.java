@@ -8,9 +8,9 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.types.HashValue;
-import dev.tapekv.internal.types.MemberCursor;
-import dev.tapekv.internal.types.MemberValue;
+import dev.tapekv.internal.types.members.HashValue;
+import dev.tapekv.internal.types.members.MemberCursor;
+import dev.tapekv.internal.types.members.MemberValue;
 
 /** Hashes. */
 public final class HashCommands {

@@ -1,16 +1,16 @@
 package dev.tapekv.internal.command.collections;
 
-import static dev.tapekv.internal.types.ListValue.End.LEFT;
-import static dev.tapekv.internal.types.ListValue.End.RIGHT;
+import static dev.tapekv.internal.types.list.ListValue.End.LEFT;
+import static dev.tapekv.internal.types.list.ListValue.End.RIGHT;
 
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
-import dev.tapekv.internal.types.HeapCharge;
-import dev.tapekv.internal.types.ListValue;
-import dev.tapekv.internal.types.ListValue.End;
+import dev.tapekv.internal.types.collection.HeapCharge;
+import dev.tapekv.internal.types.list.ListValue;
+import dev.tapekv.internal.types.list.ListValue.End;
 import java.util.stream.LongStream;
 
 /** Lists: pushing, reading, searching and editing. */

@@ -1,16 +1,16 @@
 package dev.tapekv.internal.command.collections;
 
 import static dev.tapekv.internal.store.format.ValueType.LIST;
-import static dev.tapekv.internal.types.ListValue.End.LEFT;
-import static dev.tapekv.internal.types.ListValue.End.RIGHT;
+import static dev.tapekv.internal.types.list.ListValue.End.LEFT;
+import static dev.tapekv.internal.types.list.ListValue.End.RIGHT;
 
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.Wait;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.types.ListValue;
-import dev.tapekv.internal.types.ListValue.End;
+import dev.tapekv.internal.types.list.ListValue;
+import dev.tapekv.internal.types.list.ListValue.End;
 
 /** Taking elements from the ends of lists, at once or as soon as there are any. */
 final class ListPopCommands {

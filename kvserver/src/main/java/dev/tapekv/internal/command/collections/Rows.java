@@ -15,24 +15,24 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Adds the rows of collections' commands to a table. Unless it is told otherwise, the first argument is the only key. */
-record Rows(CommandTable table) {
+public record Rows(CommandTable table) {
     static final Keys TWO = new Keys(1, 2, 1);
 
-    void read(String name, int arity, Handler handler) {
+    public void read(String name, int arity, Handler handler) {
         read(name, arity, Keys.FIRST, handler);
     }
 
-    void read(String name, int arity, Keys keys, Handler handler) {
+    public void read(String name, int arity, Keys keys, Handler handler) {
         table.add(EFFECTS, name, arity, Access.READ, keys, handler);
     }
 
     /** Its writes and its reply share a group. */
-    void write(String name, int arity, Handler handler) {
+    public void write(String name, int arity, Handler handler) {
         writeUngrouped(name, arity, Keys.FIRST, grouped(handler));
     }
 
     /** For a handler that has its own group, or whose last write alone counts and whose reply is an integer. */
-    void writeUngrouped(String name, int arity, Keys keys, Handler handler) {
+    public void writeUngrouped(String name, int arity, Keys keys, Handler handler) {
         table.add(EFFECTS, name, arity, Access.WRITE, keys, handler);
     }
 
@@ -56,7 +56,7 @@ record Rows(CommandTable table) {
         writeUngrouped(name, arity, keys, new Blocking(grouped(attempt), waits));
     }
 
-    static Handler grouped(Handler handler) {
+    public static Handler grouped(Handler handler) {
         return call -> call.atomically(handler);
     }
 

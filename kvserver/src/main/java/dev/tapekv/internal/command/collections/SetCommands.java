@@ -2,8 +2,8 @@ package dev.tapekv.internal.command.collections;
 
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
-import dev.tapekv.internal.types.MemberCursor;
-import dev.tapekv.internal.types.SetValue;
+import dev.tapekv.internal.types.members.MemberCursor;
+import dev.tapekv.internal.types.members.SetValue;
 
 /** Sets, one at a time. {@link AlgebraCommands} combines them. */
 public final class SetCommands {

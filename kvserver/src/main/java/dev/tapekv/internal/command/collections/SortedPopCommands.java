@@ -5,9 +5,9 @@ import static dev.tapekv.internal.store.format.ValueType.SORTED_SET;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.Wait;
 import dev.tapekv.internal.protocol.Reply;
-import dev.tapekv.internal.types.MemberCursor;
-import dev.tapekv.internal.types.RankRange;
-import dev.tapekv.internal.types.SortedSetValue;
+import dev.tapekv.internal.types.collection.RankRange;
+import dev.tapekv.internal.types.members.MemberCursor;
+import dev.tapekv.internal.types.members.SortedSetValue;
 
 /** Taking the lowest or highest members of sorted sets. */
 final class SortedPopCommands {

@@ -6,11 +6,11 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Doubles;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
-import dev.tapekv.internal.types.MemberCursor;
-import dev.tapekv.internal.types.RankRange;
-import dev.tapekv.internal.types.SortedSetValue;
-import dev.tapekv.internal.types.SortedSetValue.MemberBound;
-import dev.tapekv.internal.types.SortedSetValue.ScoreBound;
+import dev.tapekv.internal.types.collection.RankRange;
+import dev.tapekv.internal.types.members.MemberCursor;
+import dev.tapekv.internal.types.members.SortedSetValue;
+import dev.tapekv.internal.types.members.SortedSetValue.MemberBound;
+import dev.tapekv.internal.types.members.SortedSetValue.ScoreBound;
 import org.jspecify.annotations.Nullable;
 
 /** Ranges of sorted sets, by rank, score or member: listing, storing, counting and removing them. */

@@ -1,10 +1,10 @@
 package dev.tapekv.internal.command.collections;
 
-import static dev.tapekv.internal.types.SortedSetValue.IF_ABSENT;
-import static dev.tapekv.internal.types.SortedSetValue.IF_GREATER;
-import static dev.tapekv.internal.types.SortedSetValue.IF_LESS;
-import static dev.tapekv.internal.types.SortedSetValue.IF_PRESENT;
-import static dev.tapekv.internal.types.SortedSetValue.INCREMENT;
+import static dev.tapekv.internal.types.members.SortedSetValue.IF_ABSENT;
+import static dev.tapekv.internal.types.members.SortedSetValue.IF_GREATER;
+import static dev.tapekv.internal.types.members.SortedSetValue.IF_LESS;
+import static dev.tapekv.internal.types.members.SortedSetValue.IF_PRESENT;
+import static dev.tapekv.internal.types.members.SortedSetValue.INCREMENT;
 
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
@@ -12,7 +12,7 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Doubles;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
-import dev.tapekv.internal.types.SortedSetValue;
+import dev.tapekv.internal.types.members.SortedSetValue;
 import java.util.List;
 
 /** The members of sorted sets. Ranges, pops and algebra have classes of their own. */

@@ -1,2 +1,2 @@
-/** The commands of hashes, lists, sets, sorted sets and streams, and those that take any collection. */
+/** The commands of hashes, lists, sets and sorted sets, and those that take any collection. */
 package dev.tapekv.internal.command.collections;

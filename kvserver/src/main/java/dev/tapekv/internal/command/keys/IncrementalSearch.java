@@ -1,8 +1,8 @@
 package dev.tapekv.internal.command.keys;
 
-import dev.tapekv.internal.command.ClientChannel;
 import dev.tapekv.internal.command.CommandContext;
-import dev.tapekv.internal.command.DeferredReply;
+import dev.tapekv.internal.command.session.ClientChannel;
+import dev.tapekv.internal.command.session.DeferredReply;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.access.ReadAccess;

@@ -11,6 +11,7 @@ import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.Spaces;
+import dev.tapekv.internal.types.collection.KeyCopy;
 
 /** Keys, whatever their values: presence, deletion, copying and renaming. */
 public final class KeyCommands {
@@ -105,7 +106,7 @@ public final class KeyCommands {
             }
             index++;
         }
-        call.reply().flag(call.keys().copy(call.arg(1), target(call, 2, database), replace));
+        call.reply().flag(KeyCopy.copy(call.keys(), call.arg(1), target(call, 2, database), replace));
     }
 
     private static void moveToDatabase(CommandContext call) {

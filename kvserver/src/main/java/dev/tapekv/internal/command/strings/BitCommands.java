@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** Strings as arrays of bits. */
 public final class BitCommands {
-    private static final String BAD_OFFSET = "ERR bit offset is not an integer or out of range";
+    static final String BAD_OFFSET = "ERR bit offset is not an integer or out of range";
 
     private BitCommands() {}
 
@@ -27,6 +27,8 @@ public final class BitCommands {
         table.add(EFFECTS, "bitcount", -2, READ, Keys.FIRST, BitCommands::bitCount);
         table.add(EFFECTS, "bitpos", -3, READ, Keys.FIRST, BitCommands::bitPos);
         table.add(EFFECTS, "bitop", -4, WRITE, new Keys(2, -1, 1), BitCommands::bitOp);
+        table.add(EFFECTS, "bitfield", -2, WRITE, Keys.FIRST, BitFieldCommand::readAndWrite);
+        table.add(EFFECTS, "bitfield_ro", -2, READ, Keys.FIRST, BitFieldCommand::read);
     }
 
     private static void getBit(CommandContext call) {

@@ -11,7 +11,6 @@ import dev.tapekv.internal.http.exchange.JsonBody;
 import dev.tapekv.internal.http.exchange.Problem;
 import dev.tapekv.internal.http.exchange.Query;
 import dev.tapekv.internal.json.Json;
-import dev.tapekv.internal.json.JsonEntry;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.format.Slice;
@@ -117,7 +116,7 @@ record BatchRoute(Backend backend) {
             }
             if (outcome.version() != 0 || operations.get(i).kind() == Kind.PUT) {
                 json.writeStringField("etag", EntityTags.of(outcome.version()));
-                JsonEntry.writeAttributes(json, outcome.expiresAtMillis(), outcome.mediaType());
+                Json.writeAttributes(json, outcome.expiresAtMillis(), outcome.mediaType());
             }
             json.writeEndObject();
         }

@@ -8,7 +8,6 @@ import dev.tapekv.KeyRange;
 import dev.tapekv.internal.http.exchange.HttpExchange;
 import dev.tapekv.internal.http.exchange.Query;
 import dev.tapekv.internal.json.Json;
-import dev.tapekv.internal.json.JsonEntry;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.operation.RangePager;
 import dev.tapekv.internal.range.RangePage;
@@ -222,7 +221,7 @@ final class Listing {
                 json.writeNumberField("length", collection.elements());
             }
             json.writeStringField("etag", EntityTags.of(row.version()));
-            JsonEntry.writeAttributes(json, row.expiresAtMillis(), row.type());
+            Json.writeAttributes(json, row.expiresAtMillis(), row.type());
         }
         json.writeEndObject();
     }

@@ -1,0 +1,2 @@
+/** The subcommands that export and import. */
+package dev.tapekv.internal.cli.transfer;

@@ -1,0 +1,2 @@
+/** What each operation on a list means. */
+package dev.tapekv.internal.types.list;
