@@ -2,8 +2,10 @@ package dev.tapekv.internal.cluster;
 
 import static dev.tapekv.internal.cluster.TestMember.followerOf;
 import static dev.tapekv.internal.cluster.TestMember.leaderOf;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.DeleteCause;
@@ -27,10 +29,13 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What it means for clients that only the leader executes. After each test the members hold the same. */
 class EffectsTest {
     private static final int MAX_DISK_BYTES = 48 << 20;
+    private static final int BUDGET_BYTES = 32 << 20;
 
     @TempDir
     static Path folder;
@@ -40,7 +45,10 @@ class EffectsTest {
     @BeforeAll
     static void start() {
         all = Stream.of("a", "b", "c").map(id -> new TestMember(folder, id)).toArray(TestMember[]::new);
-        Arrays.stream(all).forEach(member -> member.maxDiskBytes = MAX_DISK_BYTES);
+        for (TestMember member : all) {
+            member.maxDiskBytes = MAX_DISK_BYTES;
+            member.budget = new MemoryBudget(BUDGET_BYTES);
+        }
         TestMember.startAll(all);
     }
 
@@ -176,6 +184,37 @@ class EffectsTest {
                 assertThat(client.read()).isEqualTo(1L << 19);
             }
         }
+    }
+
+    @ParameterizedTest(name = "a write after every {0} reads")
+    @ValueSource(ints = {7, 300, 2000})
+    void aPipelineMayReadMoreThanTheMemoryHolds(int readsPerWrite) {
+        byte[] value = new byte[60_000];
+        int reads = 2 * BUDGET_BYTES / value.length;
+        try (RespClient client = followerOf(all).connect()) {
+            client.call("SET", "k", value);
+            client.sendRaw(IntStream.rangeClosed(1, reads)
+                    .mapToObj(read -> read % readsPerWrite == 0 ? "GET k\r\nAPPEND k x\r\n" : "GET k\r\n")
+                    .collect(joining()));
+            int length = value.length;
+            for (int read = 1; read <= reads; read++) {
+                assertThat(((String) client.read()).length()).isEqualTo(length);
+                if (read % readsPerWrite == 0) {
+                    assertThat(client.read()).isEqualTo((long) ++length);
+                }
+            }
+        }
+    }
+
+    @Test
+    void aClientThatLeavesItsRepliesBehindHoldsNoMemory() {
+        TestMember member = followerOf(all);
+        try (RespClient client = member.connect()) {
+            client.call("SET", "k", new byte[60_000]);
+            client.sendRaw(("MGET k" + " absent".repeat(200) + "\r\n").repeat(1000))
+                    .read();
+        }
+        Eventually.holds("the budget is free", () -> member.budget.usedBytes() == 0);
     }
 
     @Test

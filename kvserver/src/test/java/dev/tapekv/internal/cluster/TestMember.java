@@ -12,6 +12,7 @@ import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.compat.FeatureLevel;
+import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.procedure.Procedures;
 import dev.tapekv.internal.script.ScriptLimits;
@@ -54,6 +55,7 @@ final class TestMember implements AutoCloseable {
     Path folder;
     long maxDiskBytes = Long.MAX_VALUE;
     boolean evicts;
+    MemoryBudget budget = MemoryBudget.ofHeap();
     FeatureLevel knownLevel = FeatureLevel.LATEST;
     ClusterOptions.Tls tls;
     Procedures procedures = Procedures.NONE;
@@ -117,6 +119,7 @@ final class TestMember implements AutoCloseable {
                 .bind(address.host())
                 .port(address.port())
                 .httpPort(address.httpPort())
+                .budget(budget)
                 .procedures(procedures)
                 .scripts(scripts));
         actor = StoreActor.start(store);

@@ -56,6 +56,10 @@ public final class HeldReply {
         return charge > 0 && !budget.tryReserve(charge) ? null : new HeldReply(budget, charge, copy, null);
     }
 
+    long chargedBytes() {
+        return chargedBytes;
+    }
+
     /** Null unless it is an error. */
     @Nullable
     String errorLine() {

@@ -81,11 +81,15 @@ public abstract class PendingRequest {
         private final Session session;
         private final Activity activity;
         private final DeferredReply place;
+        private final ReadBacklog backlog;
+        private final long writesBefore;
         private int database;
         private @Nullable HeldReply reply;
         private @Nullable MemoryBudget charged;
+        private boolean isPostponed;
 
-        private ForConnection(byte[] change, @Nullable Request read, boolean selects, CommandContext call) {
+        private ForConnection(
+                byte[] change, @Nullable Request read, boolean selects, CommandContext call, ReadBacklog backlog) {
             super(change);
             this.read = read;
             this.selects = selects;
@@ -94,17 +98,20 @@ public abstract class PendingRequest {
             activity = call.server().activity();
             database = call.database();
             place = selects ? call.park() : call.park().forwarded();
+            this.backlog = backlog;
+            writesBefore = backlog.add(writes());
         }
 
         /** If it {@code selects} a database, the next commands of the connection wait for it. */
-        public static ForConnection writing(Request command, boolean selects, CommandContext call) {
+        public static ForConnection writing(
+                Request command, boolean selects, CommandContext call, ReadBacklog backlog) {
             byte[] change =
                     BatchCodec.encode(command, call.database(), call.reply().isResp3());
-            return new ForConnection(change, null, selects, call);
+            return new ForConnection(change, null, selects, call, backlog);
         }
 
-        public static ForConnection reading(Request command, CommandContext call) {
-            return new ForConnection(NO_CHANGE, command.copy(), false, call);
+        public static ForConnection reading(Request command, CommandContext call, ReadBacklog backlog) {
+            return new ForConnection(NO_CHANGE, command.copy(), false, call, backlog);
         }
 
         @Override
@@ -124,11 +131,28 @@ public abstract class PendingRequest {
             if (charged != null) {
                 charged.release(heapBytes());
             }
+            if (!writes()) {
+                backlog.noteReadEnded();
+            }
+        }
+
+        /** Completes once the client has taken nearly all earlier replies, and fails if the connection has closed. */
+        CompletableFuture<Void> turn() {
+            return place.send(nothing -> {});
+        }
+
+        /** For a request whose connection has closed. */
+        void drop() {
+            release();
         }
 
         @Override
         public void read(ReadAccess access, CommandRunner commands) {
-            reply = commands.read(access, requireNonNull(read), database, resp3);
+            isPostponed = backlog.postpones(writesBefore);
+            if (!isPostponed) {
+                reply = commands.read(access, requireNonNull(read), database, resp3);
+                backlog.noteHeld(reply == null ? 0 : reply.chargedBytes());
+            }
         }
 
         @Override
@@ -147,6 +171,10 @@ public abstract class PendingRequest {
 
         @Override
         public void answer() {
+            if (isPostponed) {
+                backlog.postpone(this);
+                return;
+            }
             release();
             if (selects) {
                 session.setDatabase(database);

@@ -4,6 +4,7 @@ import dev.tapekv.StoreUnavailableException;
 import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.cluster.entry.TransactionCodec;
 import dev.tapekv.internal.cluster.execute.PendingRequest;
+import dev.tapekv.internal.cluster.execute.ReadBacklog;
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandForwarder;
@@ -33,6 +34,8 @@ final class ConnectionRequests {
     /** The wait that a connection's next request has been through. Weak, since the connection may close first. */
     private final Map<Session, CompletableFuture<?>> catchUps = new WeakHashMap<>();
 
+    private final Map<Session, ReadBacklog> backlogs = new WeakHashMap<>();
+
     ConnectionRequests(Proposer proposer) {
         this.proposer = proposer;
     }
@@ -41,12 +44,22 @@ final class ConnectionRequests {
         if (call.command().has(Command.Trait.NEEDS_CONNECTION) || TransactionCommands.isExec(call.command())) {
             return call.session().parkedCount() > 0 ? Verdict.WAIT : forwardCaughtUp(call);
         }
+        boolean writes = call.command().access() == Command.Access.WRITE;
         if (call.session().isHeldUp()
+                || !backlogOf(call.session()).admits(writes)
                 || call.session().parkedCount() >= (proposer.isCongested() ? 1 : MAX_PARKED_REPLIES)) {
             return Verdict.WAIT;
         }
-        propose(call, call.request(), call.command().access() == Command.Access.WRITE, false);
+        propose(call, call.request(), writes, false);
         return Verdict.TAKEN;
+    }
+
+    private ReadBacklog backlogOf(Session session) {
+        ReadBacklog backlog = backlogs.computeIfAbsent(session, unused -> new ReadBacklog(proposer::add));
+        if (session.parkedCount() == 0) {
+            backlog.noteDrained();
+        }
+        return backlog;
     }
 
     /** For the commands that depend on what this store has seen. A transaction does if it watches an absent key. */
@@ -95,9 +108,10 @@ final class ConnectionRequests {
             if (writes && call.database() != 0) {
                 CommandForwarder.of(call.server()).featureLevel().require(FeatureLevel.EFFECTS, "this database");
             }
+            ReadBacklog backlog = backlogOf(call.session());
             PendingRequest.ForConnection request = writes
-                    ? PendingRequest.ForConnection.writing(command, selects, call)
-                    : PendingRequest.ForConnection.reading(command, call);
+                    ? PendingRequest.ForConnection.writing(command, selects, call, backlog)
+                    : PendingRequest.ForConnection.reading(command, call, backlog);
             request.chargeTo(call.server().budget());
             proposer.add(request);
         } catch (RuntimeException e) {
