@@ -32,7 +32,7 @@ public final class ClusterBenchmark implements Benchmark {
     private static final String JOIN = "join";
 
     /**
-     * @param warmUpSeconds long at first: three JVMs that share two cores take that long to compile Ratis
+     * @param warmUpSeconds long at first: three JVMs that share two cores take that long to compile Ratis. etcd compiles nothing, and warms up for one turn.
      * @param target how many times etcd's rate; 0 for none
      */
     private record Case(
@@ -134,8 +134,9 @@ public final class ClusterBenchmark implements Benchmark {
             rate.target(Server.TAPEKV, each.target, Peer.ETCD.name());
         }
         run.takeTurns(each.title, groups, (group, turn) -> {
-            Duration length =
-                    run.options().turnLength(turn.isWarmUp() ? each.warmUpSeconds : each.inFlight == 1 ? 2 : 3, 0.2);
+            boolean compiles = group.name().equals(Server.TAPEKV);
+            Duration length = run.options()
+                    .turnLength(turn.isWarmUp() && compiles ? each.warmUpSeconds : each.inFlight == 1 ? 2 : 3, 0.2);
             Load.Request request =
                     each.writes ? put(++series) : (client, number) -> holds(READ_SERIES, client, number % readKeys);
             Load.Result result;

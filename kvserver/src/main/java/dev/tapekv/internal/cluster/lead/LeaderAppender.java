@@ -96,7 +96,8 @@ public final class LeaderAppender {
                     .thenApply(Receipt::encode);
         }
         // A follower of the first release learns that its entry is committed only with the next one.
-        return appendCommands(encoded)
+        return CompletableFuture.completedFuture(encoded)
+                .thenComposeAsync(this::appendCommands, sender)
                 .thenRunAsync(
                         () -> {
                             var unused = raft.append(NO_BYTES, NO_BYTES);

@@ -12,7 +12,7 @@ import org.apache.ratis.thirdparty.io.grpc.Status;
 import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
 import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 
-/** The answering end of {@link Peers}. Its handler runs on a pool, and may block. */
+/** The answering end of {@link Peers}. Its handler may block, unless the call {@linkplain Rpc#isQuick is quick}. */
 public record PeerService(Supplier<String> clusterId, BiFunction<Rpc, byte[], CompletableFuture<byte[]>> handler) {
     public ServerServiceDefinition definition() {
         ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(Rpc.SERVICE);

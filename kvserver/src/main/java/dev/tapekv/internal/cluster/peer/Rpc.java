@@ -5,6 +5,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 
@@ -27,6 +30,10 @@ public enum Rpc {
     /** Sent with every call. Only {@link #DESCRIBE} is answered for another cluster. */
     static final Metadata.Key<String> CLUSTER_ID = Metadata.Key.of("tapekv-cluster", Metadata.ASCII_STRING_MARSHALLER);
 
+    private static final Set<String> QUICK = Stream.of(APPEND, COMMITTED, CONFIRM_READ, TERM)
+            .map(rpc -> rpc.method.getFullMethodName())
+            .collect(Collectors.toSet());
+
     final int timeoutSeconds;
 
     @SuppressWarnings("ImmutableEnumChecker") // It is immutable, but does not say so.
@@ -38,6 +45,11 @@ public enum Rpc {
                 .setType(MethodDescriptor.MethodType.UNARY)
                 .setFullMethodName(SERVICE + "/" + name().toLowerCase(Locale.ROOT))
                 .build();
+    }
+
+    /** Whether it is one of those that every read or write waits for. Their handlers must never block. */
+    public static boolean isQuick(MethodDescriptor<?, ?> called) {
+        return QUICK.contains(called.getFullMethodName());
     }
 
     private static final class PlainBytes implements MethodDescriptor.Marshaller<byte[]> {

@@ -3,9 +3,13 @@ package dev.tapekv.internal.cluster.raft;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.tapekv.internal.DaemonThreads;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
+import dev.tapekv.internal.cluster.peer.Rpc;
 import dev.tapekv.internal.store.Store;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.ratis.conf.Parameters;
@@ -14,10 +18,13 @@ import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys.Log;
+import org.apache.ratis.thirdparty.io.grpc.Metadata;
+import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
 import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
+import org.jspecify.annotations.Nullable;
 
 /** Where we depart from Ratis's defaults, and why. */
 public final class RatisSettings {
@@ -27,6 +34,8 @@ public final class RatisSettings {
     private static final String LOG_LEVEL_PROPERTY = "org.slf4j.simpleLogger.log.org.apache.ratis";
     /** Held, because a logger that nobody holds forgets its level. */
     private static final Logger GRPC_LOGGER = Logger.getLogger("org.apache.ratis.thirdparty");
+
+    private static final Executor SLOW_CALLS = Executors.newCachedThreadPool(new DaemonThreads("tapekv-peer"));
 
     private RatisSettings() {}
 
@@ -67,6 +76,8 @@ public final class RatisSettings {
     private static void setLog(RaftProperties properties) {
         // It would follow every entry with a second one.
         Log.setLogMetadataEnabled(properties, false);
+        // A follower would hand each append to two threads, and on a machine of two cores start one of them afresh.
+        Log.setAppendEntriesComposeEnabled(properties, false);
         Log.setSegmentSizeMax(properties, mebibytes(4));
         Log.setPreallocatedSize(properties, mebibytes(1));
         Log.setSegmentCacheNumMax(properties, 3);
@@ -84,7 +95,11 @@ public final class RatisSettings {
     static Parameters parameters(ClusterOptions options, ServerServiceDefinition peerService, RaftCalls raftCalls) {
         Parameters parameters = new Parameters();
         GrpcConfigKeys.Server.setServicesCustomizer(
-                parameters, (server, types) -> server.addService(peerService).intercept(raftCalls));
+                parameters,
+                (server, types) -> server.addService(peerService)
+                        .intercept(raftCalls)
+                        .directExecutor()
+                        .callExecutor(RatisSettings::executorFor));
         ClusterOptions.Tls tls = options.tls();
         if (tls != null) {
             GrpcConfigKeys.TLS.setConf(
@@ -97,6 +112,11 @@ public final class RatisSettings {
                             .build());
         }
         return parameters;
+    }
+
+    /** Null for the network's own thread, which saves a hand-off. */
+    private static @Nullable Executor executorFor(ServerCall<?, ?> call, Metadata headers) {
+        return Rpc.isQuick(call.getMethodDescriptor()) ? null : SLOW_CALLS;
     }
 
     private static TimeDuration millis(long millis) {

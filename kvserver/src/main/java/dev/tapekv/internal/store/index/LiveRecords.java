@@ -322,9 +322,10 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
 
     /** Makes the record at {@code position} live, in place of the one in {@code slot}, if there is one. */
     public void link(long keyHash, long slot, long position) {
-        point(keyHash, slot, position, shapeAt(position));
+        long shape = shapeAt(position);
+        long oldShape = point(keyHash, slot, position, shape);
         OrderedIndex ordered = indexFor(keyHash).ordered;
-        if (ordered != null) {
+        if (ordered != null && !(isPutWithoutExpiry(shape) && isPutWithoutExpiry(oldShape))) {
             ordered.read(this, keyHash, position, probe);
         }
     }
