@@ -112,8 +112,8 @@ class ServeCommandTest {
         Store.open(data, new StoreOptions()).close();
         Path manifest = data.resolve("manifest");
         String slots = Files.readString(manifest, ISO_8859_1);
-        Files.write(manifest, RespClient.bytes(slots.replace("TAPEKVM\0\1", "TAPEKVM\0\2")));
-        assertRefused("format version 2");
+        Files.write(manifest, RespClient.bytes(slots.replace("TAPEKVM\0\2", "TAPEKVM\0\3")));
+        assertRefused("format version 3");
     }
 
     @Test

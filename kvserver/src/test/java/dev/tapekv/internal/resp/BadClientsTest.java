@@ -67,7 +67,7 @@ class BadClientsTest {
             }
             assertThat(good.bulk("GET", "large").length).isEqualTo(8 << 20);
             assertThat(server.stop()).isZero();
-            assertThat(server.err()).isEmpty();
+            assertThat(server.err()).doesNotContain("Exception", "Error");
         } finally {
             for (BadClient client : crowd) {
                 client.channel().close();

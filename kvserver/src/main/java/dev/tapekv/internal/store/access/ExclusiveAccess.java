@@ -153,7 +153,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private boolean owns(Slice key, Entry header) {
         return key.sameKey(header.key())
                 || (get(partKey.of(header.partsId()).slice(), ownerRecord)
-                        && key.sameKey(PartKey.ownerIn(ownerRecord.value())));
+                        && key.sameKey(PartKey.ownerIn(ownerRecord.copyValue())));
     }
 
     @Override

@@ -169,7 +169,7 @@ final class Evictor {
     /** Fills {@link #owner}. */
     private boolean isOwned(long id) {
         return records.lookUp(ownerRecordKey.of(id).slice(), owner)
-                && records.lookUp(PartKey.ownerIn(owner.value()), owner)
+                && records.lookUp(PartKey.ownerIn(owner.copyValue()), owner)
                 && owner.partsId() == id;
     }
 }

@@ -73,9 +73,9 @@ public final class PartKey {
         return Slice.of(value);
     }
 
-    /** The key that an owner record's value names, in a new array. */
-    public static Slice ownerIn(Slice value) {
-        return new Slice().wrap(value.toBytes(), 1, value.length() - 1).inSpace(value.byteAt(0));
+    /** The key that an owner record's value names. */
+    public static Slice ownerIn(byte[] value) {
+        return new Slice().wrap(value, 1, value.length - 1).inSpace(value[0]);
     }
 
     private void makeRoom(int count) {

@@ -124,7 +124,7 @@ public final class PartsSweeper {
     private boolean hasHeader(long id) {
         try {
             return records.lookUp(from.of(id).slice(), entry)
-                    && records.lookUp(PartKey.ownerIn(entry.value()), entry)
+                    && records.lookUp(PartKey.ownerIn(entry.copyValue()), entry)
                     && entry.partsId() == id;
         } catch (DamagedDataException e) {
             return true;
