@@ -27,7 +27,7 @@ public final class EvictionBenchmark implements Benchmark {
     private static final String EXACT_LRU = "An exact LRU, simulated";
     private static final double ZIPF_EXPONENT = 0.99;
     /** The disk limit for each key there is, at which the store holds about a tenth of them. */
-    private static final int DISK_BYTES_PER_KEY = 40;
+    private static final int DISK_BYTES_PER_KEY = 50;
     /** Valkey's limit is adjusted so many times while it warms up. */
     private static final int ADJUSTMENTS = 10;
 

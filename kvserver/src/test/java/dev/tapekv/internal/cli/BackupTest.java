@@ -193,4 +193,19 @@ class BackupTest {
                 .hasContent("{\"key\":\"vic\\ntim\",\"harm\":\"lost\"}");
         assertThat(new Tool().run("verify", repaired).out()).endsWith("is sound, with 1 key.\n");
     }
+
+    @Test
+    void aRepairedListCanBeReadPastItsGap() throws IOException {
+        String first = "-".repeat(3000);
+        client.call("RPUSH", "queue", first, "precious", "last");
+        Tool.flipBitOf("precious", temp.resolve("data"));
+        Tool.on(server).run("backup", backup);
+
+        Path repaired = temp.resolve("repaired");
+        assertThat(new Tool().run("repair", backup, repaired).out()).contains("incomplete: \"queue\"");
+        try (TestServer restored = TestServer.start(repaired, new StoreOptions(), TestServer.tcpOnly());
+                RespClient reader = restored.connect()) {
+            assertThat(reader.call("LPOP", "queue", 5)).isEqualTo(List.of(first, "last"));
+        }
+    }
 }

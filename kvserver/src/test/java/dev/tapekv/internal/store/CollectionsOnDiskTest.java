@@ -9,11 +9,16 @@ import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.session.Session;
 import dev.tapekv.internal.memory.ChunkPool;
 import dev.tapekv.internal.memory.MemoryQuota;
+import dev.tapekv.internal.operation.CollectionRepair;
 import dev.tapekv.internal.protocol.Output;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.protocol.RespReply;
 import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.repair.DamageListener;
+import dev.tapekv.internal.store.repair.StoreChecker;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
@@ -24,10 +29,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -51,7 +58,8 @@ class CollectionsOnDiskTest {
             RPUSH l# MS, LPUSH l# MS, LPOP l# N, LMOVE l# l# LEFT RIGHT, LTRIM l# N -2, LREM l# 0 M
             LINSERT l# BEFORE M M, SORT s# ALPHA STORE l#
             XADD x# * M M M M M M, XADD x# MAXLEN N * M M, XGROUP CREATE x# g 0 MKSTREAM
-            XREADGROUP GROUP g c COUNT 3 STREAMS x# >""".lines().flatMap(line -> Stream.of(line.split(", "))).toList();
+            XREADGROUP GROUP g c COUNT 3 STREAMS x# >
+            APPEND t# M, SETRANGE t# 4000 M, SETRANGE t# 9000 M, RENAME t# t#, COPY t# t# REPLACE, DEL t#""".lines().flatMap(line -> Stream.of(line.split(", "))).toList();
 
     private static final List<String> READS = List.of(
             "HGETALL h#",
@@ -62,7 +70,8 @@ class CollectionsOnDiskTest {
             "LRANGE l# 0 -1",
             "XRANGE x# - +",
             "XLEN x#",
-            "XPENDING x# g");
+            "XPENDING x# g",
+            "GET t#");
 
     private final Output output = new Output(new ChunkPool(), MemoryQuota.UNLIMITED);
     private TestServer server;
@@ -186,7 +195,72 @@ class CollectionsOnDiskTest {
                 allowed.subList(0, allowed.size() - 1).clear();
             } else if (random.nextInt(20) == 0) {
                 store.runMaintenance();
+            } else if (random.nextInt(20) == 0) {
+                store.checkpoint(() -> {
+                    run(store, randomWrite(random));
+                    allowed.add(contents(store));
+                    store.stepCleaner();
+                });
+            } else {
+                store.stepCleaner();
             }
+        }
+    }
+
+    /** Whatever is lost, each way of reading a collection must tell the same, and it must take writes again. */
+    @Test
+    void repairLeavesCollectionsThatWork() throws IOException {
+        for (long seed = SEED; seed < SEED + SEEDS; seed++) {
+            Random random = new Random(seed * 0x9E37_79B9_7F4A_7C15L);
+            SimulatedDisk disk = MemoryFiles.emptyDisk();
+            StoreOptions options = Stores.manual(1 << 20).clock(() -> nowMillis).hashSeed(seed);
+            try (Store store = Store.open(disk, options)) {
+                IntStream.range(0, 200).forEach(i -> run(store, randomWrite(random)));
+                long version = store.lastVersion();
+                repairCollections(store);
+                assertThat(store.lastVersion()).as("nothing was to repair").isEqualTo(version);
+            }
+            Map<String, byte[]> files = MemoryFiles.of(disk);
+            byte[] log = files.get(Segment.name(0));
+            for (int i = 0; i < 100; i++) {
+                log[Segment.HEADER_BYTES + random.nextInt(log.length - Segment.HEADER_BYTES)] ^=
+                        (byte) (seed % 2 == 0 ? 1 : 7);
+            }
+            SimulatedDisk repaired = MemoryFiles.emptyDisk();
+            StoreChecker.repair(MemoryFiles.diskWith(files), repaired, DamageListener.IGNORED, () -> nowMillis);
+            try (Store store = Store.open(repaired, options)) {
+                repairCollections(store);
+                for (int i = 0; i < 10; i++) {
+                    assertCountsAgree(store, seed);
+                    IntStream.range(0, 5)
+                            .forEach(n ->
+                                    assertThat(run(store, randomWrite(random))).doesNotContain("-DAMAGED"));
+                }
+            }
+        }
+    }
+
+    private static void repairCollections(Store store) {
+        try (WriteAccess access = store.write()) {
+            CollectionRepair.repairAll(access);
+        }
+    }
+
+    private void assertCountsAgree(Store store, long seed) {
+        contents(store);
+        for (String digit : List.of("0", "1")) {
+            assertThat(run(store, "XPENDING x" + digit + " g - + 1000 c")).doesNotContain("-DAMAGED");
+            Map.of(
+                            "HLEN h#",
+                            "HSCAN h# 0 COUNT 1000 NOVALUES",
+                            "SCARD s#",
+                            "SSCAN s# 0 COUNT 1000",
+                            "ZCARD z#",
+                            "ZSCAN z# 0 COUNT 1000 NOSCORES")
+                    .forEach((count, scan) -> assertThat(run(store, scan.replace("#", digit)))
+                            .as("seed %d, %s", seed, scan)
+                            .startsWith("*2\r\n$1\r\n0\r\n"
+                                    + run(store, count.replace("#", digit)).replace(':', '*')));
         }
     }
 

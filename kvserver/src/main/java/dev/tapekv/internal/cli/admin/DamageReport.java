@@ -115,6 +115,10 @@ final class DamageReport implements DamageListener, AutoCloseable {
         }
     }
 
+    boolean mayHaveIncompleteKeys() {
+        return countOf(Harm.INCOMPLETE) + countOf(Harm.MAY_BE_STALE) > 0;
+    }
+
     private long countOf(Harm harm) {
         return counts.getOrDefault(harm, 0L);
     }

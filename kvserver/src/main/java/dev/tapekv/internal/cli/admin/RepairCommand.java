@@ -1,8 +1,12 @@
 package dev.tapekv.internal.cli.admin;
 
 import dev.tapekv.internal.cli.tool.ToolCommand;
+import dev.tapekv.internal.operation.CollectionRepair;
+import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.repair.CheckResult;
 import dev.tapekv.internal.store.repair.StoreChecker;
+import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -22,9 +26,19 @@ public final class RepairCommand extends ToolCommand {
     public int run() throws IOException {
         try (DamageReport report = new DamageReport(stdio, folder, newFolder.resolve(HARMED_KEYS_FILE))) {
             CheckResult result = StoreChecker.repair(folder, newFolder, report);
+            if (report.mayHaveIncompleteKeys()) {
+                repairCollections();
+            }
             report.printHarm(result);
             report.print("Saved " + counted(result.keys(), "key") + " to " + newFolder + ".");
             return DONE;
+        }
+    }
+
+    private void repairCollections() {
+        try (Store store = Store.open(newFolder, new StoreOptions().backgroundThreads(false));
+                WriteAccess access = store.write()) {
+            CollectionRepair.repairAll(access);
         }
     }
 }

@@ -12,7 +12,7 @@ public interface DamageListener {
         LOST,
         /** Its latest value is lost, and an older one is left. */
         STALE,
-        /** A collection is left, but some of its elements are lost or stale, and its count may be wrong. */
+        /** A collection is left, but some of its elements are lost or stale. */
         INCOMPLETE,
         /** It was last seen before a stretch of the log that cannot be read, which may have changed or deleted it. */
         MAY_BE_STALE

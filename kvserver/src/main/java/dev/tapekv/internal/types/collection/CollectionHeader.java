@@ -7,6 +7,7 @@ import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.types.Keys;
+import java.util.function.Consumer;
 
 /**
  * A collection's own record: {@link #open} it, change it and its parts, and {@link #save} it, all in one group. It is a
@@ -149,14 +150,31 @@ public final class CollectionHeader {
      * @param tag that of one part for each element, or {@link #NO_TAG} if all parts are elements
      */
     public boolean lacksParts(int tag) {
-        if (keys.reader().unreadableKeys(Spaces.PARTS) == 0) {
-            return false;
-        }
+        return keys.reader().unreadableKeys(Spaces.PARTS) > 0 && countParts(tag) != count();
+    }
+
+    /** Those that have a tag, or with {@link #NO_TAG} all but the owner record. */
+    public long countParts(int tag) {
         Slice from = new PartKey().of(partsId).addByte(tag).slice();
         PartKey to = tag == NO_TAG
                 ? new PartKey().of(partsId + 1)
                 : new PartKey().of(partsId).addByte(tag + 1);
-        return keys.reader().count(from, to.slice()) != count();
+        return keys.reader().count(from, to.slice());
+    }
+
+    /** For a repair, which has no limit on its work. The visitor may write. */
+    public void visitParts(int tag, Consumer<Slice> visitor) {
+        for (PartCursor parts = PartCursor.ofTag(keys, partsId, tag, false, Long.MAX_VALUE); parts.next(); ) {
+            keys.work().reset();
+            visitor.accept(parts.key());
+        }
+    }
+
+    /** Unless it is present. */
+    public void addEmptyPart(Slice part) {
+        if (!findPart(part)) {
+            putPart(part, new Slice());
+        }
     }
 
     /** For those who go by the tree: it would pass over such an element in silence, and give wrong ranks. */

@@ -42,6 +42,11 @@ final class LargeList implements ListStorage {
         positions.load();
     }
 
+    /** See {@link ListPositions#findAll}. */
+    boolean findAll() {
+        return positions.findAll();
+    }
+
     /** Moves the header's packed elements into parts. */
     void unpack() {
         header.startParts();

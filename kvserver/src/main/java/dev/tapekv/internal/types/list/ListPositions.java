@@ -8,6 +8,7 @@ import dev.tapekv.internal.types.Keys;
 import dev.tapekv.internal.types.collection.CollectionHeader;
 import dev.tapekv.internal.types.collection.PackedElements;
 import dev.tapekv.internal.types.collection.PartCursor;
+import java.util.stream.LongStream;
 
 /**
  * Where the elements of a large list are. Each is a part under {@code [id:8][position:8]}, and positions rise from left to
@@ -163,6 +164,34 @@ final class ListPositions {
         left = first == 0 ? firstPosition : left;
         right = last == header.count() - 1 ? lastPosition : right;
         settle();
+    }
+
+    /** For a repair: takes the count and the ends from the parts that there are. False if the header had them right. */
+    boolean findAll() {
+        long count = header.countParts(CollectionHeader.NO_TAG);
+        if (count == header.count()
+                && hasRun(left, STEP, leftRun)
+                && hasRun(right, -STEP, rightRun)
+                && keys.reader()
+                                .count(
+                                        keyOf(new PartKey().of(header.partsId()), left),
+                                        keyOf(header.partKey(), right + 1))
+                        == count) {
+            return false;
+        }
+        header.packed().setCount(count);
+        left = Long.MIN_VALUE;
+        right = Long.MAX_VALUE - 1;
+        leftRun = rightRun = 0;
+        if (count > 0) {
+            settle();
+        }
+        return true;
+    }
+
+    private boolean hasRun(long end, long step, long length) {
+        return LongStream.range(0, length)
+                .allMatch(i -> keys.writer().contains(keyOf(header.partKey(), end + i * step)));
     }
 
     /** Finds an end whose run is used up, and puts the result in the header. */

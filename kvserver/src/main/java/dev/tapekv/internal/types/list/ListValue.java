@@ -51,6 +51,13 @@ public final class ListValue {
         header.save();
     }
 
+    /** Makes a list that has lost parts agree with those that are left. */
+    public void repair(Slice key) {
+        if (open(key) && large.findAll()) {
+            save();
+        }
+    }
+
     public long length() {
         return header.count();
     }

@@ -144,6 +144,19 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
         return bytes / sampled * partsPerMember() * size();
     }
 
+    /** Makes a collection that has lost parts agree with those that are left. */
+    public final void repair(Slice key) {
+        open(key);
+        repairParts();
+        long count = header.countParts(PartTags.MEMBER);
+        if (count != size()) {
+            packed.setCount(count);
+            header.save();
+        }
+    }
+
+    void repairParts() {}
+
     int partsPerMember() {
         return 1;
     }

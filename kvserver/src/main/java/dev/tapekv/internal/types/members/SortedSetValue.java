@@ -223,6 +223,31 @@ public final class SortedSetValue extends MemberCollection {
         return super.deleteParts(member);
     }
 
+    /** Either of a member's two parts tells all of it. */
+    @Override
+    void repairParts() {
+        header.visitParts(PartTags.SCORE, part -> {
+            Slice score = new PartKey().of(PartKey.longAt(part, TAG_END)).slice();
+            Slice member = restOf(part, TAG_END + Long.BYTES);
+            MemberValue found = find(member);
+            if (found == null) {
+                super.putParts(member, score);
+            } else if (PartKey.longAt(found.value(), 0) != PartKey.longAt(score, 0)) {
+                header.deletePart(part);
+            }
+        });
+        if (header.countParts(PartTags.SCORE) != header.countParts(PartTags.MEMBER)) {
+            header.visitParts(PartTags.MEMBER, part -> {
+                Slice member = restOf(part, MEMBER_OFFSET);
+                header.addEmptyPart(scoreKey(encode(score(member)), member));
+            });
+        }
+    }
+
+    private static Slice restOf(Slice part, int offset) {
+        return new Slice().wrap(part.array(), part.offset() + offset, part.length() - offset);
+    }
+
     private Slice scoreKey(long score, Slice member) {
         return header.partKey()
                 .addByte(PartTags.SCORE)

@@ -101,6 +101,22 @@ public final class PendingEntries {
         header.deletePart(keyOf(PartTags.PENDING_FOR_CONSUMER, pending.ownerNumber, pending.id));
     }
 
+    /** For a repair: removes what a consumer's list has, and the group's does not give to that consumer. */
+    void dropStrays(StreamConsumer consumer) {
+        PartCursor cursor = range(consumer, StreamId.MIN, StreamId.MAX).cursor(false, Long.MAX_VALUE);
+        while (cursor.next()) {
+            keys.work().reset();
+            Pending pending = find(StreamId.endOf(cursor.key()));
+            if (pending == null || pending.ownerNumber != consumer.number()) {
+                header.deletePart(cursor.key());
+            }
+        }
+    }
+
+    Slice consumersKey(long consumerNumber, StreamId id) {
+        return keyOf(PartTags.PENDING_FOR_CONSUMER, consumerNumber, id);
+    }
+
     private IdRange range(@Nullable StreamConsumer owner, StreamId first, StreamId last) {
         PartKey prefix = owner == null
                 ? prefix(PartTags.PENDING_IN_GROUP, groupNumber)

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.types.stream;
 
 import static dev.tapekv.internal.types.collection.PackedElements.FIRST;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tapekv.LimitExceededException;
 import dev.tapekv.internal.Limits;
@@ -242,6 +243,21 @@ public final class StreamValue {
         if (!maxDeleted.equals(StreamId.MIN)) {
             setId(MAX_DELETED_ID_AT, maxDeleted);
         }
+    }
+
+    /** For a repair: makes the header agree with the parts that there are. Returns whether that has changed it. */
+    boolean followParts(long greatestNumber) {
+        Slice before = fields.value().copy();
+        IdRange all = entries(StreamId.MIN, StreamId.MAX);
+        StreamId last = all.edge(true);
+        fields.setCount(all.count());
+        setId(FIRST_ID_AT, requireNonNullElse(all.edge(false), StreamId.MIN));
+        if (last != null && last.isAfter(lastId())) {
+            setId(LAST_ID_AT, last);
+        }
+        fields.setLong(ENTRIES_ADDED_AT, Math.max(entriesAdded(), length()));
+        fields.setLong(LAST_NUMBER_AT, Math.max(fields.getLong(LAST_NUMBER_AT), greatestNumber));
+        return !before.sameKey(fields.value());
     }
 
     /** A number that no other group or consumer of this stream has had. */
