@@ -37,10 +37,11 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The API as commands: GET, SET and MGET where they say it all, and otherwise the server's {@code TAPE.*} commands. */
+/** The API as commands: GET and SET where they say it all, and otherwise the server's {@code TAPE.*} commands. */
 public class RespStore extends AbstractStore {
     private static final byte[] GET = ascii("GET");
     private static final byte[] MGET = ascii("MGET");
+    private static final byte[] TAPE_MGET = ascii("TAPE.MGET");
     private static final byte[] SET = ascii("SET");
     private static final byte[] DBSIZE = ascii("DBSIZE");
     private static final byte[] APPLY = ascii("TAPE.APPLY");
@@ -55,6 +56,7 @@ public class RespStore extends AbstractStore {
     private final ServerConnection connection;
     private final RemoteProcedures procedures;
     private final AsyncStore async = new Async();
+    private volatile boolean hasOnlyMget;
 
     /** Closing the store closes the connection. */
     public RespStore(ServerConnection connection) {
@@ -129,13 +131,29 @@ public class RespStore extends AbstractStore {
             return super.getAll(keys);
         }
         byte[][] command = new byte[1 + keys.size()][];
-        command[0] = MGET;
         int index = 1;
         for (byte[] key : keys) {
             command[index++] = checkedKey(key);
         }
-        List<?> values = expect(List.class, connection.call(READS, command));
+        List<?> values = expect(List.class, callMultiGet(command));
         return values.stream().map(RespStore::toValue).toList();
+    }
+
+    /** {@code MGET} would show a collection as absent. A server that has only {@code MGET} has no collections either. */
+    private @Nullable Object callMultiGet(byte[][] command) {
+        if (!hasOnlyMget) {
+            try {
+                command[0] = TAPE_MGET;
+                return connection.call(READS, command);
+            } catch (TapeKvException e) {
+                if (!isUnknownCommand(e)) {
+                    throw e;
+                }
+                hasOnlyMget = true;
+            }
+        }
+        command[0] = MGET;
+        return connection.call(READS, command);
     }
 
     @Override

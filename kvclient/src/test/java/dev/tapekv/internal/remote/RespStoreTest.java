@@ -49,9 +49,23 @@ class RespStoreTest {
     @Test
     void aDamagedValueAmongSeveralIsNamedAsSuch() throws IOException {
         CompletableFuture<Void> read = runAsync(() -> store.getAll(List.of(ascii("a"), ascii("b"))));
-        assertThat(peer.read()).isEqualTo("MGET a b");
+        assertThat(peer.read()).isEqualTo("TAPE.MGET a b");
         peer.send("*2\n$1\nx\n-DAMAGED bad checksum\n");
         assertThatThrownBy(read::join).hasCauseInstanceOf(DamagedDataException.class);
+    }
+
+    @Test
+    void aServerWithoutCollectionsIsAskedWithMget() throws IOException {
+        CompletableFuture<Void> reads = runAsync(() -> {
+            assertThat(store.getAll(List.of(ascii("a")))).containsExactly(ascii("x"));
+            assertThat(store.getAll(List.of(ascii("b")))).containsExactly(ascii("x"));
+        });
+        refuseAsUnknown(peer, "TAPE.MGET");
+        for (String key : List.of("a", "b")) {
+            assertThat(peer.read()).isEqualTo("MGET " + key);
+            peer.send("*1\n$1\nx\n");
+        }
+        reads.join();
     }
 
     @Test

@@ -67,9 +67,10 @@ public final class CommandContext {
     }
 
     /** A context that is good only for {@link #read}. */
-    public static CommandContext withoutServer(Session session) {
+    public static CommandContext withoutServer(Session session, Reply reply) {
         CommandContext call = new CommandContext(null, MemoryBudget.ofHeap(), failure -> {});
-        call.setSession(session);
+        call.session = session;
+        call.reply = reply;
         return call;
     }
 
@@ -325,6 +326,11 @@ public final class CommandContext {
 
     public WriteAccess writer() {
         return keys.writer();
+    }
+
+    /** Whether a command that does not {@linkplain Command.Trait#NEEDS_CONNECTION need its connection} may {@link #park}. */
+    public boolean mayPark() {
+        return !inTransaction && server != null && !CommandForwarder.of(server).isClustered();
     }
 
     /** Leaves the reply for later. The connection's next commands wait until it is finished. */

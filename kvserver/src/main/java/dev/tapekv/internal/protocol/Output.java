@@ -89,6 +89,28 @@ public final class Output {
         stopWritingAt(writtenOffset() + entry.valueLength());
     }
 
+    /** An empty one that draws on the same memory. */
+    Output draft() {
+        return new Output(pool, quota);
+    }
+
+    /** Appends all of a draft, without copying. The draft must not be written to again. */
+    public void takeOver(Output draft) {
+        if (draft.head == null) {
+            return;
+        }
+        long shift = writtenOffset();
+        for (Chunk chunk = draft.head; chunk != null; chunk = chunk.next) {
+            chunk.streamOffset += shift;
+        }
+        append(draft.head);
+        tail = draft.tail;
+        bytes = draft.bytes;
+        position = draft.position;
+        bytesOffset = draft.bytesOffset + shift;
+        draft.head = null;
+    }
+
     /** Takes back what was written from {@code offset} on: an earlier {@link #writtenOffset} that has not been sent. */
     public void truncate(long offset) {
         if (offset == writtenOffset()) {
@@ -184,16 +206,20 @@ public final class Output {
     private void startChunk() {
         Chunk chunk = pool.take(quota);
         chunk.streamOffset = writtenOffset();
+        append(chunk);
+        tail = chunk;
+        bytes = chunk.bytes;
+        bytesOffset = chunk.streamOffset;
+        position = 0;
+    }
+
+    private void append(Chunk chunk) {
         if (tail == null) {
             head = chunk;
         } else {
             tail.length = lengthOf(tail);
             tail.next = chunk;
         }
-        tail = chunk;
-        bytes = chunk.bytes;
-        bytesOffset = chunk.streamOffset;
-        position = 0;
     }
 
     private void stopWritingAt(long offset) {

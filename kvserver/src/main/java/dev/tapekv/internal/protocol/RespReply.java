@@ -23,6 +23,13 @@ public final class RespReply implements Reply {
         this.onError = onError;
     }
 
+    /** A place to make a reply that is not sent until this one's output {@linkplain Output#takeOver takes it over}. */
+    public RespReply draft() {
+        RespReply draft = new RespReply(output.draft(), onError);
+        draft.resp3 = resp3;
+        return draft;
+    }
+
     public Output output() {
         return output;
     }

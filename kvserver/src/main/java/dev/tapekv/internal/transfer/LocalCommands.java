@@ -37,7 +37,7 @@ public final class LocalCommands implements Commands, ClientChannel {
     private final Output output = new Output(new ChunkPool(), MemoryQuota.UNLIMITED);
     private final Session session =
             new Session(0, this, MemoryQuota.UNLIMITED, new RespReply(output, line -> line), true);
-    private final CommandContext call = CommandContext.withoutServer(session);
+    private final CommandContext call = CommandContext.withoutServer(session, session.reply());
     private final Queue<Request> unanswered = new ArrayDeque<>();
     private final RespReader replies = new RespReader(new OutputAsInput());
 

@@ -2,12 +2,15 @@ package dev.tapekv.internal.command.collections;
 
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.Prefetching;
+import dev.tapekv.internal.command.collections.SlicedReply.Window;
 import dev.tapekv.internal.command.strings.CounterCommands;
 import dev.tapekv.internal.command.strings.LongDouble;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.types.collection.RankRange;
 import dev.tapekv.internal.types.members.HashValue;
 import dev.tapekv.internal.types.members.MemberCursor;
 import dev.tapekv.internal.types.members.MemberValue;
@@ -18,20 +21,21 @@ public final class HashCommands {
 
     public static void addTo(CommandTable table) {
         Rows rows = new Rows(table);
-        rows.write("hset", -4, call -> call.reply().integer(putEach(call)));
-        rows.write("hmset", -4, HashCommands::hmset);
-        rows.write("hsetnx", 4, HashCommands::hsetnx);
-        rows.write("hdel", -3, call -> MemberCommands.remove(call, call.hash()));
-        rows.write("hincrby", 4, HashCommands::hincrby);
-        rows.write("hincrbyfloat", 4, HashCommands::hincrbyfloat);
-        rows.read("hget", 3, call -> MemberCommands.get(call, call.hash()));
+        Prefetching.Parts field = MemberCommands.firstMember(CommandContext::hash);
+        rows.write("hset", -4, call -> call.reply().integer(putEach(call)), field);
+        rows.write("hmset", -4, HashCommands::hmset, field);
+        rows.write("hsetnx", 4, HashCommands::hsetnx, field);
+        rows.write("hdel", -3, call -> MemberCommands.remove(call, call.hash()), field);
+        rows.write("hincrby", 4, HashCommands::hincrby, field);
+        rows.write("hincrbyfloat", 4, HashCommands::hincrbyfloat, field);
+        rows.read("hget", 3, call -> MemberCommands.get(call, call.hash()), field);
         rows.read("hmget", -3, call -> MemberCommands.getEach(call, call.hash()));
-        rows.read("hexists", 3, call -> MemberCommands.contains(call, call.hash()));
+        rows.read("hexists", 3, call -> MemberCommands.contains(call, call.hash()), field);
         rows.read("hlen", 2, call -> MemberCommands.size(call, call.hash()));
         rows.read("hstrlen", 3, HashCommands::hstrlen);
-        rows.read("hgetall", 2, call -> list(call, true, true));
-        rows.read("hkeys", 2, call -> list(call, true, false));
-        rows.read("hvals", 2, call -> list(call, false, true));
+        rows.list("hgetall", 2, (call, window) -> list(call, window, true, true));
+        rows.list("hkeys", 2, (call, window) -> list(call, window, true, false));
+        rows.list("hvals", 2, (call, window) -> list(call, window, false, true));
         rows.read("hrandfield", -2, call -> MemberCommands.random(call, call.hash(), "withvalues"));
         rows.read("hscan", -3, call -> MemberCommands.scan(call, call.hash()));
     }
@@ -106,15 +110,16 @@ public final class HashCommands {
         call.reply().integer(value == null ? 0 : value.valueLength());
     }
 
-    private static void list(CommandContext call, boolean fields, boolean values) {
+    private static void list(CommandContext call, Window window, boolean fields, boolean values) {
         HashValue hash = open(call);
         Reply reply = call.reply();
-        if (fields && values) {
+        RankRange part = window.within(hash.size());
+        if (part.first() == 0 && fields && values) {
             reply.map(Counts.ofReply(hash.size()));
-        } else {
+        } else if (part.first() == 0) {
             reply.array(Counts.ofReply(hash.size()));
         }
-        for (MemberCursor cursor = hash.members(); cursor.next(); ) {
+        for (MemberCursor cursor = hash.members(part, false); cursor.next(); ) {
             if (fields) {
                 reply.bulk(cursor.member());
             }

@@ -5,10 +5,13 @@ import static dev.tapekv.internal.types.list.ListValue.End.RIGHT;
 
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.Prefetching;
+import dev.tapekv.internal.command.collections.SlicedReply.Window;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.types.collection.HeapCharge;
+import dev.tapekv.internal.types.collection.RankRange;
 import dev.tapekv.internal.types.list.ListValue;
 import dev.tapekv.internal.types.list.ListValue.End;
 import java.util.stream.LongStream;
@@ -22,8 +25,8 @@ public final class ListCommands {
 
     public static void addTo(CommandTable table) {
         Rows rows = new Rows(table);
-        rows.write("lpush", -3, call -> push(call, LEFT, true));
-        rows.write("rpush", -3, call -> push(call, RIGHT, true));
+        rows.write("lpush", -3, call -> push(call, LEFT, true), pushes(LEFT));
+        rows.write("rpush", -3, call -> push(call, RIGHT, true), pushes(RIGHT));
         rows.write("lpushx", -3, call -> push(call, LEFT, false));
         rows.write("rpushx", -3, call -> push(call, RIGHT, false));
         rows.write("linsert", 5, ListCommands::insert);
@@ -32,7 +35,7 @@ public final class ListCommands {
         rows.write("ltrim", 4, ListCommands::trim);
         rows.read("llen", 2, call -> call.reply().integer(open(call).length()));
         rows.read("lindex", 3, ListCommands::index);
-        rows.read("lrange", 4, ListCommands::range);
+        rows.list("lrange", 4, ListCommands::range);
         rows.read("lpos", -3, ListCommands::position);
         ListPopCommands.addTo(rows);
     }
@@ -40,6 +43,10 @@ public final class ListCommands {
     private static ListValue open(CommandContext call) {
         call.list().open(call.arg(1));
         return call.list();
+    }
+
+    private static Prefetching.Parts pushes(End end) {
+        return (prefetch, call, requests, from, to) -> open(call).prefetchPushes(end, to - from, prefetch);
     }
 
     private static void push(CommandContext call, End end, boolean creates) {
@@ -97,8 +104,9 @@ public final class ListCommands {
         long start = call.request().integer(2);
         long stop = call.request().integer(3);
         ListValue list = open(call);
-        if (list.rangeLength(start, stop) < list.length()) {
-            list.trim(start, stop);
+        RankRange kept = RankRange.ofIndexes(start, stop, list.length());
+        if (kept.count() < list.length()) {
+            list.trim(kept);
             list.save();
         }
         call.reply().ok();
@@ -113,12 +121,16 @@ public final class ListCommands {
         }
     }
 
-    private static void range(CommandContext call) {
+    private static void range(CommandContext call, Window window) {
         long start = call.request().integer(2);
         long stop = call.request().integer(3);
         ListValue list = open(call);
-        call.reply().array(Counts.ofReply(list.rangeLength(start, stop)));
-        list.range(start, stop, call.elementWriter());
+        RankRange all = RankRange.ofIndexes(start, stop, list.length());
+        RankRange part = window.within(all.count());
+        if (part.first() == 0) {
+            call.reply().array(Counts.ofReply(all.count()));
+        }
+        list.range(all.limit(part), call.elementWriter());
     }
 
     private static void position(CommandContext call) {

@@ -6,6 +6,7 @@ import static dev.tapekv.internal.types.list.ListValue.End.RIGHT;
 
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.Prefetching;
 import dev.tapekv.internal.command.Wait;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.store.format.Slice;
@@ -17,8 +18,8 @@ final class ListPopCommands {
     private ListPopCommands() {}
 
     static void addTo(Rows rows) {
-        rows.write("lpop", -2, call -> pop(call, LEFT));
-        rows.write("rpop", -2, call -> pop(call, RIGHT));
+        rows.write("lpop", -2, call -> pop(call, LEFT), pops(LEFT));
+        rows.write("rpop", -2, call -> pop(call, RIGHT), pops(RIGHT));
         rows.writeUngrouped("lmpop", -4, Rows.counted(1, 1), Rows.grouped(call -> popFromAny(call, 1)));
         rows.writeUngrouped("lmove", 5, Rows.TWO, Rows.grouped(call -> move(call, end(call, 3), end(call, 4), false)));
         rows.writeUngrouped("rpoplpush", 3, Rows.TWO, Rows.grouped(call -> move(call, RIGHT, LEFT, false)));
@@ -28,6 +29,13 @@ final class ListPopCommands {
         rows.blocking(
                 "blmove", 6, Rows.TWO, LIST, Keys.FIRST, -1, call -> move(call, end(call, 3), end(call, 4), true));
         rows.blocking("brpoplpush", 4, Rows.TWO, LIST, Keys.FIRST, -1, call -> move(call, RIGHT, LEFT, true));
+    }
+
+    private static Prefetching.Parts pops(End end) {
+        return (prefetch, call, requests, from, to) -> {
+            call.list().open(call.arg(1));
+            call.list().prefetchPops(end, to - from, prefetch);
+        };
     }
 
     private static void pop(CommandContext call, End end) {

@@ -1,6 +1,7 @@
 package dev.tapekv.internal.command.collections;
 
 import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.Prefetching;
 import dev.tapekv.internal.command.keys.Glob;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Doubles;
@@ -16,6 +17,7 @@ import dev.tapekv.internal.types.members.RandomMembers;
 import dev.tapekv.internal.types.members.SetValue;
 import dev.tapekv.internal.types.members.SortedSetValue;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The handlers and replies that hashes, sets and sorted sets have in common. The first argument is the key. */
@@ -23,6 +25,17 @@ final class MemberCommands {
     private static final int DEFAULT_SCAN_COUNT = 10;
 
     private MemberCommands() {}
+
+    /** For a command whose first member follows its key. */
+    static Prefetching.Parts firstMember(Function<CommandContext, MemberCollection> type) {
+        return (prefetch, call, requests, from, to) -> {
+            MemberCollection collection = type.apply(call);
+            collection.open(call.arg(1));
+            for (int i = from; i < to; i++) {
+                collection.prefetch(requests[i].arg(2), prefetch);
+            }
+        };
+    }
 
     static void size(CommandContext call, MemberCollection collection) {
         collection.open(call.arg(1));

@@ -7,6 +7,7 @@ import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Handler;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.Prefetching;
 import dev.tapekv.internal.command.Wait;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
@@ -26,9 +27,22 @@ public record Rows(CommandTable table) {
         table.add(EFFECTS, name, arity, Access.READ, keys, handler);
     }
 
+    void read(String name, int arity, Handler handler, Prefetching.Parts parts) {
+        read(name, arity, new Prefetching(handler, parts));
+    }
+
+    /** For a command whose reply may hold all of a collection. */
+    public void list(String name, int arity, SlicedReply.Lister lister) {
+        read(name, arity, call -> SlicedReply.run(call, lister));
+    }
+
     /** Its writes and its reply share a group. */
     public void write(String name, int arity, Handler handler) {
         writeUngrouped(name, arity, Keys.FIRST, grouped(handler));
+    }
+
+    public void write(String name, int arity, Handler handler, Prefetching.Parts parts) {
+        writeUngrouped(name, arity, Keys.FIRST, new Prefetching(grouped(handler), parts));
     }
 
     /** For a handler that has its own group, or whose last write alone counts and whose reply is an integer. */

@@ -2,6 +2,9 @@ package dev.tapekv.internal.command.collections;
 
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.Prefetching;
+import dev.tapekv.internal.command.collections.SlicedReply.Window;
+import dev.tapekv.internal.types.collection.RankRange;
 import dev.tapekv.internal.types.members.MemberCursor;
 import dev.tapekv.internal.types.members.SetValue;
 
@@ -11,14 +14,15 @@ public final class SetCommands {
 
     public static void addTo(CommandTable table) {
         Rows rows = new Rows(table);
-        rows.write("sadd", -3, SetCommands::sadd);
-        rows.write("srem", -3, call -> MemberCommands.remove(call, call.set()));
+        Prefetching.Parts member = MemberCommands.firstMember(CommandContext::set);
+        rows.write("sadd", -3, SetCommands::sadd, member);
+        rows.write("srem", -3, call -> MemberCommands.remove(call, call.set()), member);
         rows.write("spop", -2, SetCommands::spop);
         rows.writeUngrouped("smove", 4, Rows.TWO, Rows.grouped(SetCommands::smove));
         rows.read("scard", 2, call -> MemberCommands.size(call, call.set()));
-        rows.read("sismember", 3, call -> MemberCommands.contains(call, call.set()));
+        rows.read("sismember", 3, call -> MemberCommands.contains(call, call.set()), member);
         rows.read("smismember", -3, SetCommands::smismember);
-        rows.read("smembers", 2, SetCommands::smembers);
+        rows.list("smembers", 2, SetCommands::smembers);
         rows.read("srandmember", -2, call -> MemberCommands.random(call, call.set(), null));
         rows.read("sscan", -3, call -> MemberCommands.scan(call, call.set()));
     }
@@ -61,10 +65,13 @@ public final class SetCommands {
         }
     }
 
-    private static void smembers(CommandContext call) {
+    private static void smembers(CommandContext call, Window window) {
         SetValue set = open(call);
-        call.reply().set(Counts.ofReply(set.size()));
-        for (MemberCursor cursor = set.members(); cursor.next(); ) {
+        RankRange part = window.within(set.size());
+        if (part.first() == 0) {
+            call.reply().set(Counts.ofReply(set.size()));
+        }
+        for (MemberCursor cursor = set.members(part, false); cursor.next(); ) {
             call.reply().bulk(cursor.member());
         }
     }

@@ -2,6 +2,7 @@ package dev.tapekv.internal.command.collections;
 
 import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.CommandContext;
+import dev.tapekv.internal.command.collections.SlicedReply.Window;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Doubles;
 import dev.tapekv.internal.protocol.Request;
@@ -27,12 +28,12 @@ final class SortedRangeCommands {
     private SortedRangeCommands() {}
 
     static void addTo(Rows rows) {
-        rows.read("zrange", -4, call -> list(call, null, false));
-        rows.read("zrevrange", -4, call -> list(call, By.RANK, true));
-        rows.read("zrangebyscore", -4, call -> list(call, By.SCORE, false));
-        rows.read("zrevrangebyscore", -4, call -> list(call, By.SCORE, true));
-        rows.read("zrangebylex", -4, call -> list(call, By.MEMBER, false));
-        rows.read("zrevrangebylex", -4, call -> list(call, By.MEMBER, true));
+        rows.list("zrange", -4, (call, window) -> list(call, window, null, false));
+        rows.list("zrevrange", -4, (call, window) -> list(call, window, By.RANK, true));
+        rows.list("zrangebyscore", -4, (call, window) -> list(call, window, By.SCORE, false));
+        rows.list("zrevrangebyscore", -4, (call, window) -> list(call, window, By.SCORE, true));
+        rows.list("zrangebylex", -4, (call, window) -> list(call, window, By.MEMBER, false));
+        rows.list("zrevrangebylex", -4, (call, window) -> list(call, window, By.MEMBER, true));
         rows.writeUngrouped("zrangestore", -5, Rows.TWO, SortedRangeCommands::store);
         rows.read("zcount", 4, call -> count(call, By.SCORE));
         rows.read("zlexcount", 4, call -> count(call, By.MEMBER));
@@ -41,11 +42,14 @@ final class SortedRangeCommands {
         rows.writeUngrouped("zremrangebylex", 4, Command.Keys.FIRST, call -> remove(call, By.MEMBER));
     }
 
-    private static void list(CommandContext call, @Nullable By by, boolean reverse) {
+    private static void list(CommandContext call, Window window, @Nullable By by, boolean reverse) {
         Query query = query(call, 1, by, reverse);
         SortedSetValue set = call.sortedSet();
-        MemberCommands.startMembers(call.reply(), query.ranks().count(), query.withScores());
-        for (MemberCursor cursor = set.members(query.ranks(), query.reverse()); cursor.next(); ) {
+        RankRange part = window.within(query.ranks().count());
+        if (part.first() == 0) {
+            MemberCommands.startMembers(call.reply(), query.ranks().count(), query.withScores());
+        }
+        for (MemberCursor cursor = set.members(query.ranks().limit(part), query.reverse()); cursor.next(); ) {
             MemberCommands.writeMember(call.reply(), set, cursor, query.withScores());
         }
     }

@@ -8,10 +8,12 @@ import static dev.tapekv.internal.types.members.SortedSetValue.INCREMENT;
 
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
+import dev.tapekv.internal.command.Prefetching;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Doubles;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.types.collection.PartPrefetch;
 import dev.tapekv.internal.types.members.SortedSetValue;
 import java.util.List;
 
@@ -27,11 +29,12 @@ public final class SortedSetCommands {
 
     public static void addTo(CommandTable table) {
         Rows rows = new Rows(table);
-        rows.write("zadd", -4, call -> add(call, 0));
-        rows.write("zincrby", 4, call -> add(call, INCREMENT));
-        rows.write("zrem", -3, call -> MemberCommands.remove(call, call.sortedSet()));
+        Prefetching.Parts member = MemberCommands.firstMember(CommandContext::sortedSet);
+        rows.write("zadd", -4, call -> add(call, 0), SortedSetCommands::prefetchAdds);
+        rows.write("zincrby", 4, call -> add(call, INCREMENT), SortedSetCommands::prefetchAdds);
+        rows.write("zrem", -3, call -> MemberCommands.remove(call, call.sortedSet()), member);
         rows.read("zcard", 2, call -> MemberCommands.size(call, call.sortedSet()));
-        rows.read("zscore", 3, call -> MemberCommands.get(call, call.sortedSet()));
+        rows.read("zscore", 3, call -> MemberCommands.get(call, call.sortedSet()), member);
         rows.read("zmscore", -3, call -> MemberCommands.getEach(call, call.sortedSet()));
         rows.read("zrank", -3, call -> rank(call, false));
         rows.read("zrevrank", -3, call -> rank(call, true));
@@ -65,6 +68,16 @@ public final class SortedSetCommands {
             call.reply().nil();
         } else {
             call.reply().number(score);
+        }
+    }
+
+    /** Whatever the options, a request ends in a score and a member. */
+    private static void prefetchAdds(PartPrefetch prefetch, CommandContext call, Request[] requests, int from, int to) {
+        call.sortedSet().open(call.arg(1));
+        for (int i = from; i < to; i++) {
+            int last = requests[i].count() - 1;
+            call.sortedSet()
+                    .prefetchAdd(requests[i].arg(last), Doubles.parseOrNaN(requests[i].arg(last - 1)), prefetch);
         }
     }
 

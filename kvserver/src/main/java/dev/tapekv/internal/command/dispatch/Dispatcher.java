@@ -12,6 +12,7 @@ import dev.tapekv.internal.command.Command.Trait;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandForwarder;
 import dev.tapekv.internal.command.CommandForwarder.Verdict;
+import dev.tapekv.internal.command.Prefetching;
 import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.command.TransactionCommands;
 import dev.tapekv.internal.command.session.Session;
@@ -21,6 +22,7 @@ import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.index.PrefetchKeys;
+import dev.tapekv.internal.types.collection.PartPrefetch;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,7 @@ public final class Dispatcher {
     private final CommandContext call;
     private final BlockedClients blocked;
     private final PrefetchKeys prefetch = new PrefetchKeys();
+    private final PartPrefetch parts;
     private final @Nullable Command[] commands = new Command[MAX_BATCH_REQUESTS];
     private final int[] slots = new int[MAX_BATCH_REQUESTS];
     private final Activity activity;
@@ -54,6 +57,7 @@ public final class Dispatcher {
         this.forwarder = forwarder;
         this.blocked = new BlockedClients(server, forwarder, actor);
         this.call = new CommandContext(server);
+        this.parts = new PartPrefetch(call.keys());
         this.activity = server.activity();
         this.timer = new BatchTimer(activity);
     }
@@ -237,11 +241,14 @@ public final class Dispatcher {
                 batchWrites ? server.store().write() : server.store().read();
         held = access;
         call.setAccess(access);
-        for (int index = first; index < count; index++) {
+        boolean usesParts = false;
+        int index = first;
+        for (; index < count; index++) {
             Command command = commands[index];
             if (command == null || !command.usesStore()) {
                 break;
             }
+            usesParts |= command.handler() instanceof Prefetching;
             Command.Keys keys = command.keys();
             Request request = requests[index];
             request.setDatabase(call.database());
@@ -254,6 +261,35 @@ public final class Dispatcher {
             }
         }
         access.prefetch(prefetch);
+        if (usesParts && !server.store().mayBeCold()) { // Nothing here may wait for the disk.
+            prefetchParts(requests, first, index);
+        }
+    }
+
+    /** Looking a header up once more pays only if several requests share it. */
+    private void prefetchParts(Request[] requests, int first, int end) {
+        for (int from = first, to; from < end; from = to) {
+            Command command = requireNonNull(commands[from]);
+            to = from + 1;
+            if (command.handler() instanceof Prefetching prefetching && command.accepts(requests[from].count())) {
+                while (to < end
+                        && slots[to] == slots[from]
+                        && command.accepts(requests[to].count())
+                        && requests[to].arg(1).sameBytes(requests[from].arg(1))) {
+                    to++;
+                }
+                if (to - from > 1) {
+                    try {
+                        call.select(command, requests[from]);
+                        call.keys().countLookups(false);
+                        prefetching.parts().addTo(parts, call, requests, from, to);
+                        parts.run();
+                    } catch (TapeKvException e) {
+                        return; // The command meets the same, and reports it.
+                    }
+                }
+            }
+        }
     }
 
     private void unlock() {

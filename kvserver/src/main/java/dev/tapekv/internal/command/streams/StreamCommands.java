@@ -3,9 +3,11 @@ package dev.tapekv.internal.command.streams;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.collections.Rows;
+import dev.tapekv.internal.command.collections.SlicedReply.Window;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.types.collection.PartPrefetch;
 import dev.tapekv.internal.types.stream.StreamId;
 import dev.tapekv.internal.types.stream.StreamValue;
 
@@ -15,13 +17,13 @@ public final class StreamCommands {
 
     public static void addTo(CommandTable table) {
         Rows rows = new Rows(table);
-        rows.write("xadd", -5, StreamCommands::add);
+        rows.write("xadd", -5, StreamCommands::add, StreamCommands::prefetchAdds);
         rows.write("xdel", -3, StreamCommands::delete);
         rows.write("xtrim", -4, StreamCommands::trim);
         rows.write("xsetid", -3, StreamCommands::setId);
         rows.read("xlen", 2, StreamCommands::length);
-        rows.read("xrange", -4, call -> range(call, false));
-        rows.read("xrevrange", -4, call -> range(call, true));
+        rows.list("xrange", -4, (call, window) -> range(call, window, false));
+        rows.list("xrevrange", -4, (call, window) -> range(call, window, true));
         StreamReadCommands.addTo(rows);
         GroupCommands.addTo(rows);
         PendingCommands.addTo(rows);
@@ -57,6 +59,12 @@ public final class StreamCommands {
         }
         options.applyTo(stream);
         stream.save();
+    }
+
+    private static void prefetchAdds(PartPrefetch prefetch, CommandContext call, Request[] requests, int from, int to) {
+        if (call.stream().open(call.arg(1))) {
+            call.stream().prefetchAdds(to - from, prefetch);
+        }
     }
 
     private static boolean endsInAnySequence(Slice id) {
@@ -127,7 +135,7 @@ public final class StreamCommands {
         call.reply().integer(call.stream().length());
     }
 
-    private static void range(CommandContext call, boolean reverse) {
+    private static void range(CommandContext call, Window window, boolean reverse) {
         Request request = call.request();
         StreamId first = StreamArguments.start(request, reverse ? 3 : 2);
         StreamId last = StreamArguments.end(request, reverse ? 2 : 3);
@@ -143,7 +151,7 @@ public final class StreamCommands {
         } else if (limit <= 0) {
             call.reply().nilArray();
         } else {
-            StreamReplies.range(call, first, last, reverse, limit);
+            StreamReplies.range(call, first, last, reverse, limit, window);
         }
     }
 }

@@ -4,9 +4,11 @@ import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.Subcommands;
 import dev.tapekv.internal.command.collections.Counts;
 import dev.tapekv.internal.command.collections.Rows;
+import dev.tapekv.internal.command.collections.SlicedReply.Window;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.protocol.Reply;
 import dev.tapekv.internal.protocol.Request;
+import dev.tapekv.internal.types.collection.RankRange;
 import dev.tapekv.internal.types.stream.ConsumerGroup;
 import dev.tapekv.internal.types.stream.StreamConsumer;
 import dev.tapekv.internal.types.stream.StreamId;
@@ -52,7 +54,7 @@ final class StreamInfoCommands {
         field("recorded-first-entry-id", stream.firstId());
         if (full) {
             reply.bulk("entries");
-            StreamReplies.range(call, StreamId.MIN, StreamId.MAX, false, limit);
+            StreamReplies.range(call, StreamId.MIN, StreamId.MAX, false, limit, Window.ALL);
             reply.bulk("groups");
             reply.array(Counts.ofReply(ConsumerGroup.countIn(stream)));
             ConsumerGroup.visitAll(stream, 0, ALL, group -> groupInFull(group, limit));
@@ -76,7 +78,12 @@ final class StreamInfoCommands {
         if (stream.length() == 0) {
             reply.nil();
         } else {
-            stream.range(StreamId.MIN, StreamId.MAX, last, 1, (id, fields) -> StreamReplies.entry(call, id, fields));
+            stream.range(
+                    StreamId.MIN,
+                    StreamId.MAX,
+                    last,
+                    new RankRange(0, 1),
+                    (id, fields) -> StreamReplies.entry(call, id, fields));
         }
     }
 

@@ -4,6 +4,7 @@ import dev.tapekv.internal.command.Blocking;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.collections.Rows;
+import dev.tapekv.internal.command.collections.SlicedReply.Window;
 import dev.tapekv.internal.types.stream.Deliveries;
 import dev.tapekv.internal.types.stream.StreamId;
 import dev.tapekv.internal.types.stream.StreamValue;
@@ -46,7 +47,7 @@ final class StreamReadCommands {
         startReply(call, answering.size());
         for (int i : answering) {
             startStream(call, read, i);
-            StreamReplies.range(call, read.after(i).next(), StreamId.MAX, false, read.limit);
+            StreamReplies.range(call, read.after(i).next(), StreamId.MAX, false, read.limit, Window.ALL);
         }
     }
 

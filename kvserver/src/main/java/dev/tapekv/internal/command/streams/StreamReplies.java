@@ -2,6 +2,8 @@ package dev.tapekv.internal.command.streams;
 
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.collections.Counts;
+import dev.tapekv.internal.command.collections.SlicedReply.Window;
+import dev.tapekv.internal.types.collection.RankRange;
 import dev.tapekv.internal.types.stream.StreamFields;
 import dev.tapekv.internal.types.stream.StreamId;
 import java.util.List;
@@ -43,9 +45,12 @@ final class StreamReplies {
         ids.forEach(id -> entry(call, id, call.stream().find(id)));
     }
 
-    static void range(CommandContext call, StreamId first, StreamId last, boolean reverse, long limit) {
+    static void range(CommandContext call, StreamId first, StreamId last, boolean reverse, long limit, Window window) {
         int count = Counts.ofReply(Math.min(limit, call.stream().count(first, last)));
-        call.reply().array(count);
-        call.stream().range(first, last, reverse, count, (id, fields) -> entry(call, id, fields));
+        RankRange part = window.within(count);
+        if (part.first() == 0) {
+            call.reply().array(count);
+        }
+        call.stream().range(first, last, reverse, part, (id, fields) -> entry(call, id, fields));
     }
 }

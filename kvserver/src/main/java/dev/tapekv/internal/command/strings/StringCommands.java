@@ -9,6 +9,7 @@ import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
 import dev.tapekv.internal.command.keys.ExpiryForm;
+import dev.tapekv.internal.compat.FeatureLevel;
 import dev.tapekv.internal.protocol.CommandException;
 import dev.tapekv.internal.types.SetCondition;
 
@@ -21,7 +22,9 @@ public final class StringCommands {
     public static void addTo(CommandTable table) {
         StringCommands commands = new StringCommands();
         table.add("get", 2, READ, Keys.FIRST, call -> get(call, 1));
-        table.add("mget", -2, READ, Keys.ALL, StringCommands::mget);
+        table.add("mget", -2, READ, Keys.ALL, call -> mget(call, false));
+        // For the Java client, to which a key that holds another type is not absent.
+        table.add(FeatureLevel.EFFECTS, "tape.mget", -2, READ, Keys.ALL, call -> mget(call, true));
         table.add("getdel", 2, WRITE, Keys.FIRST, StringCommands::getDel);
         table.add("getex", -2, WRITE, Keys.FIRST, commands::getEx);
         table.add("getset", 3, WRITE, Keys.FIRST, StringCommands::getSet);
@@ -54,12 +57,15 @@ public final class StringCommands {
         }
     }
 
-    private static void mget(CommandContext call) {
+    private static void mget(CommandContext call, boolean onlyStrings) {
         call.reply().array(call.count() - 1);
         for (int i = 1; i < call.count(); i++) {
             try {
                 get(call, i);
             } catch (WrongTypeException notAString) {
+                if (onlyStrings) {
+                    throw notAString;
+                }
                 call.reply().nil();
             }
         }

@@ -30,6 +30,12 @@ public final class PartKey {
         return addLong(id);
     }
 
+    /** Starts a new key with the bytes of another. */
+    public PartKey copy(Slice key) {
+        length = 0;
+        return add(key);
+    }
+
     public PartKey addByte(int value) {
         makeRoom(1);
         bytes[length++] = (byte) value;

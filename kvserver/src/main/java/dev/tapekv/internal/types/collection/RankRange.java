@@ -20,6 +20,11 @@ public record RankRange(long first, long count) {
         return between(size - first - count, size - first);
     }
 
+    /** A part of this, whose ranks count from this one's first. */
+    public RankRange limit(RankRange part) {
+        return limit(part.first, part.count);
+    }
+
     /** A part of this. A negative offset leaves nothing, and a negative limit is none. */
     public RankRange limit(long offset, long limit) {
         if (offset < 0 || offset >= count) {

@@ -227,6 +227,11 @@ final class LargeList implements ListStorage {
         return removed;
     }
 
+    /** The key that lies so many pushes beyond an end, or inside it if that is negative. */
+    Slice keyBeyond(boolean onTheLeft, int pushes) {
+        return keyOf(positions.beyond(onTheLeft, pushes));
+    }
+
     private Slice keyOf(long at) {
         return ListPositions.keyOf(header.partKey(), at);
     }

@@ -112,6 +112,10 @@ final class ListPositions {
         return new PartCursor(keys, low, high, leftwards, expected);
     }
 
+    long beyond(boolean onTheLeft, int steps) {
+        return onTheLeft ? left - steps * STEP : right + steps * STEP;
+    }
+
     /** Counts a new element at an end, and returns its position. */
     long push(boolean onTheLeft) {
         header.addToCount(1);

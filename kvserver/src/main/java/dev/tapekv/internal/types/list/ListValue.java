@@ -6,6 +6,8 @@ import dev.tapekv.internal.types.Keys;
 import dev.tapekv.internal.types.collection.CollectionHeader;
 import dev.tapekv.internal.types.collection.Element;
 import dev.tapekv.internal.types.collection.PackedElements;
+import dev.tapekv.internal.types.collection.PartPrefetch;
+import dev.tapekv.internal.types.collection.RankRange;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
@@ -92,21 +94,27 @@ public final class ListValue {
         keep(end == End.LEFT ? count : 0, length() - count);
     }
 
-    /** How many elements there are from one index to another, both included. Either may be out of range. */
-    public long rangeLength(long start, long stop) {
-        long first = Math.max(0, fromLeft(start));
-        long last = Math.min(length() - 1, fromLeft(stop));
-        return first > last ? 0 : last - first + 1;
+    /** For so many elements that are about to be pushed. */
+    public void prefetchPushes(End end, int count, PartPrefetch parts) {
+        for (int i = 1; i <= count && !header.isPacked(); i++) {
+            parts.add(large.keyBeyond(end == End.LEFT, i), false);
+        }
     }
 
-    /** Shows the elements that {@link #rangeLength} counts. It is also how to go through a list in pages. */
-    public void range(long start, long stop, Consumer<Element> visitor) {
-        visit(Math.max(0, fromLeft(start)), false, rangeLength(start, stop), visitor);
+    /** For so many elements that are about to be popped. */
+    public void prefetchPops(End end, int count, PartPrefetch parts) {
+        for (int i = 0; i < count && !header.isPacked(); i++) {
+            parts.add(large.keyBeyond(end == End.LEFT, -i), true);
+        }
     }
 
-    /** Keeps only the elements that {@link #rangeLength} counts. */
-    public void trim(long start, long stop) {
-        keep(Math.max(0, fromLeft(start)), rangeLength(start, stop));
+    public void range(RankRange indexes, Consumer<Element> visitor) {
+        visit(indexes.first(), false, indexes.count(), visitor);
+    }
+
+    /** Keeps only these elements. */
+    public void trim(RankRange indexes) {
+        keep(indexes.first(), indexes.count());
     }
 
     /** Removes up to {@code limit} equal elements, those nearest to an end, and returns how many. */

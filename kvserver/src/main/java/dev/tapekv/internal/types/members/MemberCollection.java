@@ -8,7 +8,9 @@ import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.types.Keys;
 import dev.tapekv.internal.types.collection.CollectionHeader;
 import dev.tapekv.internal.types.collection.PackedElements;
+import dev.tapekv.internal.types.collection.PartPrefetch;
 import dev.tapekv.internal.types.collection.PartTags;
+import dev.tapekv.internal.types.collection.RankRange;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +91,13 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
         return at == ABSENT ? null : packedValue(at, found);
     }
 
+    /** For a member that is about to be looked up. */
+    public final void prefetch(Slice member, PartPrefetch parts) {
+        if (!header.isPacked() && member.length() <= MAX_MEMBER_BYTES) {
+            parts.add(memberKey(member), true);
+        }
+    }
+
     public final boolean contains(Slice member) {
         return find(member) != null;
     }
@@ -122,6 +131,10 @@ public abstract sealed class MemberCollection permits HashValue, SetValue, Sorte
     /** So many members from a rank on, which the collection must have. In reverse, rank 0 is the last. */
     public final MemberCursor members(long rank, long count, boolean reverse) {
         return new MemberCursor(this, count, reverse).skip(rank);
+    }
+
+    public final MemberCursor members(RankRange range, boolean reverse) {
+        return members(range.first(), range.count(), reverse);
     }
 
     /** See {@link MemberScan}. */

@@ -8,6 +8,7 @@ import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.types.Keys;
 import dev.tapekv.internal.types.collection.PackedElements;
 import dev.tapekv.internal.types.collection.PartCursor;
+import dev.tapekv.internal.types.collection.PartPrefetch;
 import dev.tapekv.internal.types.collection.PartTags;
 import dev.tapekv.internal.types.collection.RankRange;
 import java.util.List;
@@ -80,6 +81,14 @@ public final class SortedSetValue extends MemberCollection {
         return score;
     }
 
+    /** For a member that is about to be given this score. */
+    public void prefetchAdd(Slice member, double score, PartPrefetch parts) {
+        prefetch(member, parts);
+        if (!header.isPacked() && member.length() <= MAX_MEMBER_BYTES) {
+            parts.add(scoreKey(encode(score), member), false);
+        }
+    }
+
     /** For a caller that has just read the old {@link #score}. */
     void replace(Slice member, double old, double score) {
         if (score == old) {
@@ -145,10 +154,6 @@ public final class SortedSetValue extends MemberCollection {
         }
         int order = Long.compareUnsigned(PartKey.longAt(packed.get(packed.next(at), packedScore), 0), score);
         return order < 0 || (order == 0 && packed.get(at, packedMember).isBefore(member));
-    }
-
-    public MemberCursor members(RankRange range, boolean reverse) {
-        return members(range.first(), range.count(), reverse);
     }
 
     public void remove(RankRange range) {

@@ -66,7 +66,7 @@ public final class Sorting {
             RankRange page = new RankRange(0, list.length()).limit(offset, limit);
             page = reverse ? page.mirrored(list.length()) : page;
             if (page.count() > 0) {
-                list.range(page.first(), page.first() + page.count() - 1, element -> {
+                list.range(page, element -> {
                     heap.add(ITEM_HEAP_BYTES + element.length());
                     elements.add(Slice.of(element.toBytes()));
                 });

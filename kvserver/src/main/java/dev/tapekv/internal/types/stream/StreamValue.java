@@ -15,7 +15,9 @@ import dev.tapekv.internal.types.Keys;
 import dev.tapekv.internal.types.collection.CollectionHeader;
 import dev.tapekv.internal.types.collection.PackedElements;
 import dev.tapekv.internal.types.collection.PartCursor;
+import dev.tapekv.internal.types.collection.PartPrefetch;
 import dev.tapekv.internal.types.collection.PartTags;
+import dev.tapekv.internal.types.collection.RankRange;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +103,17 @@ public final class StreamValue {
         return add(sequence == 0 ? lastMillis + 1 : lastMillis, sequence, request, firstField);
     }
 
-    /** Likewise with the next sequence number of a given time. */
+    /** For so many calls of {@link #addNow}. */
+    public void prefetchAdds(int count, PartPrefetch parts) {
+        long lastMillis = fields.getLong(LAST_ID_AT);
+        long millis = Math.max(keys.reader().now(), lastMillis);
+        long sequence = millis == lastMillis ? fields.getLong(LAST_ID_AT + FIELD_BYTES) + 1 : 0;
+        for (int i = 0; i < count; i++) {
+            parts.add(entryPrefix().addLong(millis).addLong(sequence + i).slice(), false);
+        }
+    }
+
+    /** Like {@link #addNow}, with the next sequence number of a given time. */
     public Slice addAt(long millis, Request request, int firstField) {
         StreamId last = lastId();
         return add(millis, millis == last.millis() ? last.sequence() + 1 : 0, request, firstField);
@@ -163,14 +175,18 @@ public final class StreamValue {
         return lastId().isAfter(id) ? count(id.next(), StreamId.MAX) : 0;
     }
 
-    /** Shows {@code count} of the entries that {@link #count} counts. It is also how to go through a stream in pages. */
+    /** Shows a part of the entries that {@link #count} counts. */
     public void range(
-            StreamId first, StreamId last, boolean reverse, long count, BiConsumer<StreamId, StreamFields> visitor) {
-        if (count == 0) {
+            StreamId first,
+            StreamId last,
+            boolean reverse,
+            RankRange part,
+            BiConsumer<StreamId, StreamFields> visitor) {
+        if (part.count() == 0) {
             return;
         }
-        PartCursor cursor = entries(first, last).cursor(reverse, count);
-        for (long i = 0; i < count; i++) {
+        PartCursor cursor = entries(first, last).cursor(reverse, part.count()).skip(part.first());
+        for (long i = 0; i < part.count(); i++) {
             StreamId id = step(cursor);
             cursor.load();
             visitor.accept(id, entryFields.start());
