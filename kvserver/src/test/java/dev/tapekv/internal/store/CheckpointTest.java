@@ -145,8 +145,11 @@ class CheckpointTest {
             assertThat(steps[0]).isGreaterThan(5);
             for (int round = 0; round < 3; round++) {
                 try (Store restarted = openAfterKill()) {
-                    assertThat(round > 0 || replayedBytes < store.stats().liveBytes())
-                            .isTrue();
+                    if (round == 0) {
+                        // An open deletes a checkpoint that it cannot use.
+                        assertThat(root.resolve("killed0").resolve(CheckpointFiles.NAME))
+                                .exists();
+                    }
                     check(restarted);
                     restarted.runMaintenance();
                     store.runMaintenance();
@@ -191,7 +194,7 @@ class CheckpointTest {
     void theTreeOutlivesTheCleaningOfExpiredKeys() throws IOException {
         try (Store store = Store.open(folder(), options())) {
             fill(store, 0, 0, 8000, nowMillis + 5);
-            fill(store, 0, 8000, 9000, 0);
+            fill(store, 0, 8000, 24_000, 0);
             check(store);
             assertThat(store.checkpoint(() -> {})).isTrue();
             nowMillis += 10;

@@ -63,6 +63,10 @@ public final class RespClient implements AutoCloseable {
         return socket;
     }
 
+    public boolean hasUnreadReply() throws IOException {
+        return in.available() > 0;
+    }
+
     public Object call(Object... arguments) {
         return send(arguments).read();
     }

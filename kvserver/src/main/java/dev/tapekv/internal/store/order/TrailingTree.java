@@ -90,9 +90,9 @@ public final class TrailingTree implements AutoCloseable {
         }
     }
 
-    /** About what a snapshot takes. */
+    /** About what a snapshot takes. It leaves out the unused end of the last chunk. */
     public long snapshotBytes() {
-        long chunkBytes = bytes() > NodePages.FIRST_CHUNK_BYTES ? bytes() : tree.pages.usedBytes();
+        long chunkBytes = Math.max(tree.pages.usedBytes(), bytes() - MemoryBlocks.BLOCK_BYTES);
         return chunkBytes + merging.bytes() + gathering.bytes();
     }
 

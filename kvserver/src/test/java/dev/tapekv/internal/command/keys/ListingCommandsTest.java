@@ -106,7 +106,7 @@ class ListingCommandsTest {
     }
 
     @Test
-    void randomKeyLetsOthersInWhileItLooksAmongExpiredKeys() {
+    void randomKeyLetsOthersInWhileItLooksAmongExpiredKeys() throws IOException {
         start(false);
         fill("brief:", 4 * MANY, clockMillis.get() + 1);
         client.call("SET", "stays", "v");
@@ -116,8 +116,10 @@ class ListingCommandsTest {
         try (RespClient other = server.connect()) {
             boolean seenWaiting = false;
             for (int i = 0; i < 50 && !seenWaiting; i++) {
-                client.send("RANDOMKEY");
-                seenWaiting = other.text("INFO", "clients").contains("blocked_clients:1");
+                client.sendRaw("PING\r\nRANDOMKEY\r\n");
+                // They came in one packet, so RANDOMKEY has begun by the time that PING is answered.
+                assertThat(client.readRaw(7)).isEqualTo("+PONG\r\n");
+                seenWaiting = other.call("PING").equals("+PONG") && !client.hasUnreadReply();
                 assertThat(client.read()).isNull();
             }
             assertThat(seenWaiting).isTrue();
