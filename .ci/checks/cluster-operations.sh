@@ -5,12 +5,14 @@ set -euo pipefail
 source .ci/start-server.sh
 
 key=(-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2)
-openssl req -x509 "${key[@]}" -subj /CN=authority -keyout "$work/ca.key" -out "$work/ca.pem" 2>/dev/null
-for id in a b c; do
-  openssl req -x509 "${key[@]}" -subj "/CN=$id" -CA "$work/ca.pem" -CAkey "$work/ca.key" \
+authority() { openssl req -x509 "${key[@]}" -subj "/CN=$1" -keyout "$work/$1.key" -out "$work/$1.pem" 2>/dev/null; }
+certificate() { # ID AUTHORITY
+  openssl req -x509 "${key[@]}" -subj "/CN=$1" -CA "$work/$2.pem" -CAkey "$work/$2.key" \
     -addext subjectAltName=IP:127.0.0.1 -addext extendedKeyUsage=serverAuth,clientAuth \
-    -addext basicConstraints=CA:FALSE -keyout "$work/$id.key" -out "$work/$id.pem" 2>/dev/null
-done
+    -addext basicConstraints=CA:FALSE -keyout "$work/$1.key" -out "$work/$1.pem" 2>/dev/null
+}
+authority ca
+for id in a b c; do certificate $id ca; done
 echo secret >"$work/password"
 secure=(--password-file "$work/password" --tls-ca "$work/ca.pem")
 
@@ -46,8 +48,12 @@ for id in a b c; do start $id; done
 for id in a b c; do eventually health $id -f; done
 expect v4321 "$(through c get k4321)"
 
-echo "A member loses its disk, and is replaced."
+echo "A member loses its disk, and is replaced by one with a certificate from a new authority."
 stop -9 "${process[c]}"
+authority next
+cat "$work/next.pem" >>"$work/ca.pem"
+certificate c next
+for id in a b; do eventually grep -q 'now trusting' "$work/$id.log"; done
 eventually through b put later written
 mv "$work/c" "$work/old-c"
 refuses c c '*empty*'

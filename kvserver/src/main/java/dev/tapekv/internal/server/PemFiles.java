@@ -19,12 +19,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509ExtendedTrustManager;
 import javax.net.ssl.X509KeyManager;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
@@ -71,28 +72,30 @@ public final class PemFiles {
 
     /** A line for each of the identity's and the authority's certificates that a peer would refuse for its dates. */
     public static List<String> dateWarnings(KeyManager[] identity, @Nullable TrustManager authority, Instant now) {
+        List<X509Certificate> all = new ArrayList<>(List.of(((X509KeyManager) identity[0]).getCertificateChain(ALIAS)));
+        if (authority instanceof X509TrustManager trust) {
+            all.addAll(List.of(trust.getAcceptedIssuers()));
+        }
+        return dateWarnings(all, now);
+    }
+
+    static List<String> dateWarnings(List<X509Certificate> certificates, Instant now) {
         List<String> warnings = new ArrayList<>();
-        Stream.concat(
-                        Stream.of(((X509KeyManager) identity[0]).getCertificateChain(ALIAS)),
-                        authority instanceof X509TrustManager trust
-                                ? Stream.of(trust.getAcceptedIssuers())
-                                : Stream.empty())
-                .distinct()
-                .forEach(certificate -> {
-                    Instant from = certificate.getNotBefore().toInstant();
-                    Instant until = certificate.getNotAfter().toInstant();
-                    if (now.isBefore(from) || now.isAfter(until)) {
-                        warnings.add("the TLS certificate " + nameOf(certificate)
-                                + (now.isBefore(from) ? " is not valid before " + from : " expired at " + until));
-                    }
-                });
+        for (X509Certificate certificate : new LinkedHashSet<>(certificates)) {
+            Instant from = certificate.getNotBefore().toInstant();
+            Instant until = certificate.getNotAfter().toInstant();
+            if (now.isBefore(from) || now.isAfter(until)) {
+                warnings.add("the TLS certificate " + nameOf(certificate)
+                        + (now.isBefore(from) ? " is not valid before " + from : " expired at " + until));
+            }
+        }
         return warnings;
     }
 
     /** Trusts the certificates in the file, and those that they have signed. */
-    public static TrustManager trustManager(Path authorityFile) {
+    public static X509ExtendedTrustManager trustManager(Path authorityFile) {
         try {
-            return Pem.trusting(certificates(authorityFile))[0];
+            return (X509ExtendedTrustManager) Pem.trusting(certificates(authorityFile))[0];
         } catch (GeneralSecurityException | IOException e) {
             throw new StartupException("cannot trust " + authorityFile + ": " + e.getMessage(), e);
         }

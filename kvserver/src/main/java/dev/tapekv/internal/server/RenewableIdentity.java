@@ -1,14 +1,8 @@
 package dev.tapekv.internal.server;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import dev.tapekv.internal.store.support.PeriodicTask;
-import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
@@ -34,64 +28,30 @@ public final class RenewableIdentity extends X509ExtendedKeyManager {
     private volatile Version current;
     private volatile Version previous;
 
-    // Only the thread that checks uses these.
-    private String seenStamp;
-    private String triedStamp;
+    private final FileFollower files;
+    /** Only the thread that follows the files uses it. */
     private long renewals;
 
     /** Throws as {@link PemFiles#keyManagers} does. */
     public RenewableIdentity(Path certificateFile, Path keyFile) {
         this.certificateFile = certificateFile;
         this.keyFile = keyFile;
-        seenStamp = stampOf(certificateFile) + stampOf(keyFile);
-        triedStamp = seenStamp;
+        files = new FileFollower("TLS certificate", List.of(certificateFile, keyFile), this::renew);
         current = new Version("0", (X509KeyManager) PemFiles.keyManagers(certificateFile, keyFile)[0]);
         previous = current;
     }
 
-    /** For as long as the process runs. */
     public void followFiles() {
-        new PeriodicTask(
-                        "tapekv-certificate",
-                        SECONDS.toNanos(1),
-                        this::check,
-                        failure -> LOG.log(Level.ERROR, "cannot check the TLS certificate's files", failure))
-                .start();
+        files.start();
     }
 
-    /** Reads files that have changed and then stayed alike since the last check, since a renewal writes them one by one. */
-    void check() {
-        String stamp = stampOf(certificateFile) + stampOf(keyFile);
-        if (stamp.equals(seenStamp) && !stamp.equals(triedStamp)) {
-            renew(stamp);
-        }
-        seenStamp = stamp;
-    }
-
-    private void renew(String stamp) {
-        try {
-            KeyManager[] renewed = PemFiles.keyManagers(certificateFile, keyFile);
-            previous = current;
-            current = new Version(Long.toString(++renewals), (X509KeyManager) renewed[0]);
-            Instant until = getCertificateChain(current.alias)[0].getNotAfter().toInstant();
-            LOG.log(Level.INFO, "now using the TLS certificate in " + certificateFile + ", valid until " + until);
-            PemFiles.dateWarnings(renewed, null, Instant.now()).forEach(line -> LOG.log(Level.WARNING, line));
-        } catch (StartupException e) {
-            LOG.log(Level.WARNING, "the old TLS certificate stays in use: " + e.getMessage());
-        }
-        triedStamp = stamp;
-    }
-
-    /** Links are followed, so it also changes when one is pointed elsewhere. A pipe cannot be read twice, and has none. */
-    private static String stampOf(Path file) {
-        try {
-            BasicFileAttributes seen = Files.readAttributes(file, BasicFileAttributes.class);
-            List<Object> stamp = List.of(
-                    String.valueOf(seen.fileKey()), seen.lastModifiedTime(), seen.size(), Files.isReadable(file));
-            return seen.isRegularFile() ? stamp.toString() : "";
-        } catch (IOException missing) {
-            return "missing";
-        }
+    private void renew() {
+        KeyManager[] renewed = PemFiles.keyManagers(certificateFile, keyFile);
+        previous = current;
+        current = new Version(Long.toString(++renewals), (X509KeyManager) renewed[0]);
+        Instant until = getCertificateChain(current.alias)[0].getNotAfter().toInstant();
+        LOG.log(Level.INFO, "now using the TLS certificate in " + certificateFile + ", valid until " + until);
+        PemFiles.dateWarnings(renewed, null, Instant.now()).forEach(line -> LOG.log(Level.WARNING, line));
     }
 
     private X509KeyManager keysOf(String alias) {

@@ -3,7 +3,7 @@ package dev.tapekv.internal.cli.serve;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.config.MemberAddress;
 import dev.tapekv.internal.compat.FeatureLevel;
-import dev.tapekv.internal.server.PemFiles;
+import dev.tapekv.internal.server.RenewableAuthority;
 import dev.tapekv.internal.server.ServerOptions;
 import java.nio.file.Path;
 import java.util.List;
@@ -76,7 +76,9 @@ final class MemberOptions {
         if (identity == null) {
             throw new ParameterException(command, "--tls-ca needs this member's own --tls-cert and --tls-key");
         }
-        return new ClusterOptions.Tls(identity[0], PemFiles.trustManager(tlsCa));
+        RenewableAuthority authority = new RenewableAuthority(tlsCa);
+        authority.followFile();
+        return new ClusterOptions.Tls(identity[0], authority);
     }
 
     private static int agreedPort(CommandLine command, String option, int given, int listed) {
