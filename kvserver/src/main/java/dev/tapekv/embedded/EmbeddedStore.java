@@ -84,7 +84,10 @@ public interface EmbeddedStore extends KeyValueStore {
         /** The keys that have an expiry. */
         long expiringKeys();
 
-        /** The records in use, with their headers. */
+        /**
+         * The records in use, with their headers. A read-only store goes on counting a deleted collection or large value
+         * until the owner has cleaned it away.
+         */
         long liveBytes();
 
         /** The records that are garbage, and have yet to be cleaned away. */

@@ -1,6 +1,5 @@
 package dev.tapekv.embedded;
 
-import dev.tapekv.DamagedDataException;
 import dev.tapekv.Decoder;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
@@ -42,60 +41,72 @@ final class ReadOnlyStore extends DirectStore {
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-        return this.<byte @Nullable []>recovering(() -> super.get(key));
+        return this.<byte @Nullable []>validated(() -> super.get(key));
     }
 
     @Override
     public <T> @Nullable T get(byte[] key, Decoder<T> decoder) {
-        return this.<@Nullable T>recovering(() -> super.get(key, decoder));
+        return this.<@Nullable T>validated(() -> super.get(key, decoder));
     }
 
     @Override
     public List<byte @Nullable []> getAll(List<byte[]> keys) {
-        return recovering(() -> super.getAll(keys));
+        return validated(() -> super.getAll(keys));
     }
 
     @Override
     public <T> T query(Function<ReadAccess, T> query) {
-        return recovering(() -> super.query(query));
+        return validated(() -> super.query(query));
     }
 
     /** Spelled out, like the next, because a lambda would be an allocation. */
     @Override
     public int read(byte[] key, byte[] buffer) {
-        long views = reader.viewsOpened();
-        try {
-            return super.read(key, buffer);
-        } catch (DamagedDataException | InternalError e) {
-            if (!reader.recover(views)) {
-                throw e;
+        while (true) {
+            long emptied = reader.emptiedFiles();
+            try {
+                int length = super.read(key, buffer);
+                if (!reader.mustRepeat(emptied)) {
+                    return length;
+                }
+            } catch (RuntimeException | InternalError e) {
+                if (!reader.mustRepeat(emptied)) {
+                    throw e;
+                }
             }
-            return super.read(key, buffer);
         }
     }
 
     @Override
     public void readAll(byte[][] keys, byte[][] buffers, int[] lengths) {
-        long views = reader.viewsOpened();
-        try {
-            super.readAll(keys, buffers, lengths);
-        } catch (DamagedDataException | InternalError e) {
-            if (!reader.recover(views)) {
-                throw e;
+        while (true) {
+            long emptied = reader.emptiedFiles();
+            try {
+                super.readAll(keys, buffers, lengths);
+                if (!reader.mustRepeat(emptied)) {
+                    return;
+                }
+            } catch (RuntimeException | InternalError e) {
+                if (!reader.mustRepeat(emptied)) {
+                    throw e;
+                }
             }
-            super.readAll(keys, buffers, lengths);
         }
     }
 
-    private <T extends @Nullable Object> T recovering(Supplier<T> read) {
-        long views = reader.viewsOpened();
-        try {
-            return read.get();
-        } catch (DamagedDataException | InternalError e) {
-            if (!reader.recover(views)) {
-                throw e;
+    private <T extends @Nullable Object> T validated(Supplier<T> read) {
+        while (true) {
+            long emptied = reader.emptiedFiles();
+            try {
+                T result = read.get();
+                if (!reader.mustRepeat(emptied)) {
+                    return result;
+                }
+            } catch (RuntimeException | InternalError e) {
+                if (!reader.mustRepeat(emptied)) {
+                    throw e;
+                }
             }
-            return read.get();
         }
     }
 

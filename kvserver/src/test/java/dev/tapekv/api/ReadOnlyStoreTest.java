@@ -49,6 +49,7 @@ class ReadOnlyStoreTest {
             assertThat(reader.get(KEY)).isNull();
             owner.put(KEY, large);
             assertThat(reader.get(KEY)).isEqualTo(large);
+            assertThat(reader.stats().liveBytes()).isEqualTo(owner.stats().liveBytes());
             owner.put(KEY, VALUE);
             assertThat(reader.read(KEY, new byte[8])).isEqualTo(VALUE.length);
             assertThat(reader.async().get(KEY).join()).isEqualTo(VALUE);
@@ -57,7 +58,6 @@ class ReadOnlyStoreTest {
             String first = reader.transaction(tx -> tx.of(ticks(reader)).get(-5L));
             assertThat(first).isEqualTo("a");
             assertThat(reader.stats().keys()).isEqualTo(owner.stats().keys());
-            assertThat(reader.stats().liveBytes()).isEqualTo(owner.stats().liveBytes());
         }
     }
 

@@ -115,6 +115,7 @@ public final class LocalDisk implements FolderTree {
     @Override
     public DiskFile create(String name) throws IOException {
         delete(name);
+        deleted.noteCreated(name);
         return new LocalFile(folder.resolve(name), CREATE, READ, WRITE);
     }
 
@@ -126,21 +127,26 @@ public final class LocalDisk implements FolderTree {
     @Override
     public void rename(String from, String to) throws IOException {
         Files.move(folder.resolve(from), folder.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+        deleted.noteGone(from);
+        deleted.noteCreated(to);
     }
 
     @Override
     public void delete(String name) throws IOException {
         Files.deleteIfExists(folder.resolve(name));
+        deleted.noteGone(name);
     }
 
     @Override
     public void admitReaders() throws IOException {
-        deleted.admitReaders();
+        deleted.admitReaders(list());
     }
 
     @Override
     public void deleteShared(String name) throws IOException {
-        deleted.delete(folder.resolve(name));
+        if (!deleted.keepForReaders(name)) {
+            delete(name);
+        }
     }
 
     @Override
@@ -181,7 +187,7 @@ public final class LocalDisk implements FolderTree {
 
     @Override
     public long overheadBytes() {
-        return Math.max(zerosBytesAtLock, memory.fileBytes());
+        return Math.max(zerosBytesAtLock, memory.fileBytes()) + deleted.leaseFileBytes();
     }
 
     @Override

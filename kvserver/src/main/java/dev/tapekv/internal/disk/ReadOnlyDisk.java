@@ -8,10 +8,11 @@ import dev.tapekv.TapeKvException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A real folder that is only looked at: it needs no right to write, and every change is refused. For one thread. */
+/** A real folder that is only looked at: it needs no right to write, and every change is refused. */
 public final class ReadOnlyDisk implements Disk {
 
     private final Path folder;
@@ -42,6 +43,10 @@ public final class ReadOnlyDisk implements Disk {
     @Override
     public DiskFile open(String name) throws IOException {
         return new LocalFile(folder.resolve(name), READ);
+    }
+
+    public BasicFileAttributes attributes(String name) throws IOException {
+        return Files.readAttributes(folder.resolve(name), BasicFileAttributes.class);
     }
 
     @Override

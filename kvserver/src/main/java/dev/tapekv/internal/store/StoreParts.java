@@ -125,8 +125,8 @@ final class StoreParts {
         checkpointTask = new PeriodicTask("tapekv-checkpoint", SECOND_NANOS, checkpointer::tick, failure::fail);
         if (!options.isReplica()) {
             followClock();
-            admitReaders();
         }
+        admitReaders();
     }
 
     private void admitReaders() {

@@ -11,6 +11,7 @@ import dev.tapekv.KeyValueStore;
 import dev.tapekv.Procedure;
 import dev.tapekv.StoreMap;
 import dev.tapekv.client.RemoteStore;
+import dev.tapekv.embedded.EmbeddedStore;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.cluster.config.ClusterOptions;
 import dev.tapekv.internal.cluster.peer.Peers;
@@ -31,7 +32,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,6 +52,8 @@ class ClusterTest {
     static TestMember b;
     static TestMember c;
     static TestMember[] all;
+    /** Each reads its member's folder through all of the tests. */
+    static Map<TestMember, EmbeddedStore> readers = new ConcurrentHashMap<>();
 
     @BeforeAll
     static void start() throws Exception {
@@ -60,6 +67,10 @@ class ClusterTest {
             member.procedures = procedures(member);
         }
         TestMember.startAll(all);
+        for (TestMember member : all) {
+            readers.put(
+                    member, EmbeddedStore.builder(member.folder).readOnly(true).open());
+        }
     }
 
     static Procedures procedures(TestMember member) {
@@ -70,6 +81,10 @@ class ClusterTest {
                         throw new IllegalStateException("as asked");
                     }
                     return RespClient.bytes("" + count);
+                }))
+                .with("peek", Procedure.atomic((store, arguments) -> {
+                    store.put(arguments.get(0), arguments.get(1));
+                    return readers.get(member).get(arguments.get(0));
                 }))
                 .with("glutton", Procedure.atomic((store, arguments) -> {
                     store.put(RespClient.bytes("half done"), new byte[1]);
@@ -103,13 +118,32 @@ class ClusterTest {
         Map<String, String> contents = a.contents();
         assertThat(b.contents()).isEqualTo(contents);
         assertThat(c.contents()).isEqualTo(contents);
+        readers.forEach((member, reader) -> Eventually.holds(
+                "the reader of " + member.address.id() + " agrees",
+                () -> keysOf(reader).equals(contents.keySet())));
         assertThat(a.call("FLUSHDB")).isEqualTo("+OK");
         List.of(all).forEach(member -> member.mayRecopy = false);
     }
 
+    private static Set<String> keysOf(EmbeddedStore reader) {
+        try (Stream<byte[]> keys = reader.keys(new byte[0])) {
+            return keys.map(key -> new String(key, UTF_8)).collect(Collectors.toSet());
+        }
+    }
+
     @AfterAll
     static void stop() {
+        readers.values().forEach(EmbeddedStore::close);
         TestMember.stopAll(all);
+    }
+
+    @Test
+    void aReaderOfTheLeadersFolderSeesNoRoundOnTrial() {
+        TestMember leader = leaderOf(all);
+        leader.call("SET", "key", "agreed");
+        leader.awaitServing();
+        assertThat(leader.call("FCALL", "peek", "0", "key", "on trial")).isEqualTo("agreed");
+        assertThat(readers.get(leader).get(RespClient.bytes("key"))).isEqualTo(RespClient.bytes("on trial"));
     }
 
     @Test

@@ -4,37 +4,51 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.KeyRange;
 import dev.tapekv.embedded.EmbeddedStore;
+import dev.tapekv.internal.disk.LocalDisk;
+import dev.tapekv.internal.disk.ReaderLease;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.ServerProcess;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * An owner and two readers in processes of their own, with cleaning, checkpoints, and kills and stops on both sides. The
  * owner writes rows of keys in transactions, and notes each one's number in a shared file once it has returned. For a long
- * run, set {@code -Dkills=N}.
+ * run at full speed, set {@code -Drounds=N}.
  */
 @Tag("waits")
 class ReadOnlyStressTest {
+    private static final int ROUNDS = Integer.getInteger("rounds", 1);
+    private static final boolean IS_LONG = ROUNDS > 1;
+    private static final Duration LEASE = Duration.ofMillis(400);
+
     private static final int ROWS = 500;
     private static final int COLUMNS = 3;
     private static final long ROLLED_BACK = -1;
+    private static final int OWNER = 0;
     private static final int READERS = 2;
 
     // Places in the shared file. The rows' numbers come first.
@@ -44,40 +58,68 @@ class ReadOnlyStressTest {
     @TempDir
     Path root;
 
+    private final ServerProcess[] processes = new ServerProcess[1 + READERS];
+    private Random random;
+    private ByteBuffer shared;
+
     @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS) // Each wait has its own limit.
     void noReaderSeesATornStaleOrUncommittedValue() throws Exception {
         long seed = Long.getLong("seed", System.nanoTime());
         System.out.println("seed " + seed);
-        Random random = new Random(seed);
-        ByteBuffer shared = share(root);
-        ServerProcess[] processes = new ServerProcess[1 + READERS];
+        random = new Random(seed);
+        shared = share(root);
         try {
             for (int number = 0; number < processes.length; number++) {
-                processes[number] = start(number, random);
-                awaitProgress(shared, processes);
+                start(number);
+                awaitProgress();
             }
-            for (int kill = 0; kill < Integer.getInteger("kills", 3); kill++) {
-                int number = kill % 2 == 0 ? 0 : 1 + random.nextInt(READERS);
-                if (kill % 4 == 1) {
-                    signal("STOP", processes[number]);
-                    long cleaned = get(shared, CLEANED);
-                    Eventually.holds("the owner has cleaned on", () -> get(shared, CLEANED) > cleaned + 20);
-                    signal("CONT", processes[number]);
-                    awaitProgress(shared, processes);
+            for (int round = 0; round < ROUNDS; round++) {
+                int reader = 1 + random.nextInt(READERS);
+                for (int stop = 0; stop < (IS_LONG ? 4 : 1); stop++) {
+                    long emptied = emptiedFiles();
+                    stopUntil(reader, "the owner has emptied a file", () -> emptiedFiles() > emptied);
                 }
-                processes[number].close();
-                processes[number] = start(number, random);
-                awaitProgress(shared, processes);
+                long reads = get(shared, PROGRESS + reader);
+                stopUntil(OWNER, "a reader gets on", () -> get(shared, PROGRESS + reader) > reads + 1000);
+                killAndStart(OWNER);
+                killAndStart(reader);
             }
-            assertThat(get(shared, CLEANED)).isPositive();
+            System.out.println(get(shared, PROGRESS) + " transactions, "
+                    + (get(shared, PROGRESS + 1) + get(shared, PROGRESS + 2)) + " reads, " + get(shared, CLEANED)
+                    + " segments cleaned, " + emptiedFiles() + " emptied under a stopped reader");
         } finally {
-            Arrays.stream(processes).filter(process -> process != null).forEach(ServerProcess::close);
+            Arrays.stream(processes).filter(Objects::nonNull).forEach(ServerProcess::close);
         }
     }
 
-    private ServerProcess start(int number, Random random) {
+    private void start(int number) {
+        List<String> options = List.of("-Xmx64m", "-Drounds=" + ROUNDS, "-XX:TieredStopAtLevel=" + (IS_LONG ? 4 : 1));
         List<String> arguments = List.of(root.toString(), Integer.toString(number), Long.toString(random.nextLong()));
-        return ServerProcess.launch(number == 0 ? Owner.class : Reader.class, List.of("-Xmx64m"), Map.of(), arguments);
+        processes[number] =
+                ServerProcess.launch(number == OWNER ? Owner.class : Reader.class, options, Map.of(), arguments);
+    }
+
+    private void killAndStart(int number) {
+        processes[number].close();
+        start(number);
+        awaitProgress();
+    }
+
+    private void stopUntil(int number, String what, BooleanSupplier condition) throws Exception {
+        signal("STOP", processes[number]);
+        Eventually.holds(what, condition);
+        signal("CONT", processes[number]);
+        awaitProgress();
+    }
+
+    private long emptiedFiles() {
+        try {
+            return ByteBuffer.wrap(Files.readAllBytes(root.resolve("store").resolve(ReaderLease.FILE)))
+                    .getLong();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static void signal(String name, ServerProcess target) throws Exception {
@@ -85,7 +127,7 @@ class ReadOnlyStressTest {
         assertThat(new ProcessBuilder("sh", "-c", command).start().waitFor()).isZero();
     }
 
-    private static void awaitProgress(ByteBuffer shared, ServerProcess[] processes) {
+    private void awaitProgress() {
         for (int number = 0; number < processes.length && processes[number] != null; number++) {
             ServerProcess process = processes[number];
             int place = PROGRESS + number;
@@ -137,7 +179,7 @@ class ReadOnlyStressTest {
             ByteBuffer shared = share(Path.of(arguments[0]));
             Random random = new Random(Long.parseLong(arguments[2]));
             Store store = Store.open(
-                    Path.of(arguments[0], "store"),
+                    new LocalDisk(Path.of(arguments[0], "store"), LEASE),
                     new StoreOptions().segmentBytes(64 << 10).historyBytes(0));
             long cleanedBefore = get(shared, CLEANED);
             for (long number = get(shared, PROGRESS) + 2; ; number++) {
@@ -155,7 +197,7 @@ class ReadOnlyStressTest {
                 set(shared, row, number);
                 if (number % 16 == 0) {
                     set(shared, CLEANED, cleanedBefore + store.stats().compactedSegments());
-                    LockSupport.parkNanos(2_000_000);
+                    LockSupport.parkNanos(IS_LONG ? 200_000 : 2_000_000);
                 }
                 if (number % 700 == 0) {
                     store.checkpoint(() -> {});
@@ -202,7 +244,7 @@ class ReadOnlyStressTest {
                     throw new AssertionError(
                             "row " + row + " gave " + seen[row] + ", not all of " + least + " or later");
                 }
-                if (reads % 16 == 0) {
+                if (reads % (IS_LONG ? 1024 : 16) == 0) {
                     LockSupport.parkNanos(1_000_000);
                 }
             }

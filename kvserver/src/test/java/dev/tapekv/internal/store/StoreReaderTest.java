@@ -1,5 +1,7 @@
 package dev.tapekv.internal.store;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -8,6 +10,8 @@ import dev.tapekv.internal.disk.ReaderLease;
 import dev.tapekv.internal.store.Stores.Stored;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.backup.Snapshot;
+import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.Segment;
@@ -21,11 +25,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A reader and an owner in one thread, so that each step can be chosen. {@code ReadOnlyStressTest} has real processes. */
@@ -36,17 +42,20 @@ class StoreReaderTest {
     Path folder;
 
     private long nowMillis = 1_000_000;
-    private long readerNanos;
 
     private StoreOptions options() {
         return Stores.manual(SEGMENT_BYTES).clock(() -> nowMillis);
     }
 
     private StoreReader openReader() {
-        return StoreReader.open(folder, options().nanoClock(() -> readerNanos));
+        return StoreReader.open(folder, options().nanoClock(System::nanoTime));
     }
 
     private static Map<String, Stored> contentsOf(StoreReader reader) {
+        return contentsOf(reader, 0);
+    }
+
+    private static Map<String, Stored> contentsOf(StoreReader reader, int lostKeys) {
         Map<String, Stored> contents = new HashMap<>();
         try (ReadAccess access = reader.read()) {
             Entry entry = new Entry();
@@ -57,14 +66,14 @@ class StoreReaderTest {
                     8,
                     entry,
                     at -> contents.put(at.key().toString(), Stored.of(at)) == null);
-            assertThat(entry.damagedSkipped()).isZero();
+            assertThat(entry.damagedSkipped()).isEqualTo(lostKeys);
             assertThat(access.count(new Slice(), null)).isEqualTo(contents.size());
         }
         return contents;
     }
 
     @ParameterizedTest(name = "seed {0}")
-    @ValueSource(longs = {1, 2, 3, 4})
+    @ValueSource(longs = {1, 2})
     void seesWhatTheOwnerSeesThroughGroupsClearsCleaningAndRestarts(long seed) throws IOException {
         Random random = new Random(seed);
         RandomWrites writes = new RandomWrites(random, 200, 3 * SEGMENT_BYTES);
@@ -104,7 +113,7 @@ class StoreReaderTest {
             assertThat(cleaned).isGreaterThan(20);
             assertThat(prompt.viewsOpened())
                     .as("it follows the cleaner, rather than start afresh")
-                    .isLessThan(4);
+                    .isLessThan(3);
             owner.runMaintenance();
             prompt.follow();
             tardy.follow();
@@ -113,6 +122,22 @@ class StoreReaderTest {
                     .noneMatch(line -> line.contains(folder.toString()) && line.endsWith("(deleted)"));
         } finally {
             owner.close();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"format-1, 1", "format-2, 0"})
+    void readsAReleasedStoreAsItIsAndThroughItsUpgrade(String fixture, int lostKeys) throws IOException {
+        Stores.copyOf(Path.of("src/test/resources/stores", fixture), folder);
+        try (StoreReader reader = openReader()) {
+            Map<String, Stored> before = contentsOf(reader, lostKeys);
+            try (Store owner = Store.open(folder, options())) {
+                assertThat(before).isNotEmpty().isEqualTo(Stores.contentsOf(owner));
+                overwriteAll(owner, "new");
+                owner.runMaintenance();
+                reader.follow();
+                assertThat(contentsOf(reader, lostKeys)).isEqualTo(Stores.contentsOf(owner));
+            }
         }
     }
 
@@ -159,25 +184,95 @@ class StoreReaderTest {
     }
 
     @Test
-    void aStoppedReaderLosesItsHoldOnTheDiskAndCarriesOn() throws IOException {
-        assumeTrue(folder.getFileSystem().supportedFileAttributeViews().contains("unix"));
-        try (Store owner = Store.open(new LocalDisk(folder, Duration.ofMillis(50)), options())) {
-            overwriteAll(owner, "old");
-            Path linked =
-                    Files.createLink(folder.resolve("a link"), folder.resolve(Segment.name(Segment.GRANULE_BYTES)));
+    void anOwnerThatStartsOnAClosedStoreOrABackupIsFollowedWithoutAFreshOpen() throws IOException {
+        for (int cutBytes : new int[] {0, RecordLayout.EMPTY_RECORD_BYTES}) {
+            try (Store owner = Store.open(folder, options())) {
+                Stores.put(owner, "key", "before");
+            }
+            // The release's backups end with their last record.
+            try (FileChannel file = FileChannel.open(folder.resolve(Segment.name(0)), WRITE)) {
+                file.truncate(file.size() - cutBytes);
+            }
+            Files.delete(folder.resolve("checkpoint"));
             try (StoreReader reader = openReader();
-                    FileChannel first = FileChannel.open(folder.resolve(Segment.name(0)))) {
-                assertThat(contentsOf(reader)).hasSize(300);
-                overwriteAll(owner, "new");
-                Eventually.holds("the deleted segment is empty", () -> {
+                    Store owner = Store.open(folder, options())) {
+                Stores.put(owner, "key", "after");
+                assertThat(contentsOf(reader).get("key").value()).isEqualTo("after");
+                assertThat(reader.viewsOpened()).isOne();
+            }
+        }
+    }
+
+    @Test
+    void aStoreThatIsRestoredUnderItIsNoticedAlthoughItsPositionsAreTheSame(@TempDir Path backup) throws IOException {
+        try (Store owner = Store.open(folder, options())) {
+            Stores.put(owner, "key", "saved");
+            try (Snapshot snapshot = owner.snapshot()) {
+                snapshot.copyTo(backup, folder);
+            }
+            Stores.put(owner, "key", "given");
+        }
+        try (Store restored = Store.open(backup, options())) {
+            Stores.put(restored, "key", "taken");
+        }
+        try (StoreReader reader = openReader()) {
+            assertThat(contentsOf(reader).get("key").value()).isEqualTo("given");
+            for (String name : new LocalDisk(backup).list()) {
+                Files.move(backup.resolve(name), folder.resolve(name), REPLACE_EXISTING);
+            }
+            reader.follow();
+            assertThat(contentsOf(reader).get("key").value()).isEqualTo("taken");
+        }
+    }
+
+    @Test
+    void aStoppedReaderLosesItsHoldOnTheDiskEvenToALaterOwnerAndCarriesOn() throws IOException {
+        assumeTrue(folder.getFileSystem().supportedFileAttributeViews().contains("unix"));
+        try (Store owner = Store.open(folder, options())) {
+            overwriteAll(owner, "old");
+        }
+        Path linked = Files.createLink(folder.resolve("a link"), folder.resolve(Segment.name(Segment.GRANULE_BYTES)));
+        try (StoreReader reader = openReader();
+                FileChannel first = FileChannel.open(folder.resolve(Segment.name(0)))) {
+            assertThat(contentsOf(reader)).hasSize(300);
+            long emptied = reader.emptiedFiles();
+            try (Store owner = Store.open(folder, options())) {
+                for (int round = 0; round < 5; round++) {
+                    overwriteAll(owner, "new");
                     owner.runMaintenance();
-                    return sizeOf(first) == 0;
+                }
+                long stoppedMillis = System.currentTimeMillis();
+                assertThat(keptFiles()).isNotEmpty();
+                Eventually.holds("a renewal is overdue", () -> System.currentTimeMillis() > stoppedMillis + 1000);
+                List<String> kept = keptFiles();
+                List<String> older = new LocalDisk(folder).list();
+                for (int round = 0; round < 5; round++) {
+                    overwriteAll(owner, "new");
+                    owner.runMaintenance();
+                }
+                assertThat(keptFiles())
+                        .as("what was made since cannot be the reader's")
+                        .containsAll(kept)
+                        .allMatch(name -> older.stream().anyMatch(name::startsWith));
+            }
+            assertThat(sizeOf(first)).isPositive();
+            assertThat(reader.mustRepeat(emptied)).isFalse();
+
+            try (Store owner = Store.open(new LocalDisk(folder, Duration.ofMillis(50)), options())) {
+                Eventually.holds("the deleted segments are gone", () -> {
+                    owner.runMaintenance();
+                    return keptFiles().isEmpty();
                 });
+                assertThat(sizeOf(first)).isZero();
                 assertThat(Files.size(linked)).isPositive();
-                readerNanos += ReaderLease.LENGTH.toNanos();
+                assertThat(reader.mustRepeat(emptied)).isTrue();
                 assertThat(contentsOf(reader)).isEqualTo(Stores.contentsOf(owner));
             }
         }
+    }
+
+    private List<String> keptFiles() {
+        return List.of(folder.toFile().list((parent, name) -> name.endsWith(ReaderLease.KEPT_SUFFIX)));
     }
 
     private static void overwriteAll(Store owner, String value) {

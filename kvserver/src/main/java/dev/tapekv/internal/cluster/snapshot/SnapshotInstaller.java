@@ -2,6 +2,7 @@ package dev.tapekv.internal.cluster.snapshot;
 
 import dev.tapekv.internal.disk.FolderTree;
 import dev.tapekv.internal.disk.LocalDisk;
+import dev.tapekv.internal.disk.ReaderLease;
 import dev.tapekv.internal.store.Store;
 import dev.tapekv.internal.store.backup.StoreCopy;
 import java.io.IOException;
@@ -57,7 +58,7 @@ public final class SnapshotInstaller {
     void swap() throws IOException {
         if (raftFolder.isFolder(VERIFIED)) {
             for (String name : contentOf(storeFolder)) {
-                storeFolder.delete(name);
+                storeFolder.deleteShared(name);
             }
             storeFolder.forceFolder();
             rename(VERIFIED, MOVING);
@@ -75,6 +76,7 @@ public final class SnapshotInstaller {
     private static List<String> contentOf(FolderTree folder) throws IOException {
         return folder.list().stream()
                 .filter(name -> !name.equals(LocalDisk.LOCK_FILE) && !name.equals(LocalDisk.ZEROS_FILE))
+                .filter(name -> !name.equals(ReaderLease.FILE) && !name.endsWith(ReaderLease.KEPT_SUFFIX))
                 .filter(name -> !name.startsWith(".") && !folder.isFolder(name))
                 .toList();
     }

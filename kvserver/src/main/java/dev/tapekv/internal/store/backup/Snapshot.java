@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -30,6 +31,8 @@ public final class Snapshot implements AutoCloseable {
     private final List<Segment> segments;
     private final List<Part> parts = new ArrayList<>();
     private final ByteBuffer manifest;
+    private final int tailIndex;
+    private final int tailEnd;
     private boolean closed;
 
     /** Under the store's lock. */
@@ -37,10 +40,11 @@ public final class Snapshot implements AutoCloseable {
         this.segments =
                 log.listed().stream().sorted(comparingLong(Segment::start)).toList();
         this.manifest = ByteBuffer.wrap(ManifestFile.contents(manifest));
+        tailIndex = segments.indexOf(log.tail());
+        tailEnd = log.tail().end();
         for (Segment segment : segments) {
             segment.pin();
-            boolean sealed = segment != log.tail();
-            parts.add(new Part(segment.name(), sealed ? segment.trimmedBytes() : segment.end()));
+            parts.add(new Part(segment.name(), segment.trimmedBytes()));
         }
         parts.add(new Part(ManifestFile.NAME, this.manifest.capacity()));
     }
@@ -59,6 +63,10 @@ public final class Snapshot implements AutoCloseable {
         ByteBuffer source =
                 partIndex < segments.size() ? segments.get(partIndex).bytes() : manifest;
         source.get((int) offset, target, targetOffset, count);
+        if (partIndex == tailIndex && offset + count > tailEnd) {
+            // Later records lie there by now. The copy ends in zeros, as a closed store does.
+            Arrays.fill(target, targetOffset + (int) Math.max(0, tailEnd - offset), targetOffset + count, (byte) 0);
+        }
         return count;
     }
 

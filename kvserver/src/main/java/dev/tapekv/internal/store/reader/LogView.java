@@ -1,6 +1,7 @@
 package dev.tapekv.internal.store.reader;
 
 import dev.tapekv.internal.disk.Disk;
+import dev.tapekv.internal.disk.ReadOnlyDisk;
 import dev.tapekv.internal.store.access.SharedAccess;
 import dev.tapekv.internal.store.checkpoint.Checkpoint;
 import dev.tapekv.internal.store.format.RecordLayout;
@@ -9,13 +10,13 @@ import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.DamageErrors;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Manifest;
-import dev.tapekv.internal.store.log.ManifestFile;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.log.SegmentFiles;
 import dev.tapekv.internal.store.recovery.Replay;
 import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreLock;
 import dev.tapekv.internal.store.support.StoreOptions;
+import dev.tapekv.internal.store.support.StoreOptions.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,41 +32,45 @@ final class LogView implements Closeable {
     final TailFollower tail;
     final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
 
-    private final Disk disk;
+    private final OpenManifest manifests;
     private final StoreLock lock;
     private final CleaningFollower cleanings;
     /** The last that has been followed. */
-    private volatile Manifest manifest;
+    private Manifest manifest;
 
     /** Guarded by the lock. */
     private boolean spoiled;
 
     private LogView(
-            Disk disk,
+            ReadOnlyDisk disk,
+            OpenManifest manifests,
             Manifest manifest,
             LiveRecords records,
             StoreClock clock,
             StoreLock lock,
             StoreOptions options,
             Runnable wakeOrder) {
-        this.disk = disk;
+        this.manifests = manifests;
         this.manifest = manifest;
         this.records = records;
         this.clock = clock;
         this.lock = lock;
         order = new KeyOrders(records, lock, options, wakeOrder);
-        tail = new TailFollower(disk, manifest, records, clock);
+        tail = new TailFollower(disk, manifests, manifest, records, clock);
         cleanings = new CleaningFollower(disk, records, this::locked);
         Arrays.setAll(readers, stripe -> new SharedAccess(records, order, clock, lock, stripe));
     }
 
     /** As far as the manifest's forced position, where no group is open. It may fail only because the owner has moved on. */
-    static LogView open(Disk disk, StoreLock lock, StoreOptions options, Runnable wakeOrder) throws IOException {
+    static LogView open(ReadOnlyDisk disk, StoreLock lock, StoreOptions options, Runnable wakeOrder, Progress progress)
+            throws IOException {
+        OpenManifest manifests = new OpenManifest(disk);
         List<Segment> segments = new ArrayList<>();
         LiveRecords records = null;
         try (Checkpoint checkpoint = readCheckpoint(disk)) {
-            Manifest manifest = ManifestFile.read(disk);
+            Manifest manifest = manifests.read();
             segments.addAll(SegmentFiles.open(disk, manifest));
+            manifests.read();
             while (segments.size() > 1 && isPast(segments.get(segments.size() - 1), manifest)) {
                 segments.remove(segments.size() - 1).release();
             }
@@ -75,16 +80,17 @@ final class LogView implements Closeable {
             records = new LiveRecords(disk, new Log(segments, manifest.table()), manifest.hash());
             StoreClock clock = new StoreClock(options.clock(), manifest.timeMillis(), manifest.lastVersion());
             boolean installed = checkpoint != null && checkpoint.install(manifest, records);
-            replay(disk, manifest, records, clock);
+            replay(disk, manifest, records, clock, progress);
             if (checkpoint != null && installed) {
                 checkpoint.afterReplay(records, clock.now());
             }
-            return new LogView(disk, manifest, records, clock, lock, options, wakeOrder);
+            return new LogView(disk, manifests, manifest, records, clock, lock, options, wakeOrder);
         } catch (IOException | RuntimeException | Error e) {
             segments.forEach(Segment::release);
             if (records != null) {
                 records.close();
             }
+            manifests.close();
             throw e;
         }
     }
@@ -105,20 +111,16 @@ final class LogView implements Closeable {
         return !segment.isSurvivor() && segment.start() > manifest.forced();
     }
 
-    private static void replay(Disk disk, Manifest manifest, LiveRecords records, StoreClock clock) {
+    private static void replay(Disk disk, Manifest manifest, LiveRecords records, StoreClock clock, Progress progress) {
         Segment tail = records.log().tail();
         int end = Math.max(Segment.HEADER_BYTES, tail.offsetOf(manifest.forced()));
         // A replay reads as far as a seal could lie, which is past the records.
         tail.setAllocatedBytes(end - RecordLayout.EMPTY_RECORD_BYTES);
-        Segment last = new Replay(records, clock).run((done, total) -> {});
+        Segment last = new Replay(records, clock).run(progress);
         if (last != tail || tail.end() != end) {
             throw DamageErrors.refusal(disk.describe(last.name()), last.end(), "no valid record is there");
         }
         records.log().endWith(tail);
-    }
-
-    Manifest manifest() {
-        return manifest;
     }
 
     /** Under the lock. */
@@ -147,7 +149,7 @@ final class LogView implements Closeable {
 
     /** Catches up with the log, and lets go of the segments that the newest manifest lacks. For one thread. */
     void followOwner() throws IOException {
-        Manifest newest = ManifestFile.read(disk);
+        Manifest newest = manifests.read();
         locked(() -> {
             tail.catchUp();
             if (newest.storeId() != manifest.storeId()
@@ -166,7 +168,7 @@ final class LogView implements Closeable {
     /** Once no access is open, and none can be opened. */
     @Override
     public void close() throws IOException {
-        try (tail;
+        try (manifests;
                 records) {
             records.log().segments().forEach(Segment::release);
         }

@@ -5,7 +5,6 @@ import static dev.tapekv.internal.disk.DiskErrors.explain;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.StoreClosedException;
 import dev.tapekv.TapeKvException;
-import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.ReadOnlyDisk;
 import dev.tapekv.internal.disk.ReaderLease;
 import dev.tapekv.internal.store.access.ReadAccess;
@@ -19,6 +18,7 @@ import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -30,12 +30,12 @@ import org.jspecify.annotations.Nullable;
 public final class StoreReader implements AutoCloseable {
     private static final long FOLLOW_NANOS = 100_000_000;
     private static final long ORDER_NANOS = 1_000_000_000;
-    /** A view that has not been followed for longer is not touched again, since the owner may have emptied its files. */
-    private static final long TRUSTED_NANOS = ReaderLease.LENGTH.toNanos() / 2;
 
     private static final int MAX_ATTEMPTS = 10;
+    /** It doubles, so that the attempts span the second in which a member may be swapping its files. */
+    private static final long FIRST_PAUSE_NANOS = 2_000_000;
 
-    private final Disk disk;
+    private final ReadOnlyDisk disk;
     private final ReaderLease lease;
     private final StoreOptions options;
     private final LongSupplier nanoClock;
@@ -50,6 +50,9 @@ public final class StoreReader implements AutoCloseable {
     private volatile @Nullable LogView view;
 
     private volatile long followedNanos;
+    /** The count of {@link #emptiedFiles} up to which none was the view's. */
+    private volatile long harmlessEmptied;
+
     private volatile long viewsOpened;
     private volatile boolean closed;
 
@@ -81,10 +84,6 @@ public final class StoreReader implements AutoCloseable {
         try {
             if (!ManifestFile.exists(disk)) {
                 throw new TapeKvException(disk.describe("") + " holds no store, and a reader does not create one");
-            }
-            if (disk.list().contains(ManifestFile.REPLICA_FOLDER)) {
-                throw new TapeKvException(disk.describe("") + " belongs to a member of a cluster, whose files may hold"
-                        + " writes that the others have not agreed to; connect to the cluster instead");
             }
         } catch (IOException e) {
             throw cannotRead(e);
@@ -118,7 +117,16 @@ public final class StoreReader implements AutoCloseable {
     }
 
     private boolean isUsable(LogView current) {
-        return !current.isSpoiled() && nanoClock.getAsLong() - followedNanos < TRUSTED_NANOS;
+        return !current.isSpoiled() && hasAllFiles();
+    }
+
+    /**
+     * The owner empties only files that it deleted a whole lease ago, and a view has none that was deleted before it was
+     * last followed. The count comes first, because a look at the clock would slow a get.
+     */
+    private boolean hasAllFiles() {
+        return lease.emptiedFiles() == harmlessEmptied
+                || nanoClock.getAsLong() - followedNanos < lease.lengthNanos() / 2;
     }
 
     /** If it returns true, the caller holds the read lock. */
@@ -164,27 +172,20 @@ public final class StoreReader implements AutoCloseable {
         return viewsOpened;
     }
 
+    /** To be noted before an access, for {@link #mustRepeat}. */
+    public long emptiedFiles() {
+        return lease.emptiedFiles();
+    }
+
     /**
-     * For a caller whose access met damage or a fault: returns whether to try again. That may come of a file that the owner
-     * emptied because this process had been stopped, in the middle of that very access.
-     *
-     * @param viewsOpenedBefore what {@link #viewsOpened} was before the access
+     * Whether the outcome of an access is worthless, be it a result or a failure. This process may have been stopped in the
+     * middle of it, for so long that the owner emptied the files that it was reading.
      */
-    public boolean recover(long viewsOpenedBefore) {
+    public boolean mustRepeat(long emptiedFilesBefore) {
+        if (lease.emptiedFiles() == emptiedFilesBefore) {
+            return false;
+        }
         takePendingFault();
-        LogView current = view;
-        if (viewsOpened != viewsOpenedBefore || current == null) {
-            return true;
-        }
-        try {
-            if (nanoClock.getAsLong() - followedNanos < TRUSTED_NANOS
-                    && ManifestFile.read(disk).table().equals(current.manifest().table())) {
-                return false;
-            }
-        } catch (IOException e) {
-            throw cannotRead(e);
-        }
-        replace(current);
         return true;
     }
 
@@ -233,23 +234,36 @@ public final class StoreReader implements AutoCloseable {
     @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock.
     private LogView openView() throws IOException {
         for (int attempt = 1; ; attempt++) {
-            lease.renew(System.currentTimeMillis());
-            long startNanos = nanoClock.getAsLong();
-            Manifest before = ManifestFile.read(disk);
+            lease.close(); // Its file may have been replaced with the store.
+            renewLease();
+            harmlessEmptied = lease.emptiedFiles();
+            followedNanos = nanoClock.getAsLong();
+            Manifest before = null;
             try {
-                LogView opened = LogView.open(disk, lock, options, orderTask::wake);
+                before = ManifestFile.read(disk);
+                // The lease is kept up, or the owner would never let a very large store be read to its end.
+                LogView opened = LogView.open(disk, lock, options, orderTask::wake, (done, total) -> renewLease());
                 viewsOpened++;
-                // An open that outlasts the lease gets one chance, or a very large store would never be read.
-                followedNanos = Math.max(startNanos, nanoClock.getAsLong() - TRUSTED_NANOS / 2);
                 return opened;
             } catch (IOException | DamagedDataException | InternalError e) {
                 takePendingFault();
-                if (attempt == MAX_ATTEMPTS
-                        || (e instanceof DamagedDataException
-                                && ManifestFile.read(disk).equals(before))) {
+                if (attempt == MAX_ATTEMPTS || closed || (e instanceof DamagedDataException && isStill(before))) {
                     throw cannotRead(e);
                 }
+                LockSupport.parkNanos(FIRST_PAUSE_NANOS << (attempt - 1));
             }
+        }
+    }
+
+    private void renewLease() {
+        lease.renew(System.currentTimeMillis());
+    }
+
+    private boolean isStill(@Nullable Manifest before) {
+        try {
+            return ManifestFile.read(disk).equals(before);
+        } catch (IOException | DamagedDataException e) {
+            return false;
         }
     }
 
@@ -260,8 +274,10 @@ public final class StoreReader implements AutoCloseable {
             LogView current = view;
             long startMillis = System.currentTimeMillis();
             long startNanos = nanoClock.getAsLong();
-            if (current != null && startNanos - followedNanos < TRUSTED_NANOS && tryFollowing(current)) {
+            long emptied = lease.emptiedFiles();
+            if (current != null && hasAllFiles() && tryFollowing(current) && hasAllFiles()) {
                 followedNanos = startNanos;
+                harmlessEmptied = emptied;
             } else {
                 dropView(); // The next call opens another, so a reader that is not used costs nothing.
             }

@@ -143,7 +143,7 @@ public final class Recovery {
         Set<String> kept = chain.stream().map(Segment::name).collect(toSet());
         for (String name : disk.list()) {
             if (Segment.isSegmentName(name) && !kept.contains(name)) {
-                disk.delete(name);
+                disk.deleteShared(name);
             }
         }
         disk.delete(Format1Index.NAME);
