@@ -47,6 +47,9 @@ import dev.tapekv.internal.command.ServerContext;
 import dev.tapekv.internal.operation.Backend;
 import dev.tapekv.internal.server.Replication;
 import dev.tapekv.internal.store.Store;
+import dev.tapekv.internal.store.access.WriteAccess;
+import dev.tapekv.internal.store.format.DeleteCause;
+import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.support.PeriodicTask;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
@@ -58,6 +61,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import org.apache.ratis.protocol.exceptions.ChecksumException;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +71,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Member implements Replication, AutoCloseable {
     private static final byte[] NO_BYTES = {};
+
+    /** So many at once mean that more are waiting. */
+    private static final int MANY_DUE_KEYS = 256;
 
     private final ClusterOptions options;
     private final StoreActor actor;
@@ -136,6 +143,7 @@ public final class Member implements Replication, AutoCloseable {
         every(100, appender::measureRoom);
         every(20, this::evict);
         every(250, () -> retention.trim(raft.slowestFollowerIndex()));
+        every(100, this::expireKeys);
         every(250, this::standAsideInTrouble);
         every(500, membership::changeOverIfAllCan);
         every(1000, this::reconnectWhileLeaderless);
@@ -143,6 +151,24 @@ public final class Member implements Replication, AutoCloseable {
         every(1000, topology::refresh);
         every(2000, joinProtocol::checkWhileAlone);
         every(5000, snapshotSender::endAbandoned);
+    }
+
+    /** Every member keeps track of the keys that are due, and the leader deletes them. */
+    private void expireKeys() {
+        Store store = actor.store();
+        if (!replica.replicatesEffects()) {
+            store.expireWithoutRecords();
+            return;
+        }
+        for (boolean more = true; more; ) {
+            List<Slice> due = store.dueKeys(System.currentTimeMillis());
+            Consumer<WriteAccess> drops = access -> due.stream()
+                    .filter(key -> !access.contains(key))
+                    .forEach(key -> access.drop(key, DeleteCause.EXPIRED));
+            more = !due.isEmpty()
+                    && appender.write(drops).exceptionally(failed -> false).join()
+                    && due.size() >= MANY_DUE_KEYS;
+        }
     }
 
     /** Only the leader's store decides which keys of a cache go, so that all members lose the same. */

@@ -21,6 +21,7 @@ import dev.tapekv.internal.store.support.StoreLock;
 import dev.tapekv.internal.store.support.StoreOptions;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -163,7 +164,7 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** Takes no lock, so it may be out of date. Every later change has a greater version. */
+    /** About the newest version given out. It takes no lock. */
     public long lastVersion() {
         return parts.writer.lastVersion();
     }
@@ -263,6 +264,23 @@ public final class Store implements AutoCloseable {
                 throw new TapeKvException("the store's time cannot be set back yet");
             }
         });
+    }
+
+    /**
+     * For a replica, which deletes no expired key by itself: some that are due by this clock, for its leader to {@linkplain
+     * WriteAccess#drop drop}. Call it often, without an access open.
+     */
+    public List<Slice> dueKeys(long clockMillis) {
+        try (WriteAccess unused = write()) {
+            return parts.expirer.dueKeys(clockMillis);
+        }
+    }
+
+    /** For a replica whose leader logs no expiries: they leave no record, until the next call of {@link #dueKeys}. */
+    public void expireWithoutRecords() {
+        try (WriteAccess unused = write()) {
+            parts.expirer.unlinkFromNowOn();
+        }
     }
 
     /** Does now, and to the end, the expiry and compaction that would follow once writes settle. */

@@ -42,6 +42,7 @@ final class StoreParts {
     final SegmentReclaimer reclaimer;
     final ClockCorrection correction;
     final Maintenance maintenance;
+    final Expirer expirer;
     final PartsSweeper sweeper;
     final ExclusiveAccess writer;
     final SharedAccess[] readers = new SharedAccess[StoreLock.STRIPES];
@@ -49,7 +50,6 @@ final class StoreParts {
     final History history;
     final Cleaner cleaner;
     final Checkpointer checkpointer;
-    private final Expirer expirer;
     private final StoreClock clock;
     private final PeriodicTask orderTask;
     private final PeriodicTask sweepTask;
@@ -89,10 +89,10 @@ final class StoreParts {
         }
         syncer = new Syncer(disk, lock, log, clock, failure, recovered.manifest());
         reclaimer = new SegmentReclaimer(disk, budget, log.tail(), options.warnings());
-        expirer = new Expirer(records, clock);
 
         order = new KeyOrders(records, lock, options, this::wakeOrder);
-        writer = new ExclusiveAccess(records, order, clock, allocator, failure, endWrite);
+        writer = new ExclusiveAccess(records, order, clock, allocator, failure, options.isReplica(), endWrite);
+        expirer = new Expirer(records, writer, clock);
         cleaner = new Cleaner(
                 disk,
                 manifest.storeId(),

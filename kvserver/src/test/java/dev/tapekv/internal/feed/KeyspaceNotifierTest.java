@@ -35,7 +35,7 @@ class KeyspaceNotifierTest {
         subscriber.call("PSUBSCRIBE", "__key*");
     }
 
-    /** The right-hand sides are what Valkey 9 publishes. */
+    /** Valkey 9.1 publishes the same, except that it calls an expiry in the past {@code expired}. */
     @Test
     void eventsHaveRedissNames() {
         client.call("CONFIG", "SET", SETTING, "EA");

@@ -148,12 +148,16 @@ final class PowerCutSimulation {
             return;
         }
         if (clockAhead) {
-            history.forEach(state -> state.values().stream()
-                    .filter(stored -> stored.isExpiredAt(peakMillis))
-                    .forEach(mayBeGone::add));
+            excuseExpiredAt(peakMillis);
         }
         clockAhead = !clockAhead;
         wallMillis += clockAhead ? YEAR_MILLIS : -YEAR_MILLIS;
+    }
+
+    private void excuseExpiredAt(long millis) {
+        history.forEach(state -> state.values().stream()
+                .filter(stored -> stored.isExpiredAt(millis))
+                .forEach(mayBeGone::add));
     }
 
     /** Setting the time back is a force, and settles that what had expired is gone. */
@@ -302,6 +306,10 @@ final class PowerCutSimulation {
         }
         if (store.stats().clockCorrections() > 0) {
             count("times set back at a start");
+        }
+        if (clockJumps) { // While versions merely count, the delete of an expired key can outlast the time that it was
+            // due at.
+            excuseExpiredAt(seenMillis);
         }
         forcedMillis = Math.min(forcedMillis, now);
         lastWriteMillis = 0;

@@ -40,6 +40,10 @@ public final class Mirror implements Consumer<Change<String, String>> {
         }
     }
 
+    public boolean hasKeyStartingWith(String prefix) {
+        return entries.keySet().stream().anyMatch(key -> key.startsWith(prefix));
+    }
+
     /** Call it once all other writes are over. */
     public void awaitEqualTo(StoreMap<String, String> map, Watch watch) {
         String marker = Long.toString(System.nanoTime());

@@ -36,6 +36,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private final SegmentAllocator allocator;
     private final FailureLatch failure;
     private final Runnable onClose;
+    private final boolean replica;
     private final UndoLog undoLog;
     private final PendingIndexUpdates unindexed;
     private final RecordWriter record = new RecordWriter();
@@ -45,6 +46,10 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private @Nullable EffectRecorder recorder;
     private long nowMillis;
     private long appendedBytes;
+    private long expiredKeys;
+
+    /** No key expires before this, so until then a put need not ask whether the key that it replaces has. */
+    private long earliestExpiry;
 
     public ExclusiveAccess(
             LiveRecords records,
@@ -52,11 +57,13 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
             StoreClock clock,
             SegmentAllocator allocator,
             FailureLatch failure,
+            boolean replica,
             Runnable onClose) {
         super(records, order, clock);
         this.allocator = allocator;
         this.failure = failure;
         this.onClose = onClose;
+        this.replica = replica;
         this.undoLog = new UndoLog(records);
         this.unindexed = new PendingIndexUpdates(records);
         order.setWriterBytes(this::appendedBytes);
@@ -69,6 +76,18 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     public void open() {
         nowMillis = clock.now();
         appendedBytes = 0;
+    }
+
+    public boolean isReplica() {
+        return replica;
+    }
+
+    public long expiredKeys() {
+        return expiredKeys;
+    }
+
+    public void setEarliestExpiry(long millis) {
+        earliestExpiry = millis;
     }
 
     /** Since {@link #open}. */
@@ -163,6 +182,10 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     @Override
     public long newParts(Slice owner) {
+        if (nowMillis >= earliestExpiry) { // Now, since the id may be the header's version.
+            long hash = records.hash(owner);
+            removeIfExpired(owner, hash, records.slotOf(owner, hash));
+        }
         long id = clock.nextVersion(nowMillis);
         moveParts(id, owner);
         records.releasedParts().add(id); // In case no header follows.
@@ -189,7 +212,10 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         Limits.checkValue(valueBytes);
         Limits.checkMediaType(mediaType.length());
         long hash = records.hash(key);
-        long slot = records.slotOf(key, hash);
+        long slot = removeIfExpired(key, hash, records.slotOf(key, hash));
+        if (expiresAtMillis != 0) {
+            earliestExpiry = Math.min(earliestExpiry, expiresAtMillis);
+        }
         start(RecordLayout.PUT, type, partsId, version, expiresAtMillis, mediaType, key, valueBytes);
         Segment segment = reserve(type != 0 && isNoLongerThan(slot) ? Purpose.DELETE : Purpose.PUT);
         try {
@@ -203,13 +229,25 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         return clock.lastVersion();
     }
 
+    /** Logs the end of a key before a new one takes its name, and returns the slot that is left. A replica's leader does that for it. */
+    private long removeIfExpired(Slice key, long hash, long slot) {
+        if (nowMillis < earliestExpiry
+                || slot == NONE
+                || (replica && recorder == null)
+                || !records.isExpired(slot, nowMillis)) {
+            return slot;
+        }
+        remove(key, hash, slot, DeleteCause.EXPIRED);
+        return NONE;
+    }
+
     private boolean isNoLongerThan(long slot) {
         return slot != NONE && record.recordBytes() <= records.recordBytesAt(slot);
     }
 
     /** A put that leaves the index for later; see {@link PendingIndexUpdates}. It must be all that this access does. */
     public long putUnindexed(Slice key, Slice value) {
-        if (value.length() > Entry.MAX_INLINE_VALUE_BYTES) {
+        if (value.length() > Entry.MAX_INLINE_VALUE_BYTES || nowMillis >= earliestExpiry) {
             enterUnindexed();
             return put(key, value);
         }
@@ -263,7 +301,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
             return false;
         }
         if (records.isExpired(slot, nowMillis)) {
-            // No record and no version, just as if the key had been swept: replicas sweep at different times.
+            // Its record is left to the expirer, since a cluster at feature level 1 must write none.
             clock.noticeExpiry();
             return false;
         }
@@ -286,6 +324,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         undoLog.keyChanged(hash, records.positionAt(slot), NOWHERE);
         records.unlink(slot, key);
         watches.noteDelete(hash);
+        expiredKeys += cause == DeleteCause.EXPIRED && recorder == null ? 1 : 0;
     }
 
     @Override

@@ -164,7 +164,7 @@ public final class ClockCorrection {
         failure.check();
         writer.enterUnindexed();
         if (sweep == null || sweep.millis() != clock.latestMillis()) {
-            sweep = new TombstoneSweep(records, allocator, clock.latestMillis());
+            sweep = new TombstoneSweep(records, writer, allocator, clock.latestMillis());
         }
         try {
             boolean atEnd = sweep.step();

@@ -1,105 +1,122 @@
 package dev.tapekv.internal.store.maintenance;
 
+import dev.tapekv.TapeKvException;
+import dev.tapekv.internal.store.access.ExclusiveAccess;
+import dev.tapekv.internal.store.format.DeleteCause;
+import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Entry;
-import dev.tapekv.internal.store.log.Segment;
+import dev.tapekv.internal.store.maintenance.ExpiryQueue.Item;
 import dev.tapekv.internal.store.support.StoreClock;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
- * Takes expired keys out of the index without their being read, which turns their records into garbage. It needs no
- * tombstones, since replay treats an expired record as one. It walks only the segments in which something is due, and
- * rests when it finds little. Guarded by the store's write lock.
+ * Deletes expired keys without their being read, each with a record, which is how a watch learns of it. A replica writes no
+ * records of its own: it only names the keys to its leader. Guarded by the store's write lock, and never runs inside a group.
  */
 public final class Expirer {
-    private static final int STEP_RECORDS = 256;
-    /** A fruitless step earns this many times its length of rest, which keeps an idle store under 1% of a core. */
-    private static final int REST_FACTOR = 150;
+    private static final int STEP_KEYS = 256;
+    private static final int MAX_NAMED_KEYS = 16 * STEP_KEYS;
+    private static final int MAX_NAMED_BYTES = 1 << 20;
 
     private final LiveRecords records;
+    private final ExclusiveAccess writer;
     private final StoreClock clock;
+    private final ExpiryQueue queue;
     private final Entry entry = new Entry();
+    private boolean unlinks;
+    private long unlinkedKeys;
 
-    private Segment current;
-    private long position;
-    /** The earliest expiry left in the part of the segment that has been walked. */
-    private long earliestLeft = Long.MAX_VALUE;
+    /** How far a member's clock is ahead of its store's time, which moves only with the cluster's writes. */
+    private long aheadMillis;
 
-    private long restNanos;
-    private long expiredKeys;
-
-    public Expirer(LiveRecords records, StoreClock clock) {
+    public Expirer(LiveRecords records, ExclusiveAccess writer, StoreClock clock) {
         this.records = records;
+        this.writer = writer;
         this.clock = clock;
-        current = records.log().tail();
-        position = current.start() + Segment.HEADER_BYTES;
+        queue = new ExpiryQueue(records);
+        plan(0);
     }
 
     public long expiredKeys() {
-        return expiredKeys;
+        return unlinkedKeys + writer.expiredKeys();
     }
 
-    /** Gives credit for time that has passed. */
-    void rested(long nanos) {
-        restNanos = Math.max(-nanos, restNanos - nanos);
+    /** Before each round of steps. */
+    void plan(long restedNanos) {
+        writer.setEarliestExpiry(queue.plan(clock.now() + aheadMillis, restedNanos));
     }
 
-    /** False if there is nothing to do for now. */
+    /** Returns whether another step could do more at once. The writer must be open. */
     boolean step() {
-        if (records.expiringKeys() <= 0 || restNanos > 0) {
-            return false;
+        boolean worked = queue.step(writer.now() + aheadMillis);
+        if (writer.isReplica() && !unlinks) {
+            return worked;
         }
-        long startNanos = System.nanoTime();
-        long now = clock.now();
-        Segment segment = current.isRetired() ? enter(after(current)) : current;
-        for (int looked = 0; segment.earliestExpiry() > now; looked++) {
-            if (looked == records.log().segmentCount()) {
+        for (int i = 0; i < STEP_KEYS; i++) {
+            Item item = queue.pollDue(writer.now());
+            if (item == null) {
+                return worked;
+            }
+            long slot = load(item);
+            if (slot != HashIndex.NONE && !remove(slot)) {
+                queue.putBack(item);
                 return false;
             }
-            segment = enter(after(segment));
-        }
-        int expired = walk(segment, now);
-        expiredKeys += expired;
-        if (expired < STEP_RECORDS / 8) {
-            restNanos += (System.nanoTime() - startNanos) * REST_FACTOR;
         }
         return true;
     }
 
-    private int walk(Segment segment, long nowMillis) {
-        int expired = 0;
-        for (int i = 0; i < STEP_RECORDS; i++) {
-            // At damage the rest of the segment is left to reads and the cleaner.
-            if (position >= segment.endPosition() || !entry.loadKey(segment, position)) {
-                segment.setEarliestExpiry(earliestLeft);
-                enter(after(segment));
-                break;
-            }
-            int recordBytes = entry.recordBytes();
-            if (entry.isExpiredAt(nowMillis)) {
-                long slot = records.slotAt(records.hash(entry.key()), position);
-                // Checked in full, lest a flipped bit in the expiry lose a key in silence.
-                if (slot != HashIndex.NONE && entry.load(segment, position)) {
-                    records.unlink(slot);
-                    clock.noticeExpiry();
-                    expired++;
-                }
-            } else if (entry.expires()) {
-                earliestLeft = Math.min(earliestLeft, entry.expiresAtMillis());
-            }
-            position += recordBytes;
+    private boolean remove(long slot) {
+        clock.noticeExpiry();
+        if (unlinks) {
+            records.unlink(slot);
+            unlinkedKeys++;
+            return true;
         }
-        return expired;
+        try {
+            return writer.drop(entry.key(), DeleteCause.EXPIRED);
+        } catch (TapeKvException noRoomOrFailed) {
+            return false; // The cleaner makes room, and the next round tries again.
+        }
     }
 
-    private Segment after(Segment segment) {
-        return records.log().after(segment);
+    /** For a replica whose cluster logs no expiries: keys just leave the index, whenever each member gets to them. */
+    public void unlinkFromNowOn() {
+        unlinks = true;
+        aheadMillis = 0;
     }
 
-    private Segment enter(Segment segment) {
-        current = segment;
-        position = segment.start() + Segment.HEADER_BYTES;
-        earliestLeft = Long.MAX_VALUE;
-        return segment;
+    /** For a replica whose cluster does: some of the keys that have expired by its own clock. They stay until deleted. */
+    public List<Slice> dueKeys(long clockMillis) {
+        unlinks = false;
+        aheadMillis = Math.max(0, clockMillis - clock.now());
+        List<Slice> keys = new ArrayList<>();
+        List<Item> live = new ArrayList<>();
+        long bytes = 0;
+        Item item;
+        while (keys.size() < MAX_NAMED_KEYS
+                && bytes < MAX_NAMED_BYTES
+                && (item = queue.pollDue(clock.now() + aheadMillis)) != null) {
+            if (load(item) != HashIndex.NONE) {
+                live.add(item);
+                keys.add(entry.key().copy());
+                bytes += entry.key().length();
+            }
+        }
+        live.forEach(queue::putBack);
+        return keys;
+    }
+
+    /** Returns its slot, if it is still live. It is checked in full, lest a flipped bit in the expiry lose a key in silence. */
+    private long load(Item item) {
+        long slot = records.slotAt(item.hash(), item.position());
+        boolean live = slot != HashIndex.NONE
+                && records.positionAt(slot) == item.position()
+                && records.load(item.position(), entry)
+                && entry.expiresAtMillis() == item.expiresAtMillis();
+        return live ? slot : HashIndex.NONE;
     }
 }

@@ -16,6 +16,7 @@ public final class Maintenance {
     private static final int CHECK_BYTES = 16 << 10;
 
     private static final long IDLE_NANOS = 2_000_000_000L;
+    private static final long AMPLE_REST_NANOS = Long.MAX_VALUE / 4;
     static final long COURTESY_NANOS = 1_000_000;
 
     private final StoreLock lock;
@@ -38,6 +39,7 @@ public final class Maintenance {
     private volatile boolean stopped;
     private volatile long lastWriteNanos = System.nanoTime();
     private long lastRoundNanos = lastWriteNanos;
+    private long plannedMovedBytes;
 
     public Maintenance(
             StoreLock lock,
@@ -108,7 +110,7 @@ public final class Maintenance {
                 return;
             }
             long now = System.nanoTime();
-            expirer.rested(settle ? Long.MAX_VALUE / 4 : now - lastRoundNanos);
+            expirer.plan(settle ? AMPLE_REST_NANOS : now - lastRoundNanos);
             lastRoundNanos = now;
             budget.reconsider();
             reserveFileBytes = budget.reserveFileWanted();
@@ -133,6 +135,7 @@ public final class Maintenance {
         boolean worked;
         lock.lockWrite();
         try {
+            writer.open();
             if (stopped) {
                 return false;
             }
@@ -144,11 +147,15 @@ public final class Maintenance {
                 budget.wantSpare(false);
             }
             writer.enterUnindexed();
+            if (settle && plannedMovedBytes != cleaner.movedBytes()) { // It may have moved keys that were due.
+                plannedMovedBytes = cleaner.movedBytes();
+                expirer.plan(AMPLE_REST_NANOS);
+            }
             worked = expirer.step();
             contended = written || lock.hasWaiters();
-            writtenSinceStepBytes = 0;
+            writtenSinceStepBytes = -writer.appendedBytes(); // Its own deletes do not make the store busy.
         } finally {
-            lock.unlockWrite();
+            writer.close();
         }
         if (worked && contended && !settle) {
             LockSupport.parkNanos(COURTESY_NANOS);

@@ -2,6 +2,8 @@ package dev.tapekv.internal.store.maintenance;
 
 import static dev.tapekv.internal.store.log.RecordWriter.EMPTY;
 
+import dev.tapekv.internal.store.access.ExclusiveAccess;
+import dev.tapekv.internal.store.format.DeleteCause;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.LiveRecords;
@@ -16,13 +18,14 @@ import java.util.Map;
 
 /**
  * Writes a delete for every key whose last record had expired at one moment, so that no earlier time brings it back. It
- * reads the whole log, since a replay would also find what the {@link Expirer} has taken out of the index. No version is
- * used up, so replicas may sweep at different times. Guarded by the store's write lock, and never runs inside a group.
+ * reads the whole log, since a replay would also find what a replica has taken out of the index without a record. A replica
+ * uses up no version, so that each may sweep at its own time. Guarded by the store's write lock, and never runs inside a group.
  */
 final class TombstoneSweep {
     private static final int STEP_BYTES = 256 << 10;
 
     private final LiveRecords records;
+    private final ExclusiveAccess writer;
     private final Log log;
     private final SegmentAllocator allocator;
     private final long millis;
@@ -34,8 +37,9 @@ final class TombstoneSweep {
 
     private long endAtLastStep;
 
-    TombstoneSweep(LiveRecords records, SegmentAllocator allocator, long millis) {
+    TombstoneSweep(LiveRecords records, ExclusiveAccess writer, SegmentAllocator allocator, long millis) {
         this.records = records;
+        this.writer = writer;
         this.log = records.log();
         this.allocator = allocator;
         this.millis = millis;
@@ -75,6 +79,10 @@ final class TombstoneSweep {
     private void deleteUnlessReplaced() {
         long slot = records.slotOf(entry.key(), records.hash(entry.key()));
         if (slot != HashIndex.NONE && records.positionAt(slot) != entry.position()) {
+            return;
+        }
+        if (slot != HashIndex.NONE && !writer.isReplica()) {
+            writer.drop(entry.key(), DeleteCause.EXPIRED);
             return;
         }
         record.start(RecordLayout.DELETE, 0, entry.version(), 0, EMPTY, entry.key(), 0);

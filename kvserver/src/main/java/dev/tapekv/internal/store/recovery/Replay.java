@@ -95,16 +95,8 @@ public final class Replay {
 
     private void applyBatch() {
         batch.warmSlotsAndRecords();
-        long now = clock.now();
         for (int i = 0; i < batch.count(); i++) {
-            Entry entry = batch.entry(i);
-            boolean expired = entry.isExpiredAt(now) && entry.kind() == RecordLayout.PUT;
-            if (expired) {
-                clock.noticeExpiry();
-                apply(records, RecordLayout.DELETE, entry.shape(), entry.key(), batch.hash(i), entry.position());
-            } else {
-                apply(records, entry, batch.hash(i));
-            }
+            apply(records, batch.entry(i), batch.hash(i)); // An expired put too: its delete has yet to be logged.
         }
         batch.clear();
     }
