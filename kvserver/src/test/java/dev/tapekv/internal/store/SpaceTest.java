@@ -165,6 +165,17 @@ class SpaceTest {
     }
 
     @Test
+    void aLargeValueThatIsRefusedTakesNoRoomFromSmallOnes() {
+        try (Store store = Store.open(folder, Stores.manual(SEGMENT_BYTES).maxDiskBytes(DISK_BYTES))) {
+            put(store, "large", "v".repeat(1 << 20));
+            assertThatThrownBy(() -> put(store, "large", "w".repeat(1 << 20))).isInstanceOf(DiskFullException.class);
+            assertThat(store.stats().deadBytes()).isLessThan(1000);
+            assertThat(get(store, "large")).isEqualTo("v".repeat(1 << 20));
+            put(store, "smaller", "v".repeat(256 << 10));
+        }
+    }
+
+    @Test
     void theDiskLimitIsKeptAndWritesResumeAfterAFewDeletes() throws IOException {
         try (Store store = Store.open(folder, Stores.manual(4 << 20).maxDiskBytes(DISK_BYTES))) {
             int count = fill(store, VALUE);
