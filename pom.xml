@@ -26,6 +26,8 @@
   </modules>
 
   <properties>
+    <!-- Seconds for all tests of a module. A long simulation lifts it with -Dsurefire.timeout=0. -->
+    <surefire.timeout>1800</surefire.timeout>
     <!-- Tests that wait out a timeout. -DexcludedGroups=none runs them too. -->
     <excludedGroups>waits</excludedGroups>
     <maven.compiler.release>17</maven.compiler.release>
@@ -137,7 +139,6 @@
           <version>3.5.6</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>
         <plugin>
