@@ -119,7 +119,8 @@ public final class Server implements AutoCloseable {
     /** As a member of a cluster, unless {@code replication} is null. */
     public synchronized void serve(StoreActor actor, @Nullable Replication replication) {
         Backend backend = replication == null ? actor : replication.backend();
-        Settings settings = ServerCommands.fixedSettings(port, options.limits.maxConnections());
+        Settings settings = ServerCommands.fixedSettings(
+                port, options.limits.maxConnections(), actor.store().evictsWhenFull());
         ServerContext context = new ServerContext(
                 actor.store(),
                 backend,

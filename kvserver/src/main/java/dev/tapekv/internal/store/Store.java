@@ -295,6 +295,10 @@ public final class Store implements AutoCloseable {
         usingFiles(parts.checkpointer::tidy);
     }
 
+    public boolean evictsWhenFull() {
+        return options.evictsWhenFull();
+    }
+
     /** Whether a replica that is a cache has become so full that its leader should {@link #evict}. */
     public boolean wantsEviction() {
         return parts.cleaner.wantsEviction();

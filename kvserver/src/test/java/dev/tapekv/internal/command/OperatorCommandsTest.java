@@ -3,6 +3,8 @@ package dev.tapekv.internal.command;
 import static dev.tapekv.internal.command.Conversation.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tapekv.internal.server.ServerOptions;
+import dev.tapekv.internal.store.support.StoreOptions;
 import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
@@ -71,6 +73,23 @@ class OperatorCommandsTest {
         assertThat(client.text("INFO", "all"))
                 .contains("\nkeyspace_hits:0\r")
                 .doesNotContain("cmdstat_set", "errorstat_", "tcp_keyspace_hits_total:0");
+    }
+
+    /** Job queues ask for the policy, and warn if their keys could be evicted. */
+    @Test
+    void aCacheSaysThatItEvictsAndHowMuch(@TempDir Path data) {
+        assertThat(client.text("INFO")).contains("maxmemory_policy:noeviction\r", "\nevicted_keys:0\r");
+        StoreOptions options = new StoreOptions().maxDiskBytes(8 << 20).evictWhenFull(true);
+        try (TestServer cache = TestServer.start(
+                        data, options, new ServerOptions().port(0).httpPort(0));
+                RespClient filler = cache.connect()) {
+            for (int i = 0; i < 1000; i++) {
+                assertThat(filler.call("SET", "key" + i, "v".repeat(10_000))).isEqualTo("+OK");
+            }
+            assertThat(filler.text("INFO"))
+                    .contains("maxmemory_policy:allkeys-lru\r")
+                    .containsPattern("\nevicted_keys:[1-9]\\d\\d\r");
+        }
     }
 
     @Test

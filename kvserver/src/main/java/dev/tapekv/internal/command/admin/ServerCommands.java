@@ -44,7 +44,7 @@ public final class ServerCommands {
     }
 
     /** The settings of Redis that tools ask about, with the values that describe this server. */
-    public static Settings fixedSettings(int port, int maxClients) {
+    public static Settings fixedSettings(int port, int maxClients, boolean evicts) {
         Settings settings = new Settings();
         settings.add("appendonly", "yes");
         settings.add("cluster-enabled", "no");
@@ -53,7 +53,7 @@ public final class ServerCommands {
         settings.add("latency-tracking", "no");
         settings.add("maxclients", maxClients);
         settings.add("maxmemory", 0);
-        settings.add("maxmemory-policy", "noeviction");
+        settings.add("maxmemory-policy", evicts ? "allkeys-lru" : "noeviction");
         settings.add("port", port);
         settings.add("proto-max-bulk-len", Limits.MAX_VALUE_BYTES);
         settings.add("save", "");
