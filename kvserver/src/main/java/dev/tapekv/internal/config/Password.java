@@ -25,6 +25,10 @@ public final class Password {
         return MessageDigest.isEqual(headerDigest, sha256(attempt));
     }
 
+    public SessionTokens sessionTokens() {
+        return new SessionTokens(digest);
+    }
+
     private static byte[] sha256(byte[] bytes) {
         try {
             return MessageDigest.getInstance("SHA-256").digest(bytes);

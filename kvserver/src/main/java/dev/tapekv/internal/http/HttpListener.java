@@ -82,7 +82,7 @@ public final class HttpListener implements AutoCloseable {
         loadTimeZones();
         InetSocketAddress address = settings.address();
         Pair<PathHandler, Undertow> host = new Host().getServer(address.getPort(), address.getHostString());
-        List<Route> routes = Routes.all(backend, feed, procedures, metrics, storeFailed);
+        List<Route> routes = Routes.all(backend, feed, procedures, metrics, storeFailed, settings.password());
         host.car().addPrefixPath("/", new RouteHandler(new RequestGuard(settings), routes));
 
         HttpOpenListener protocol = new HttpOpenListener(

@@ -9,6 +9,7 @@ import dev.tapekv.internal.http.exchange.HttpSettings;
 import dev.tapekv.internal.http.exchange.Problem;
 import dev.tapekv.internal.http.routes.Routes;
 import dev.tapekv.internal.json.Json;
+import io.undertow.util.HeaderMap;
 import io.undertow.util.Headers;
 import io.undertow.util.HttpString;
 import io.undertow.util.Methods;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class RequestGuard {
     private static final HttpString SEC_FETCH_SITE = new HttpString("Sec-Fetch-Site");
     private static final HttpString SEC_FETCH_DEST = new HttpString("Sec-Fetch-Dest");
+
+    /** Not a cookie, which a browser would also send to every other port of the host. */
+    private static final HttpString SESSION = new HttpString("TapeKV-Session");
 
     /** Names that no stranger's DNS can answer for. One without dots is how containers reach each other. */
     private static final String LOCAL_NAMES = "([a-z0-9.-]*\\.)?localhost\\.?|[a-z0-9_-]+|[0-9.]+|\\[[0-9a-f:.]+]";
@@ -44,9 +48,29 @@ final class RequestGuard {
         }
         if (password == null) {
             checkHost(host);
-        } else {
-            checkPassword(exchange, password);
+        } else if (!Routes.isConsoleFile(exchange.path())) {
+            checkCredentials(exchange, password);
         }
+    }
+
+    /** With a session, only its token counts: a password that the browser remembers must not undo a sign-out. */
+    private static void checkCredentials(HttpExchange exchange, Password password) {
+        String token = exchange.header(SESSION);
+        if (token == null || exchange.path().equals(Routes.SESSION)) {
+            checkPassword(exchange, password);
+        } else if (!password.sessionTokens().isValid(token, System.currentTimeMillis())) {
+            throw unauthorized(exchange, "the session has ended, or the password has changed; sign in again");
+        }
+    }
+
+    /** A challenge for Basic would make the browser put its own dialog over the console's form. */
+    private static Problem unauthorized(HttpExchange exchange, String detail) {
+        HeaderMap headers = exchange.undertow().getResponseHeaders();
+        if (exchange.header(SESSION) == null) {
+            headers.add(Headers.WWW_AUTHENTICATE, "Basic realm=\"TapeKV\", charset=\"UTF-8\"");
+        }
+        headers.add(Headers.WWW_AUTHENTICATE, "Bearer realm=\"TapeKV\"");
+        return new Problem(401, detail);
     }
 
     /** A page can point its own name at this server, and then passes for same-origin. It cannot know a password. */
@@ -94,12 +118,8 @@ final class RequestGuard {
             offered = basicPassword(words[1]);
         }
         if (offered == null || !(bearer ? password.matchesHeaderText(offered) : password.matches(offered))) {
-            exchange.undertow()
-                    .getResponseHeaders()
-                    .add(Headers.WWW_AUTHENTICATE, "Basic realm=\"TapeKV\", charset=\"UTF-8\"")
-                    .add(Headers.WWW_AUTHENTICATE, "Bearer realm=\"TapeKV\"");
-            throw new Problem(
-                    401,
+            throw unauthorized(
+                    exchange,
                     offered == null
                             ? "this server needs its password, as Authorization: Bearer PASSWORD or Basic"
                             : "the password is wrong");

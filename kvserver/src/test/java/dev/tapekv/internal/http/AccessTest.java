@@ -24,7 +24,7 @@ class AccessTest extends HttpFixture {
     private static final byte[] DELETING_BATCH = "{\"operations\":[{\"op\":\"delete\",\"key\":\"k\"}]}".getBytes(UTF_8);
 
     @Test
-    void withoutThePasswordOnlyHealthAnswers() {
+    void withoutThePasswordOnlyHealthAndTheConsolesFilesAnswer() {
         http.put("/kv/k", "classified");
         restart(new StoreOptions(), new ServerOptions().password(new Password(PASSWORD.getBytes(UTF_8))));
 
@@ -40,6 +40,8 @@ class AccessTest extends HttpFixture {
                 Response response = tryOn(route, attempt);
                 if (route.path().equals("/health")) {
                     assertThat(response.text()).isEqualTo("{\"status\":\"ok\"}\n");
+                } else if (route.path().equals("/")) {
+                    assertThat(response.text()).contains("Sign in");
                 } else {
                     assertThat(response.problem())
                             .as("%s with %s", route, attempt)
@@ -48,9 +50,17 @@ class AccessTest extends HttpFixture {
                 }
             }
         }
-        for (String detour : List.of("/health/../kv/k", "/health;/kv/k", "//kv/k", "/%6bv/k", "/kv/k?/health")) {
-            assertThat(http.get(detour).status()).isEqualTo(401);
+        for (String detour : List.of(
+                "/health/../kv/k",
+                "/health;/kv/k",
+                "//kv/k",
+                "/%6bv/k",
+                "/kv/k?/health",
+                "/console/../kv/k",
+                "/console/../openapi.json")) {
+            assertThat(http.get(detour).status()).as(detour).isEqualTo(401);
         }
+        assertThat(http.get("/console/main.js").status()).isEqualTo(200);
         assertThat(http.call("HEAD", "/kv/k").status()).isEqualTo(401);
 
         String bearer = "Authorization: bearer " + new String(PASSWORD.getBytes(UTF_8), ISO_8859_1);
@@ -147,7 +157,8 @@ class AccessTest extends HttpFixture {
                 new Feed(server.actor(), server.actor()),
                 new ProcedureRunner(Procedures.NONE, server.actor()),
                 server.server().metrics(),
-                () -> false);
+                () -> false,
+                null);
     }
 
     private Response tryOn(Route route, String header) {

@@ -15,10 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The files that ship in the jar: the console and the API's description. */
 final class Assets {
-    /** Nothing inline and nothing foreign. Trusted Types make it an error to treat a string as markup. */
+    /**
+     * Nothing inline and nothing foreign. Trusted Types make it an error to treat a string as markup. A preview is a
+     * {@code data:} image, which has no origin, runs no script and loads nothing.
+     */
     private static final String CONSOLE_POLICY = "default-src 'none'; script-src 'self'; style-src 'self';"
-            + " connect-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
-            + " require-trusted-types-for 'script'";
+            + " connect-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none';"
+            + " frame-ancestors 'none'; require-trusted-types-for 'script'";
 
     private static final Pattern CONSOLE_FILE = Pattern.compile("/(console/[a-z-]+\\.(js|css|svg))");
     private static final Map<String, String> MEDIA_TYPES = Map.of(
@@ -29,6 +32,11 @@ final class Assets {
     private static final Map<String, byte[]> LOADED = new ConcurrentHashMap<>();
 
     private Assets() {}
+
+    static boolean isConsoleFile(String path) {
+        return path.equals("/")
+                || (path.startsWith("/console/") && CONSOLE_FILE.matcher(path).matches());
+    }
 
     static void openApi(HttpExchange exchange) {
         send(exchange, "openapi.json", JsonBody.MEDIA_TYPE);

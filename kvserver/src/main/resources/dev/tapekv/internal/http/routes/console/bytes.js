@@ -2,11 +2,17 @@
 
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const hexByte = byte => byte.toString(16).padStart(2, '0');
+const toLatin1 = bytes => Array.from(bytes, byte => String.fromCharCode(byte)).join('');
+const fromLatin1 = text => Uint8Array.from(text, character => character.charCodeAt(0));
 
 export const fromText = text => new TextEncoder().encode(text);
-export const fromBase64 = text => Uint8Array.from(atob(text), character => character.charCodeAt(0));
-export const toBase64 = bytes => btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join(''));
-export const percentEncode = bytes => Array.from(bytes, byte => `%${hexByte(byte)}`).join('');
+export const fromBase64 = text => fromLatin1(atob(text));
+export const toBase64 = bytes => btoa(toLatin1(bytes));
+export const sameBytes = (a, b) => a === b || (a.length === b.length && a.every((byte, i) => byte === b[i]));
+
+export const percentEncode = bytes => toLatin1(bytes).replace(/[^\w.:/-]/g, other => `%${hexByte(other.charCodeAt(0))}`);
+export const percentDecode = text =>
+  fromLatin1(toLatin1(fromText(text)).replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16))));
 
 /** The bytes as text, or null if they are not UTF-8. */
 export function toText(bytes) {
@@ -17,12 +23,13 @@ export function toText(bytes) {
   }
 }
 
-/** A key on one line, with escapes for whatever would be invisible or would reorder its neighbours. */
-export function showKey(key) {
-  if (key.length === 0) return '(the empty key)';
-  const text = toText(key);
+export const showKey = key => (key.length === 0 ? '(the empty key)' : showBytes(key));
+
+/** Bytes on one line, with escapes for whatever would be invisible or would reorder its neighbours. */
+export function showBytes(bytes) {
+  const text = toText(bytes);
   if (text === null) {
-    return Array.from(key, byte => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : `\\x${hexByte(byte)}`)).join('');
+    return Array.from(bytes, byte => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : `\\x${hexByte(byte)}`)).join('');
   }
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, character => {
     const point = character.codePointAt(0);

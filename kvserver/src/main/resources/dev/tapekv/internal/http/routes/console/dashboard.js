@@ -1,6 +1,6 @@
 import { getMetrics } from './api.js';
 import { Chart } from './chart.js';
-import { byId, element } from './dom.js';
+import { byId, element, setText, sleep } from './dom.js';
 import { formatBytes, formatCount, formatSeconds } from './format.js';
 
 const POLL_MILLIS = 1000;
@@ -21,6 +21,16 @@ const TILES = [
   { label: 'Lag (entries)', read: metrics => metrics.get('cluster_lag_entries'), format: formatCount },
 ];
 
+const isSet = name => metrics => metrics.get(name) > 0;
+const isCutOff = metrics => metrics.get('cluster_serving') === 0 || metrics.get('cluster_role{role="candidate"}') === 1;
+
+const ALERTS = [
+  [isSet('disk_full'), 'The disk is full. Writes are refused until there is room; reads and deletes still work.'],
+  [isSet('store_failed'), 'The store has failed, and refuses writes until it is restarted. The server’s log says why.'],
+  [isSet('damaged_records_total'), 'The server has met damaged records. “tapekv verify” says which.'],
+  [isCutOff, 'This member of the cluster takes no requests just now. “tapekv cluster status” says why.'],
+];
+
 const rateOf = protocol => ({
   label: protocol.toUpperCase(),
   colour: protocol,
@@ -35,19 +45,24 @@ const latencyOf = (protocol, label, quantile) => ({
   read: metrics => metrics.get(`request_seconds{protocol="${protocol}",quantile="${quantile}"}`),
 });
 
-export async function startDashboard() {
+export async function startDashboard({ onRecovery }) {
   const latencies = ['tcp', 'http'].flatMap(protocol => [latencyOf(protocol, 'p50', 0.5), latencyOf(protocol, 'p99', 0.99)]);
   const charts = [
     new Chart(byId('throughput'), [rateOf('tcp'), rateOf('http')], formatCount),
     new Chart(byId('latency'), latencies, formatSeconds),
   ];
-  for (;;) {
+  for (let wasDown = false; ; await sleep(POLL_MILLIS)) {
     const metrics = await getMetrics().catch(() => null);
-    byId('state').textContent = metrics ? 'Live' : 'Not answering';
-    byId('state').className = `pill ${metrics ? 'good' : 'error'}`;
+    const isDown = !metrics || isCutOff(metrics);
+    setText(byId('state'), isDown ? `Not ${metrics ? 'serving' : 'answering'}` : 'Live');
+    byId('state').className = `pill ${isDown ? 'error' : 'good'}`;
+    document.body.classList.toggle('offline', isDown);
+    setText(byId('alerts'), ALERTS.filter(([applies]) => metrics && applies(metrics)).map(([, text]) => text).join(' '));
     if (metrics) showTiles(metrics);
+    else byId('tiles').querySelectorAll('dd').forEach(figure => setText(figure, '–'));
     charts.forEach(chart => chart.add(metrics));
-    await new Promise(resume => setTimeout(resume, POLL_MILLIS));
+    if (wasDown && !isDown) onRecovery();
+    wasDown = isDown;
   }
 }
 

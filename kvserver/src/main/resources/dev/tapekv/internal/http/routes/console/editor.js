@@ -1,183 +1,106 @@
-import { deleteEntry, getEntry, putEntry, setExpiry, urlOf } from './api.js';
-import { fromText, showKey } from './bytes.js';
-import { byId } from './dom.js';
-import { formatBytes } from './format.js';
-import { bestView, views } from './views.js';
+import { putEntry, setExpiry } from './api.js';
+import { fromText } from './bytes.js';
+import { Conflict, isInDoubt, writeOver } from './conflict.js';
+import { onClick, setHidden } from './dom.js';
+import { ValueField } from './value-field.js';
 
-/**
- * Shows one entry, and writes it back only over the version that it showed. A value that was merely looked at, in
- * whichever view, keeps its exact bytes.
- */
+const BLANK = { bytes: new Uint8Array(), mediaType: '' };
+
+/** The form for a string. It acts through its pane, which has the stored entry, runs one action at a time, and reports. */
 export class Editor {
-  #entry; // Without an etag while the key is new.
-  #bytes; // The value as of the last change of view.
-  #view;
-  #shown; // What the text area held then.
-  #latestLoad = 0;
-  #listeners;
+  #ui;
+  #pane;
+  #value;
+  #savesInDoubt = [];
 
-  constructor(listeners) {
-    this.#listeners = listeners;
-    const on = (id, type, action) => byId(id).addEventListener(type, event => this.#attempt(() => action(event)));
-    on('editor', 'submit', event => {
-      event.preventDefault();
-      return this.#save(this.#editedBytes());
+  constructor(ui, pane) {
+    this.#ui = ui;
+    this.#pane = pane;
+    this.#value = new ValueField(ui);
+    const save = () => pane.root.reportValidity() && pane.run(() => this.#save(), { says: 'Saving…' });
+    onClick(ui.save, save);
+    pane.root.addEventListener('submit', event => event.preventDefault());
+    pane.root.addEventListener('input', event => event.target !== ui.file && pane.noteTyping(event.target));
+    ui.views.addEventListener('click', ({ target }) => target.value && pane.attempt(() => this.#value.switchTo(target.value)));
+    onClick(ui.upload, () => pane.isBusy || ui.file.click());
+    onClick(ui.removeFile, () => pane.run(() => this.#value.removeFile()));
+    ui.file.addEventListener('change', () => {
+      const [file] = ui.file.files;
+      ui.file.value = '';
+      if (file) pane.run(() => this.#choose(file), { locks: true });
     });
-    on('views', 'click', event => event.target.value && this.#switchTo(event.target.value, this.#editedBytes()));
-    on('upload', 'click', () => byId('file').click());
-    on('file', 'change', event => this.#upload(event.target));
-    on('ttl', 'input', () => this.#labelExpiryButton());
-    on('expire', 'click', () => this.#expire());
-    on('reload', 'click', () => this.open(this.#entry.key));
-    on('delete', 'click', () => this.#delete());
+    onClick(ui.setExpiry, () => ui.ttl.reportValidity() && pane.run(() => this.#setExpiry()));
+    onClick(ui.removeExpiry, () => pane.run(() => this.#expire(undefined)));
   }
 
-  async open(key) {
-    if (!this.#mayLeave()) return;
+  get isEdited() {
+    const { entry } = this.#pane;
+    return this.#ui.ttl.value !== '' || (!entry && this.#ui.keyInput.value !== '') || this.#value.differsFrom(entry ?? BLANK);
+  }
+
+  /** Drops whatever was typed. */
+  load(entry) {
+    this.#value.load(entry ?? BLANK);
+    this.#ui.ttl.value = '';
+    this.#savesInDoubt = [];
+  }
+
+  showControlsFor(entry) {
+    const ui = this.#ui;
+    ui.download.hidden = ui.setExpiry.hidden = !entry;
+    setHidden(ui.removeExpiry, !entry?.expiresAt, ui.setExpiry);
+    ui.ttl.placeholder = entry?.expiresAt ? 'as set' : 'never';
+  }
+
+  async #choose(file) {
+    const { entry } = this.#pane;
+    if (await this.#value.chooseFile(file, entry ?? BLANK) && !entry) this.#ui.keyInput.value ||= file.name;
+  }
+
+  /** `agreed` is the entry that the user has agreed to replace, after a conflict. */
+  async #save(agreed) {
+    const { entry, isOutdated } = this.#pane;
+    if (!entry && this.#ui.keyInput.value === '') throw new Error('Give the key a name.');
+    if (entry && !this.isEdited && !isOutdated && !agreed && this.#savesInDoubt.length === 0) return 'Saved.';
+    const value = this.#value.read();
+    const ttl = this.#ttl();
+    if (!value.bytes) return ttl ? this.#expire(ttl) : 'There is nothing to save.';
+
+    const over = agreed ?? entry ?? { key: fromText(this.#ui.keyInput.value) };
     try {
-      await this.#load(key);
+      this.#pane.noteWritten(await writeOver(over, [over, value, ...this.#savesInDoubt], current => putEntry(current, value, ttl)));
     } catch (error) {
-      this.#close(error.message);
-      if (error.status === 404) this.#listeners.onDelete(key);
+      if (isInDoubt(error)) this.#savesInDoubt = [value, ...this.#savesInDoubt.slice(0, 2)];
+      if (error instanceof Conflict && !error.current?.type) {
+        error.wayOn = { label: 'Save anyway', says: 'Saving…', action: () => this.#save(error.current ?? { key: over.key }) };
+      }
+      throw Object.assign(error, { outcome: isInDoubt(error) ? 'This may not have been saved.' : 'Not saved.' });
     }
+    this.#savesInDoubt = [];
+    this.#value.noteSaved(value);
+    this.#clearTtl(ttl);
+    return this.isEdited ? 'Saved, but for what was typed since.' : 'Saved.';
   }
 
-  openNew() {
-    if (!this.#mayLeave()) return;
-    this.#latestLoad++;
-    this.#show({ bytes: new Uint8Array(), mediaType: '' });
-    byId('key-input').focus();
-  }
-
-  async #load(key, preferredView) {
-    const load = ++this.#latestLoad;
-    const entry = await getEntry(key);
-    this.#listeners.onChange(entry);
-    if (load === this.#latestLoad) this.#show(entry, preferredView);
-  }
-
-  #show(entry, preferredView) {
-    this.#entry = entry;
-    const stored = Boolean(entry.etag);
-    byId('editor').reset();
-    byId('editor').hidden = false;
-    byId('nothing-open').hidden = byId('open-error').hidden = true;
-    byId('key-input').hidden = stored;
-    for (const id of ['key-title', 'download', 'expire', 'reload', 'delete']) byId(id).hidden = !stored;
-    byId('media-type').value = entry.mediaType;
-    this.#showFacts();
-    this.#say('');
-
-    const editable = entry.bytes !== null;
-    for (const control of [byId('value'), byId('save'), ...byId('views').children]) control.disabled = !editable;
-    byId('value').placeholder = editable ? '' : 'Too large to edit here. Download it, or upload a replacement.';
-    const bytes = entry.bytes ?? new Uint8Array();
-    this.#switchTo(preferredView && views[preferredView].show(bytes) !== null ? preferredView : bestView(bytes), bytes);
-    this.#listeners.onShow(entry.key);
-  }
-
-  #showFacts() {
-    const { key, etag, size, expiresAt } = this.#entry;
-    const expiry = expiresAt ? `expires ${describeTime(expiresAt)}` : 'never expires';
-    byId('facts').textContent = etag ? `${formatBytes(size)} · ${expiry}` : '';
-    byId('ttl').placeholder = expiresAt ? 'as set' : 'never';
-    byId('key-title').textContent = etag ? showKey(key) : '';
-    if (etag) byId('download').href = urlOf(key);
-    this.#labelExpiryButton();
-  }
-
-  #labelExpiryButton() {
-    const removes = byId('ttl').value === '' && this.#entry.expiresAt;
-    byId('expire').textContent = removes ? 'Remove expiry' : 'Set expiry';
-    byId('expire').disabled = byId('ttl').value === '' && !removes;
-  }
-
-  #switchTo(view, bytes) {
-    const shown = views[view].show(bytes);
-    if (shown === null) throw new Error(`These bytes cannot be edited as ${view === 'json' ? 'JSON' : view}.`);
-    this.#view = view;
-    this.#bytes = bytes;
-    byId('value').value = shown;
-    this.#shown = byId('value').value;
-    for (const button of byId('views').children) button.setAttribute('aria-pressed', button.value === view);
-  }
-
-  #editedBytes() {
-    const text = byId('value').value;
-    return text === this.#shown ? this.#bytes : views[this.#view].parse(text, this.#bytes);
-  }
-
-  #mayLeave() {
-    const edited = this.#entry?.bytes && (byId('value').value !== this.#shown || this.#bytes !== this.#entry.bytes);
-    return !edited || confirm('Discard the changes to this value?');
-  }
-
-  #ttl() {
-    return byId('ttl').value === '' ? undefined : byId('ttl').valueAsNumber * Number(byId('ttl-unit').value);
-  }
-
-  async #save(body) {
-    const key = this.#entry.key ?? fromText(byId('key-input').value);
-    if (!this.#entry.key && key.length === 0) throw new Error('Give the key a name.');
-    await putEntry({ ...this.#entry, key, mediaType: byId('media-type').value.trim(), ttl: this.#ttl() }, body);
-    await this.#load(key, body instanceof File ? undefined : this.#view);
-    this.#say('Saved.', 'good');
-  }
-
-  async #upload(input) {
-    const [file] = input.files;
-    input.value = '';
-    if (!file) return;
-    byId('media-type').value = file.type;
-    byId('key-input').value ||= file.name;
-    await this.#save(file);
+  #setExpiry() {
+    if (!this.#ttl()) throw new Error('Say how soon the key expires.');
+    return this.#expire(this.#ttl());
   }
 
   /** Leaves any edits to the value where they are. */
-  async #expire() {
-    if (!byId('ttl').reportValidity()) return;
-    const entry = this.#entry;
-    Object.assign(entry, await setExpiry(entry, this.#ttl()));
-    this.#listeners.onChange(entry);
-    byId('ttl').value = '';
-    this.#showFacts();
-    this.#say(entry.expiresAt ? 'Expiry set.' : 'Expiry removed.', 'good');
+  async #expire(ttl) {
+    const { entry } = this.#pane;
+    this.#pane.noteWritten(await writeOver(entry, [entry], current => setExpiry(current, ttl)));
+    this.#clearTtl(ttl);
+    return ttl ? 'Expiry set.' : 'Expiry removed.';
   }
 
-  async #delete() {
-    const entry = this.#entry;
-    if (!confirm(`Delete ${showKey(entry.key).slice(0, 200)}?`)) return;
-    await deleteEntry(entry);
-    this.#close();
-    this.#listeners.onDelete(entry.key);
+  #ttl() {
+    return this.#ui.ttl.value === '' ? undefined : this.#ui.ttl.valueAsNumber * Number(this.#ui.ttlUnit.value);
   }
 
-  #close(reason = '') {
-    this.#entry = undefined;
-    byId('editor').hidden = true;
-    byId('nothing-open').hidden = false;
-    byId('open-error').hidden = !reason;
-    byId('open-error').textContent = reason;
-    this.#listeners.onShow(undefined);
+  /** Unless another has been typed since. */
+  #clearTtl(sent) {
+    if (this.#ttl() === sent) this.#ui.ttl.value = '';
   }
-
-  async #attempt(action) {
-    this.#say('');
-    try {
-      await action();
-    } catch (error) {
-      const conflict = this.#entry?.etag ? 'This key has changed since it was opened. Reload it.' : 'That key exists already.';
-      this.#say(error.status === 412 ? conflict : error.message, 'error');
-    }
-  }
-
-  #say(message, tone = '') {
-    byId('message').textContent = message;
-    byId('message').className = `note grow ${tone}`;
-  }
-}
-
-function describeTime(epochMillis) {
-  const date = new Date(epochMillis);
-  return Number.isNaN(date.getTime()) ? 'in the far future' : date.toLocaleString();
 }

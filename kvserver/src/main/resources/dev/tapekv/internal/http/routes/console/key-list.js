@@ -1,128 +1,106 @@
-import { countKeys, listKeys } from './api.js';
-import { fromText, percentEncode, showKey } from './bytes.js';
-import { byId, element } from './dom.js';
-import { formatBytes } from './format.js';
+import { describeKey, listKeys } from './api.js';
+import { fromText, sameBytes } from './bytes.js';
+import { byId, onClick, setText } from './dom.js';
+import { formatWhole } from './format.js';
+import { KeyRows } from './key-rows.js';
+import { keepFresh } from './live.js';
 
 const TYPING_PAUSE_MILLIS = 200;
-const MAX_SHOWN_CHARACTERS = 200;
+const PAGE_KEYS = 200;
+const MAX_KEYS = 10_000;
 
-// Ids compare, start with and contain each other just as the keys' bytes do.
-const idOf = percentEncode;
-
-/** The searchable list: the start of the matching keys, in the server's order. */
+/** The first of the keys that match the search, in the server's order, and kept up to date. */
 export class KeyList {
-  #rows = new Map();
-  #filter;
-  #cursor;
-  #count;
-  #damaged;
-  #currentId;
-  #searching = new AbortController();
-  #onChoose;
+  rows;
+  #search;
+  #shown; // The search that the rows belong to, and how many they are.
+  #wantedKeys;
+  #following = new AbortController();
 
-  constructor({ onChoose, onNew }) {
-    this.#onChoose = onChoose;
+  constructor({ onChoose, onSearch }) {
+    this.rows = new KeyRows(byId('keys'), byId('search-text'), onChoose);
     let typing;
+    const submit = () => {
+      clearTimeout(typing);
+      onSearch({ match: byId('search-kind').value, text: byId('search-text').value });
+    };
     byId('search').addEventListener('input', () => {
       clearTimeout(typing);
-      typing = setTimeout(() => this.search(), TYPING_PAUSE_MILLIS);
+      typing = setTimeout(submit, TYPING_PAUSE_MILLIS);
     });
     byId('search').addEventListener('submit', event => {
       event.preventDefault();
-      this.search();
+      submit();
     });
-    byId('more').addEventListener('click', () => this.#loadPage());
-    byId('new').addEventListener('click', onNew);
+    onClick(byId('more'), () => {
+      this.#wantedKeys = Math.min(MAX_KEYS, this.#shown.keys + PAGE_KEYS);
+      this.refresh();
+    });
   }
 
-  search() {
-    this.#searching.abort();
-    this.#searching = new AbortController();
-    this.#filter = { [byId('search-kind').value]: byId('search-text').value };
-    this.#cursor = '';
-    this.#damaged = 0;
-    this.#loadPage();
-  }
-
-  update(entry) {
-    const id = idOf(entry.key);
-    if (this.#rows.has(id)) {
-      this.#put(entry);
-    } else if (this.#matches(id)) {
-      const followsAll = [...this.#rows.keys()].every(shown => shown < id);
-      if (!(followsAll && this.#cursor)) this.#put(entry); // Else a later page brings it.
-      this.#recount();
-    }
-  }
-
-  remove(key) {
-    this.#rows.get(idOf(key))?.remove();
-    this.#rows.delete(idOf(key));
-    this.#recount();
-  }
-
-  markCurrent(key) {
-    this.#currentId = key && idOf(key);
-    this.#rows.forEach((row, id) => row.firstChild.setAttribute('aria-current', id === this.#currentId));
-  }
-
-  async #loadPage() {
+  search({ match, text }) {
+    if (match === this.#search?.match && text === this.#search.text) return;
+    byId('search-kind').value = match;
+    if (byId('search-text').value !== text) byId('search-text').value = text;
+    this.#search = { match, text };
+    this.#wantedKeys = PAGE_KEYS;
+    byId('keys').classList.add('stale');
     byId('more').hidden = true;
-    byId('keys-note').textContent = 'Searching…';
-    await this.#ask(async signal => {
-      const page = await listKeys(this.#filter, this.#cursor, signal);
-      if (!this.#cursor) {
-        this.#rows.clear();
-        byId('keys').replaceChildren();
-        this.#count = page.count;
-      }
-      page.entries.forEach(entry => this.#put(entry));
-      this.#cursor = page.cursor;
-      this.#damaged += page.damaged;
-    });
-    byId('more').hidden = !this.#cursor;
+    setText(byId('keys-note'), 'Searching…');
+    this.refresh();
   }
 
-  #recount() {
-    this.#ask(async signal => {
-      if (this.#cursor) this.#count = await countKeys(this.#filter, signal);
-    });
+  refresh() {
+    this.#following.abort();
+    const { signal } = (this.#following = new AbortController());
+    const search = this.#search;
+    keepFresh(search.match === 'prefix' ? search.text : '', async () => {
+      const found = await find(search, this.#wantedKeys, signal).catch(error => ({ error }));
+      if (signal.aborted) return false;
+      if (found.error) this.#showError(found.error);
+      else this.#show(found);
+      return !found.error;
+    }, signal);
   }
 
-  /** Runs a request of the present search, and then shows the count or the error. */
-  async #ask(request) {
-    const { signal } = this.#searching;
-    try {
-      await request(signal);
-      const count = this.#cursor ? this.#count : this.#rows.size + this.#damaged;
-      byId('keys-note').textContent =
-        (this.#cursor ? `${this.#rows.size.toLocaleString('en')} of ` : '') +
-        `${count.toLocaleString('en')} ${count === 1 ? 'key' : 'keys'}` +
-        (this.#damaged ? `, ${this.#damaged} damaged and not shown` : '');
-    } catch (error) {
-      if (!signal.aborted) byId('keys-note').textContent = error.message;
-    }
+  #show({ entries, count, hasMore, damaged }) {
+    this.rows.show(entries);
+    if (this.#shown?.search !== this.#search) byId('keys').scrollTop = 0;
+    byId('keys').classList.remove('stale');
+
+    const offersMore = hasMore && entries.length < MAX_KEYS;
+    if (!offersMore && document.activeElement === byId('more')) this.rows.focusRow(this.#shown.keys);
+    byId('more').hidden = !offersMore;
+    this.#shown = { search: this.#search, keys: entries.length };
+
+    setText(byId('keys-note'), hasMore
+      ? `${entries.length.toLocaleString('en')} of ${formatWhole(count, 'key')}`
+      : formatWhole(entries.length, damaged ? 'readable key' : 'key'));
+    setText(byId('keys-warning'), damaged
+      ? `${formatWhole(damaged, 'damaged record is', 'damaged records are')} not shown. “tapekv verify” says more.`
+      : '');
   }
 
-  #matches(id) {
-    const { prefix = '', contains = '' } = this.#filter;
-    return id.startsWith(idOf(fromText(prefix))) && id.includes(idOf(fromText(contains)));
+  /** Rows of another search would pass for this one's answer. */
+  #showError(error) {
+    if (this.#shown?.search !== this.#search) this.rows.show([]);
+    byId('keys').classList.add('stale');
+    setText(byId('keys-note'), '');
+    setText(byId('keys-warning'), `${error.message} Trying again…`);
   }
+}
 
-  /** Puts a row in its place, looking from the end, where those of a page belong. */
-  #put({ key, size, expiresAt }) {
-    const id = idOf(key);
-    const label = showKey(key).slice(0, MAX_SHOWN_CHARACTERS);
-    const note = (expiresAt ? 'expires · ' : '') + formatBytes(size);
-    const button = element('button', '', element('span', 'key', label), element('span', 'note', note));
-    button.title = label;
-    button.setAttribute('aria-current', id === this.#currentId);
-    button.addEventListener('click', () => this.#onChoose(key));
-    const row = Object.assign(element('li', '', button), { keyId: id });
-    this.#rows.get(id)?.remove();
-    this.#rows.set(id, row);
-    let before = byId('keys').lastChild;
-    while (before?.keyId > id) before = before.previousSibling;
-    byId('keys').insertBefore(row, before ? before.nextSibling : byId('keys').firstChild);
-  }
+/** In key order, but for the key that is exactly the text, which comes first. */
+async function find(search, wantedKeys, signal) {
+  const exact = search.match === 'contains' && await describeKey(fromText(search.text));
+  const found = { entries: exact ? [exact] : [], damaged: 0 };
+  let cursor = '';
+  do {
+    const page = await listKeys(search, cursor, wantedKeys - found.entries.length, signal);
+    found.entries.push(...page.entries.filter(entry => !exact || !sameBytes(entry.key, exact.key)));
+    found.count ??= page.count;
+    found.damaged += page.damaged;
+    cursor = page.cursor;
+  } while (cursor && found.entries.length < wantedKeys);
+  return { ...found, hasMore: Boolean(cursor) && found.entries.length !== found.count };
 }

@@ -1,7 +1,6 @@
 // The ways to edit a value. show() gives null for bytes that the view could not give back; parse() throws.
 import { fromHex, fromText, toHex, toText } from './bytes.js';
-
-const MAX_INDENT = 40;
+import { indent, unindent } from './json.js';
 
 /** A text area turns every line end into LF, so CRLF is put back on saving, and a mixture is left to the hex view. */
 const text = {
@@ -13,24 +12,27 @@ const text = {
   parse: (shown, earlier) => fromText(earlier.includes(13) ? shown.replaceAll('\n', '\r\n') : shown),
 };
 
+/** JSON that has lines of its own is edited as it is. Any other is indented only for show. */
+const keepsLayout = bytes => bytes.length === 0 || Boolean(text.show(bytes)?.trim().includes('\n'));
+
 const json = {
   show(bytes) {
     if (bytes.length === 0) return '';
-    const shown = toText(bytes);
+    const source = toText(bytes) ?? '';
     try {
-      JSON.parse(shown ?? '');
+      JSON.parse(source);
     } catch {
       return null;
     }
-    return indent(shown);
+    return keepsLayout(bytes) ? source : indent(source);
   },
-  parse(shown) {
+  parse(shown, earlier) {
     try {
       JSON.parse(shown);
     } catch (error) {
       throw new Error(`This is not JSON: ${error.message}`);
     }
-    return fromText(shown);
+    return keepsLayout(earlier) ? text.parse(shown, earlier) : fromText(unindent(shown, toText(earlier)));
   },
 };
 
@@ -39,19 +41,4 @@ export const views = { text, json, hex: { show: toHex, parse: fromHex } };
 export function bestView(bytes) {
   if (/^\s*[[{]/.test(toText(bytes) ?? '') && json.show(bytes) !== null) return 'json';
   return text.show(bytes) === null ? 'hex' : 'text';
-}
-
-/** Works on the tokens, since parsing and printing would round large numbers and reorder fields. */
-function indent(source) {
-  let depth = 0;
-  const newLine = () => `\n${'  '.repeat(Math.min(depth, MAX_INDENT))}`;
-  return source.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*}|\[\s*]|[{}[\],:]|\s+/g, token => {
-    switch (token) {
-      case '{': case '[': depth++; return token + newLine();
-      case '}': case ']': depth--; return newLine() + token;
-      case ',': return token + newLine();
-      case ':': return ': ';
-      default: return token.startsWith('"') ? token : token.replace(/\s/g, '');
-    }
-  });
 }
