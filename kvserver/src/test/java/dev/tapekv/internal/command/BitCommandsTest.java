@@ -46,6 +46,7 @@ class BitCommandsTest {
                     BITFIELD a SET u8 #1 200 INCRBY u8 8 100 GET i4 10 -> [0, 44, -5]
                     BITFIELD a OVERFLOW SAT INCRBY i8 8 100 OVERFLOW FAIL INCRBY i8 8 1 SET u2 30 4 -> [127, null, null]
                     STRLEN a -> 4
+                    BITFIELD low OVERFLOW SAT SET i5 0 -9223372036854775807 GET i5 0 -> [0, -16]
                     BITFIELD a SET i64 32765 -2 OVERFLOW SAT INCRBY i64 32765 -9223372036854775807 -> [0, -9223372036854775808]
                     BITFIELD_RO a GET u2 32765 GET u8 #1 -> [2, 127]
                     BITFIELD a SET u8 #1 1 GET u64 0 -> -ERR Invalid bitfield type...
