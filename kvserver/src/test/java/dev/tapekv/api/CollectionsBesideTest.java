@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tapekv.Codecs;
 import dev.tapekv.Item;
 import dev.tapekv.KeyRange;
 import dev.tapekv.KeyValueStore;
@@ -14,6 +15,8 @@ import dev.tapekv.embedded.Publication;
 import dev.tapekv.internal.testing.RespClient;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,7 +43,12 @@ class CollectionsBesideTest {
 
             assertThatThrownBy(() -> store.get(bytes("h1"))).isInstanceOf(WrongTypeException.class);
             assertThatThrownBy(() -> store.getItem(bytes("h39"))).isInstanceOf(WrongTypeException.class);
+            assertThatThrownBy(() -> store.getAll(List.of(bytes("a"), bytes("h1"))))
+                    .isInstanceOf(WrongTypeException.class);
             assertThat(store.scan(KeyRange.all()).map(Item::value)).containsExactly(bytes("1"), bytes("2"));
+            Map<String, String> map = store.map(Codecs.string(), Codecs.string());
+            map.replaceAll((key, value) -> value + "0");
+            assertThat(map.entrySet().stream()).containsExactly(Map.entry("a", "10"), Map.entry("z", "20"));
             assertThat(store.keys(bytes(""))).hasSize(42);
             assertThat(store.size()).isEqualTo(42);
             assertThat(store.contains(bytes("h1"))).isTrue();

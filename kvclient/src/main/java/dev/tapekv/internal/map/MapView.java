@@ -259,8 +259,9 @@ public sealed class MapView<K, V> extends AbstractMap<K, V> implements StoreMap<
         requireNonNull(function, "function");
         AtomicBoolean changed = new AtomicBoolean();
         try {
-            keySet().forEach(key -> {
-                if (computeIfPresent(key, function.andThen(Objects::requireNonNull)) != null) {
+            rows(Content.METADATA).forEachRemaining(row -> {
+                if (!row.isCollection()
+                        && computeIfPresent(keyOf(row), function.andThen(Objects::requireNonNull)) != null) {
                     changed.set(true);
                 }
             });
