@@ -11,7 +11,8 @@ cli -n 3 hget counted field
 
 port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
 log=$(mktemp)
-prometheus-redis-exporter -redis.addr "$REDIS_URL" -web.listen-address "127.0.0.1:$port" -check-single-keys db3=counted >"$log" 2>&1 &
+prometheus-redis-exporter -redis.addr "$REDIS_URL" -web.listen-address "127.0.0.1:$port" -check-single-keys db3=counted \
+  -export-client-list >"$log" 2>&1 &
 trap 'kill $!; rm "$log"' EXIT
 metrics=$(curl -fs --retry 30 --retry-delay 1 --retry-connrefused "http://127.0.0.1:$port/metrics")
 
@@ -20,5 +21,6 @@ for line in 'redis_up 1' 'redis_db_keys{db="db3"} 1' 'redis_commands_total{cmd="
   grep -qxF "$line" <<<"$metrics" || { echo "redis_exporter: no '$line'" >&2; cat "$log" >&2; exit 1; }
 done
 grep -q '^redis_slowlog_length ' <<<"$metrics"
+grep -q '^redis_connected_client.*cmd="client"' <<<"$metrics"
 if grep -E 'level=(error|warn)' "$log" >&2; then exit 1; fi
 cli flushall

@@ -82,6 +82,7 @@ class ReadOnlyStoreTest {
                 .isInstanceOf(TapeKvException.class)
                 .hasMessageContaining("holds no store");
         assertThat(root.resolve("missing")).doesNotExist();
+        assertThatThrownBy(() -> reader(root)).hasMessageContaining("holds no store");
     }
 
     private static List<String> describe(Path folder) throws IOException {

@@ -77,8 +77,7 @@ public final class CommandTable {
         return slots[slotOf(request, index)];
     }
 
-    @Nullable
-    Command at(int slot) {
+    public @Nullable Command at(int slot) {
         return slots[slot];
     }
 

@@ -69,6 +69,7 @@ final class Pipeline {
             if (count == 0) {
                 return Stop.NEEDS_INPUT;
             }
+            session.noteActive(turnStartNanos);
             int done = dispatcher.run(session, buffers.requests, count, turnEndNanos);
             if (done > 0) {
                 input.consumeTo(buffers.requestEnds[done - 1]);

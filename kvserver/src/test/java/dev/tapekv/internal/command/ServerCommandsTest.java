@@ -7,6 +7,7 @@ import dev.tapekv.internal.batch.ByteWriter;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.range.RangeBatch;
 import dev.tapekv.internal.range.RangeEncoding;
+import dev.tapekv.internal.testing.Eventually;
 import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import java.nio.file.Path;
@@ -91,6 +92,16 @@ class ServerCommandsTest {
             assertThat(client.text("CLIENT", "LIST", "ID", id))
                     .startsWith("id=" + id + " ")
                     .contains("lib-name=test");
+            other.call("GET", "key");
+            Eventually.holds(
+                    "it has been idle",
+                    () -> !client.text("CLIENT", "LIST", "ID", id).contains(" idle=0 "));
+            assertThat(client.text("CLIENT", "LIST", "ID", id)).contains(" cmd=get ");
+            assertThat(client.text("CLIENT", "INFO"))
+                    .contains(" cmd=client ")
+                    .doesNotContainPattern(" age=(\\d+) idle=\\1 ");
+            other.call("misspelt-secret");
+            assertThat(client.text("CLIENT", "LIST", "ID", id)).contains(" cmd=NULL ");
             assertThat(client.call("CLIENT", "KILL", "TYPE", "normal")).isEqualTo(1L);
             assertThat(other.readToEnd()).isEmpty();
             assertThat(client.call("PING")).isEqualTo("+PONG");

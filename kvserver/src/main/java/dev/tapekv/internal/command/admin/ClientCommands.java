@@ -2,6 +2,7 @@ package dev.tapekv.internal.command.admin;
 
 import static dev.tapekv.internal.command.Command.Access.NONE;
 
+import dev.tapekv.internal.command.Command;
 import dev.tapekv.internal.command.Command.Keys;
 import dev.tapekv.internal.command.CommandContext;
 import dev.tapekv.internal.command.CommandTable;
@@ -212,17 +213,21 @@ public final class ClientCommands {
 
     private static String describe(CommandContext call, Session session) {
         String plainFlag = call.server().activity().monitors().contains(session) ? "O" : "N";
+        Command latest =
+                session.commandSlot() < 0 ? null : call.server().commands().at(session.commandSlot());
         return "id=" + session.id()
                 + " addr=" + session.channel().remoteAddress()
                 + " laddr=" + session.channel().localAddress()
                 + " name=" + session.name()
                 + " age=" + session.ageSeconds()
+                + " idle=" + session.idleSeconds()
                 + " flags="
                 + (session.isBlocked() ? "b" : session.isQueuing() ? "x" : session.isSubscribed() ? "P" : plainFlag)
                 + " db=" + session.database() + " sub=" + session.subscriptionCount(TopicKind.CHANNEL) + " psub="
                 + session.subscriptionCount(TopicKind.PATTERN) + " ssub="
                 + session.subscriptionCount(TopicKind.SHARD_CHANNEL)
                 + " multi=" + (session.isQueuing() ? session.draft().queuedCount() : -1)
+                + " cmd=" + (latest == null ? "NULL" : latest.name())
                 + " user=default"
                 + " resp=" + (session.reply().isResp3() ? 3 : 2)
                 + " lib-name=" + session.libraryName()

@@ -113,6 +113,7 @@ public final class Dispatcher {
     private boolean runOne(Session session, Request[] requests, int index, int count) {
         Command command = commands[index];
         Request request = requests[index];
+        session.setCommandSlot(slots[index]);
         String refusal = refusal(session, command, request);
         if (command == null || refusal != null) {
             return refuse(session, command, request, refusal != null ? refusal : UnknownCommands.errorFor(request));

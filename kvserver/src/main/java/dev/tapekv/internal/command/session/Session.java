@@ -31,6 +31,8 @@ public final class Session {
     private boolean everAuthenticated;
     private boolean ending;
     private int database;
+    private long activeNanos = openedNanos;
+    private int commandSlot = -1;
     private String name = "";
     private @Nullable String lastingRefusal;
     private @Nullable TransactionDraft draft;
@@ -55,6 +57,24 @@ public final class Session {
 
     public long ageSeconds() {
         return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - openedNanos);
+    }
+
+    /** Its requests are being run at this time. */
+    public void noteActive(long nanos) {
+        activeNanos = nanos;
+    }
+
+    public long idleSeconds() {
+        return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - activeNanos);
+    }
+
+    /** Where the command table has its latest command, or -1 before the first. A number is cheaper to note than a reference. */
+    public int commandSlot() {
+        return commandSlot;
+    }
+
+    public void setCommandSlot(int slot) {
+        commandSlot = slot;
     }
 
     public ClientChannel channel() {

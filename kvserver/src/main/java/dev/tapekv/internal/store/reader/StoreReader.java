@@ -12,6 +12,7 @@ import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.support.PeriodicTask;
 import dev.tapekv.internal.store.support.StoreLock;
 import dev.tapekv.internal.store.support.StoreOptions;
@@ -82,7 +83,10 @@ public final class StoreReader implements AutoCloseable {
 
     private void checkFolder() {
         try {
-            if (!ManifestFile.exists(disk)) {
+            // An owner's refusal of a folder with other files would advise an empty one.
+            boolean mayBeStore = disk.list().stream()
+                    .anyMatch(name -> name.equals(ManifestFile.NAME) || Segment.isSegmentName(name));
+            if (!mayBeStore || !ManifestFile.exists(disk)) {
                 throw new TapeKvException(disk.describe("") + " holds no store, and a reader does not create one");
             }
         } catch (IOException e) {
