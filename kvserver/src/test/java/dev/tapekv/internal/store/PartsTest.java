@@ -78,7 +78,7 @@ class PartsTest {
             for (int i = 0; i < 4000; i++) {
                 appended += bytesWritten(store, keys -> new Strings(keys).append(KEY, suffix, MemoryQuota.UNLIMITED));
             }
-            assertThat(appended).isBetween(1_000_000L, 10L << 20);
+            assertThat(appended).isBetween(1_000_000L, 6L << 20);
 
             assertThat(bytesWritten(store, keys -> keys.expire(KEY, Long.MAX_VALUE - 9, ExpiryCondition.ALWAYS)))
                     .isBetween(1L, 100L);

@@ -13,8 +13,11 @@ final class ChunkWriter {
     /** For a value that is put whole, and is likely to be read whole. */
     private static final int WHOLE_CHUNK_BYTES = 16 << 10;
 
-    /** For one that grows by patches. A value up to this size stays in one record. */
-    static final int PATCHED_CHUNK_BYTES = 4 << 10;
+    /** For one that grows by patches, each of which writes a chunk again. */
+    private static final int PATCHED_CHUNK_BYTES = 2 << 10;
+
+    /** A value up to this size stays in one record when it is patched. */
+    static final int MAX_REWRITTEN_BYTES = 4 << 10;
 
     /** About what a chunk's record takes beyond its bytes. */
     private static final int CHUNK_OVERHEAD_BYTES = 48;

@@ -133,7 +133,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     public boolean patch(Slice key, @Nullable Entry found, int offset, Slice patch) {
         long length = Math.max(found == null ? 0 : found.valueLength(), (long) offset + patch.length());
         Slice mediaType = found == null ? EMPTY : found.mediaType();
-        if (length <= ChunkWriter.PATCHED_CHUNK_BYTES || !canChunk(key, length, mediaType)) {
+        if (length <= ChunkWriter.MAX_REWRITTEN_BYTES || !canChunk(key, length, mediaType)) {
             return false;
         }
         long expiresAtMillis = found == null ? 0 : found.expiresAtMillis();
