@@ -35,6 +35,7 @@ final class Load {
             useClient(prefix);
             useExpiries(member, prefix);
             useTransactions(member, prefix);
+            useLargeValues(member, prefix);
             // The release has a fault here: the other members recopy the store after such a call to one of its own.
             if (isUpgraded) {
                 expect(422, member.http("POST", "/procedures/fail?arg=" + prefix + "-undone", ""));
@@ -117,6 +118,14 @@ final class Load {
         transactionsAcknowledged.incrementAndGet();
         acknowledged.put(prefix + "-past", Optional.empty());
         acknowledged.put(prefix + "-once", Optional.of("x"));
+    }
+
+    /** Today's code keeps them in chunks, and must give out the same versions all the same. */
+    private void useLargeValues(Member member, String prefix) throws IOException {
+        String commands = "SETRANGE @ 70000 a,APPEND @ b,EXPIRE @ 600,COPY @ @-copy,RENAME @-copy @,SETRANGE @ 0 c,"
+                + "PERSIST @,COPY @ large REPLACE,STRLEN @,DEL @";
+        List<String> replies = member.resp(commands.replace("@", prefix + "-large").split(","));
+        Checks.expect(":70001 :70002 :1 :1 +OK :70002 :1 :1 :70002 :1", String.join(" ", replies), "a large value");
     }
 
     static boolean persistKeepsEtag(Member member) throws IOException, InterruptedException {
