@@ -186,6 +186,18 @@ class EffectsTest {
         }
     }
 
+    @Test
+    void appendsToALargeValueAllFit() {
+        try (RespClient client = followerOf(all).connect()) {
+            client.call("SET", "large", new byte[1 << 20]);
+            client.sendRaw("APPEND large x\r\n".repeat(500));
+            assertThat(leaderOf(all).call("SET", "other", "v")).isEqualTo("+OK");
+            for (long i = 1; i <= 500; i++) {
+                assertThat(client.read()).isEqualTo((1 << 20) + i);
+            }
+        }
+    }
+
     @ParameterizedTest(name = "a write after every {0} reads")
     @ValueSource(ints = {7, 300, 2000})
     void aPipelineMayReadMoreThanTheMemoryHolds(int readsPerWrite) {

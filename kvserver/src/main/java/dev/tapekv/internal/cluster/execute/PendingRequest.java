@@ -46,6 +46,11 @@ public abstract class PendingRequest {
         return (long) change.length + OWN_HEAP_BYTES;
     }
 
+    /** Whether both came over one connection, and so must keep their order. */
+    public boolean sharesConnectionWith(PendingRequest other) {
+        return false;
+    }
+
     /** Keeps the result to itself, since the entry may yet be rolled back. False if its write is not in this entry. */
     public final boolean run(BatchExecution execution) {
         if (!writes()) {
@@ -117,6 +122,11 @@ public abstract class PendingRequest {
         @Override
         public long heapBytes() {
             return read == null ? super.heapBytes() : read.heapBytes();
+        }
+
+        @Override
+        public boolean sharesConnectionWith(PendingRequest other) {
+            return other instanceof ForConnection same && same.session.equals(session);
         }
 
         /** Never refused, since the request has just fitted as input. It is the next input that must wait or fail. */

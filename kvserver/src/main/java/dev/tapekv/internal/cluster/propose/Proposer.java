@@ -166,9 +166,20 @@ public final class Proposer {
             waiting.addFirst(landed.requests.get(i));
             waitingBytes += landed.requests.get(i).heapBytes();
         }
+        if (doneRequests > 0 && doneRequests < landed.requests.size()) {
+            letOthersPass(landed.requests.get(doneRequests - 1));
+        }
         flight = null;
         launch();
         landed.requests.subList(0, doneRequests).forEach(PendingRequest::answer);
+    }
+
+    /** Or a pipeline whose small commands each fill a round would keep every other client waiting until its end. */
+    private void letOthersPass(PendingRequest filledTheRound) {
+        List<PendingRequest> itsPipeline =
+                waiting.stream().filter(filledTheRound::sharesConnectionWith).toList();
+        waiting.removeIf(filledTheRound::sharesConnectionWith);
+        waiting.addAll(itsPipeline);
     }
 
     /** At level 1, where fragments of a batch are entries. */

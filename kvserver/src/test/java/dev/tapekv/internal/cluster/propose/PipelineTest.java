@@ -1,5 +1,6 @@
 package dev.tapekv.internal.cluster.propose;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tapekv.Procedure;
@@ -91,6 +92,20 @@ class PipelineTest implements Proposer.Log, Replication {
 
         pipeline("INCR n");
         Eventually.holds("the next pipeline is sent", () -> !sent.isEmpty());
+    }
+
+    @Test
+    void aPipelineThatFillsARoundLetsOtherClientsPass() {
+        pipeline("INCR first", "INCR second", "INCR third");
+        Eventually.holds("the batch is sent", () -> !sent.isEmpty());
+        actor.executeAndWait(() -> {
+            proposer.add(new PendingRequest.ProcedureCall("other", List.of()));
+            proposer.onApplied(sent.get(0).id(), 1);
+        });
+
+        assertThat(new String(sent.get(1).encode(), ISO_8859_1))
+                .containsSubsequence("other", "second", "third")
+                .doesNotContain("first");
     }
 
     private void pipeline(String... commands) {
