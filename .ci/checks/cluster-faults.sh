@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Real members in network namespaces, under load: kills, pauses and partitions, a join, and a long outage. Porcupine checks
+# Real members in network namespaces, under load: kills, pauses and partitions, joins, and a long outage. Porcupine checks
 # the clients' histories. Needs root. With arguments it makes one run of your choice; see .ci/cluster/main.go:
 #   .ci/checks/cluster-faults.sh -seed 7 -rounds 10 -members 5 -timed
 #   .ci/checks/cluster-faults.sh -join 5000000
@@ -42,10 +42,11 @@ check() {
 if [ $# -gt 0 ]; then
   check "$@"
 else
-  # This one mostly waits, so it runs beside the others.
-  namespace=tapekv-$$-2 check -outage 125s &
+  # These members live too briefly to repay the optimizing compiler.
+  JAVA_OPTS=${JAVA_OPTS:--Xmx512m -XX:TieredStopAtLevel=1}
+  # This one mostly waits, so it runs beside the other.
+  namespace=tapekv-$$-2 check -outage 80s &
   outage=$!
   check -seed 1
-  check -join 200000
   wait $outage
 fi

@@ -15,56 +15,66 @@ import (
 )
 
 // Each fault ends with everything running and connected again.
-var faults = []struct {
+type fault struct {
 	name   string
 	inject func(leader *member)
-}{
-	{"kill -9 the leader", func(leader *member) { killLeader(leader) }},
+}
+
+// Where a fault is said to hit the leader's minority, that is one follower too in a cluster of five.
+var faultsOfTheLeader = []fault{
+	{"kill -9 the leader's minority", func(leader *member) { killLeader(leader.minority()...) }},
 	{"pause the leader until it is replaced", pauseLeader},
-	{"depose the leader with a write that it has executed", func(leader *member) { loseWrite(leader, false) }},
-	{"kill -9 the leader with a write that it has executed", func(leader *member) { loseWrite(leader, true) }},
+	{"depose the leader with a write that only its minority has", func(leader *member) { loseWrite(leader, false) }},
+	{"kill -9 the leader with a write that only its minority has", func(leader *member) { loseWrite(leader, true) }},
+}
+
+var allFaults = append([]fault{
 	{"cut the leader off", func(leader *member) { isolate(leader) }},
 	{"cut a follower off", func(leader *member) { isolate(leader.others()[0]) }},
 	{"make the leader deaf", deafenLeader},
 	{"kill -9 a follower, until the log has moved past it", outrunFollower},
 	{"kill -9 all", killAll},
+}, faultsOfTheLeader...)
+
+// checkGrowth has three members meet every fault, grows them to five, and has these meet the faults of the leader.
+func checkGrowth() {
+	found(3)
+	checkFaults(allFaults, 1)
+	checkJoins(100_000, "d", "e")
+	checkFaults(faultsOfTheLeader, 1)
 }
 
-func checkFaults(memberCount, rounds int) {
-	for i := range memberCount {
-		addMember(string(rune('a' + i)))
-	}
-	for _, m := range members {
-		m.start()
-	}
+func checkFaults(faults []fault, rounds int) {
 	pauseFollowers(awaitAll())
 	load := startWorkload(3)
 	random := rand.New(rand.NewSource(*seed))
 	for range rounds {
 		for _, i := range random.Perm(len(faults)) {
-			time.Sleep(time.Duration(500+random.Intn(1500)) * time.Millisecond)
+			time.Sleep(time.Duration(300+random.Intn(700)) * time.Millisecond)
 			leader := awaitAll()
 			say("%s (%s leads)", faults[i].name, leader.id)
 			faults[i].inject(leader)
 			awaitAll()
 		}
 	}
-	time.Sleep(time.Second)
+	time.Sleep(500 * time.Millisecond)
 	load.stop()
 	load.verify()
 	checkEqualContents()
-	if *timed {
-		checkFailoverTime()
-	}
 }
 
-func killLeader(leader *member) time.Duration {
+// killLeader takes the leader, and any others that die with it.
+func killLeader(victims ...*member) time.Duration {
 	killed := time.Now()
-	leader.kill()
-	write(leader.others()[0], "probe", "after the kill")
+	for _, m := range victims {
+		m.kill()
+	}
+	write(without(victims...)[0], "probe", "after the kill")
 	took := time.Since(killed)
 	say("  writes resumed after %.2f s", took.Seconds())
-	leader.start()
+	for _, m := range victims {
+		m.start()
+	}
 	return took
 }
 
@@ -86,17 +96,15 @@ func checkFailoverTime() {
 	}
 }
 
-// loseWrite has the leader execute a write and put it in its own log, where it stays. Nobody may ever see it.
+// loseWrite has the leader execute a write and put it in the logs of its minority, where it stays. Nobody may ever see it.
 func loseWrite(leader *member, kill bool) {
 	secret := fmt.Sprintf("never committed %d", time.Now().UnixNano())
-	other := leader.others()[0]
+	minority := leader.minority()
+	majority := without(minority...)
 	write(leader, "doomed", "committed")
 	// A batch of the workload would get in first, and the leader would execute no other before that had committed.
 	workloadGate.Lock()
-	for _, m := range leader.others() {
-		m.cutOff(leader)
-	}
-	leader.cutOff(leader.others()...)
+	partition(minority, majority)
 	writer, err := dial(leader.address())
 	check(err)
 	defer writer.close()
@@ -115,13 +123,11 @@ func loseWrite(leader *member, kill bool) {
 	} else if _, err := writer.receive(); !hasPrefix(err, "UNKNOWN") && (executed || !hasPrefix(err, "TRYAGAIN")) {
 		fail("the write got %v", err)
 	}
-	write(other, "probe", "after the old leader's last entry")
+	write(majority[0], "probe", "after the old leader's last entry")
 	if reply, err := leader.call("GET", "doomed"); err == nil {
 		fail("%s answered %v without a majority", leader.id, reply)
 	}
-	for _, m := range members {
-		m.reconnect()
-	}
+	heal()
 	awaitAll()
 	for _, m := range members {
 		if value := m.insist("GET", "doomed"); value != "committed" {
@@ -177,10 +183,7 @@ func pauseFollowers(leader *member) {
 }
 
 func isolate(m *member) {
-	m.cutOff(m.others()...)
-	for _, other := range m.others() {
-		other.cutOff(m)
-	}
+	partition([]*member{m}, m.others())
 	cut := time.Now()
 	write(m.others()[0], "probe", "during the partition")
 	eventually(m.id+" refuses requests", func() bool {
@@ -191,15 +194,13 @@ func isolate(m *member) {
 		return hasPrefix(err, "TRYAGAIN")
 	})
 	say("  %s refused after %.2f s", m.id, time.Since(cut).Seconds())
-	for _, each := range members {
-		each.reconnect()
-	}
+	heal()
 }
 
 func deafenLeader(leader *member) {
 	leader.cutOff(leader.others()...)
 	write(leader.others()[0], "probe", "while the leader is deaf")
-	leader.reconnect()
+	heal()
 }
 
 func outrunFollower(leader *member) {
@@ -227,11 +228,8 @@ func killAll(*member) {
 
 // checkOutage leaves one member alone for so long that gRPC's back-off has grown. Only its log can win the election.
 func checkOutage(length time.Duration) {
-	a, b, c := addMember("a"), addMember("b"), addMember("c")
-	for _, m := range members {
-		m.start()
-	}
-	awaitAll()
+	found(3)
+	a, b, c := members[0], members[1], members[2]
 	b.kill()
 	write(a, "probe", "without b")
 	c.kill()

@@ -16,6 +16,9 @@ import (
 	"github.com/anishathalye/porcupine"
 )
 
+// The hash whose fields stand in for the keys that start with "field". It is too large to be packed in one record.
+const registers = "registers"
+
 // Every key is a number; an absent one counts as 0.
 type request struct {
 	kind     string // get, set, incr or cas
@@ -62,6 +65,7 @@ var register = porcupine.Model{
 
 // A workload is clients that each stay with one member, and the history of what they saw.
 type workload struct {
+	name     string // Sets its keys apart from those of an earlier one.
 	mutex    sync.Mutex
 	history  []porcupine.Operation
 	refusals atomic.Int64
@@ -74,7 +78,8 @@ type workload struct {
 var workloadGate sync.RWMutex
 
 func startWorkload(clientsPerMember int) *workload {
-	w := &workload{}
+	w := &workload{name: strconv.FormatInt(time.Since(started).Milliseconds(), 10)}
+	members[0].insist("HSET", registers, "padding", strings.Repeat("-", 10_000))
 	for id := 0; id < clientsPerMember*len(members); id++ {
 		m := members[id%len(members)]
 		w.clients.Add(1)
@@ -93,7 +98,7 @@ func (w *workload) runClient(id int, m *member, random *rand.Rand) {
 		}
 		if err == nil {
 			// Keys come and go, which keeps the checker's search short.
-			key := fmt.Sprintf("n%d", int(time.Since(started).Seconds())+random.Intn(3))
+			key := fmt.Sprintf("%s-%d", w.name, int(time.Since(started).Seconds())+random.Intn(3))
 			workloadGate.RLock()
 			err = w.step(id, m, c, random, key, (count*100+id)*1000)
 			workloadGate.RUnlock()
@@ -115,7 +120,8 @@ func (w *workload) step(id int, m *member, c *client, random *rand.Rand, key str
 		return func() (any, error) { return c.call(command...) }
 	}
 	var err error
-	switch random.Intn(10) {
+	field := "field-" + key
+	switch random.Intn(14) {
 	case 0, 1, 2:
 		_, err = w.record(id, get, viaResp("GET", key))
 	case 3:
@@ -126,10 +132,23 @@ func (w *workload) step(id int, m *member, c *client, random *rand.Rand, key str
 		_, err = w.record(id, set, func() (any, error) { return viaHTTP("PUT", m.url("/kv/"+key), strconv.Itoa(unique)) })
 	case 6, 7, 8:
 		_, err = w.record(id, request{kind: "incr", key: key}, viaResp("INCR", key))
-	default:
+	case 9:
 		err = w.compareAndSet(id, c, key, unique)
+	case 10:
+		_, err = w.record(id, request{kind: "get", key: field}, viaResp(readOf(field)...))
+	case 11:
+		_, err = w.record(id, request{kind: "incr", key: field}, viaResp("HINCRBY", registers, field, "1"))
+	default:
+		err = writeUnpredictably(c, random)
 	}
 	return err
+}
+
+func readOf(key string) []string {
+	if strings.HasPrefix(key, "field") {
+		return []string{"HGET", registers, key}
+	}
+	return []string{"GET", key}
 }
 
 func (w *workload) compareAndSet(id int, c *client, key string, value int) error {
@@ -210,7 +229,7 @@ func (w *workload) verify() {
 	for _, part := range register.Partition(w.history) {
 		key := part[0].Input.(request).key
 		eventually("the last read succeeds", func() bool {
-			_, err := w.record(0, request{kind: "get", key: key}, func() (any, error) { return reader.call("GET", key) })
+			_, err := w.record(0, request{kind: "get", key: key}, func() (any, error) { return reader.call(readOf(key)...) })
 			return err == nil
 		})
 	}

@@ -7,14 +7,8 @@ import (
 	"time"
 )
 
-// checkJoin adds a fourth member to three that hold keyCount keys, while clients read and write.
-func checkJoin(keyCount int) {
-	for _, id := range []string{"a", "b", "c"} {
-		addMember(id)
-	}
-	for _, m := range members {
-		m.start()
-	}
+// checkJoins adds members to a cluster that holds keyCount keys, while clients read and write.
+func checkJoins(keyCount int, ids ...string) {
 	leader := awaitAll()
 	loading := time.Now()
 	fill(leader, 0, keyCount)
@@ -32,30 +26,36 @@ func checkJoin(keyCount int) {
 		}
 		overwritten <- count
 	}()
-	newcomer := addMember("d")
+	for _, id := range ids {
+		join(addMember(id), leader.others()[0], keyCount)
+	}
+	joined.Store(true)
+	say("meanwhile %d keys were overwritten", <-overwritten)
+	load.stop()
+	load.verify()
+	checkEqualContents()
+	leader.insist("DEL", "largest")
+	say("the leader's Raft log takes %s", strings.Fields(run("du", "-sh", leader.folder+"/raft"))[0])
+}
+
+func join(newcomer, through *member, keyCount int) {
 	newcomer.start()
-	eventually("d waits to be added", func() bool {
+	eventually(newcomer.id+" waits to be added", func() bool {
 		_, health := newcomer.get("/health")
 		return strings.Contains(health, `"role":"joining"`)
 	})
 	joining := time.Now()
-	run(*launcher, "cluster", "add", newcomer.item(), "--url", "tapekv://"+leader.others()[0].address())
+	run(*launcher, "cluster", "add", newcomer.item(), "--url", "tapekv://"+through.address())
 	awaitAll()
-	joined.Store(true)
 	took := time.Since(joining)
-	say("d joined in %.1f s, during %d overwrites", took.Seconds(), <-overwritten)
+	say("%s joined in %.1f s", newcomer.id, took.Seconds())
 	fmt.Print(run("grep", "copied", newcomer.folder+".log"))
 	if *timed && took > 20*time.Second {
 		fail("that is more than 20 s")
 	}
-	load.stop()
-	load.verify()
-	fmt.Print(run(*launcher, "cluster", "status", "--url", "tapekv://"+newcomer.address()))
-	checkEqualContents()
 	if held := newcomer.metric("keys"); held <= keyCount {
-		fail("d holds only %d keys", held)
+		fail("%s holds only %d keys", newcomer.id, held)
 	}
-	say("the leader's Raft log takes %s", strings.Fields(run("du", "-sh", leader.folder+"/raft"))[0])
 }
 
 // fill writes keys with values of 100 bytes, a thousand to a command and ten commands to a pipeline, and repeats what an election interrupts.

@@ -15,8 +15,8 @@ var (
 	work            = flag.String("work", "", "an empty folder")
 	namespacePrefix = flag.String("namespace", "", "the start of the names of the members' namespaces")
 	seed            = flag.Int64("seed", 1, "chooses the operations, and the order of the faults")
-	rounds          = flag.Int("rounds", 1, "how often each fault happens")
-	memberCount     = flag.Int("members", 3, "3 or 5")
+	rounds          = flag.Int("rounds", 1, "with -members, how often each fault happens")
+	memberCount     = flag.Int("members", 0, "have 3 or 5 members meet every fault; by default there are three, which then grow to five")
 	joinKeys        = flag.Int("join", 0, "in place of the faults, add a member to a cluster with this many keys")
 	outage          = flag.Duration("outage", 0, "in place of the faults, leave the cluster without a majority for so long")
 	timed           = flag.Bool("timed", false, "fail unless writes resume within 1 s of the leader's death (as a median) or 5 s of the outage's end, or the join takes under 20 s")
@@ -28,12 +28,20 @@ func main() {
 	flag.Parse()
 	say("seed %d", *seed)
 	createBridge()
-	if *joinKeys > 0 {
-		checkJoin(*joinKeys)
-	} else if *outage > 0 {
+	switch {
+	case *joinKeys > 0:
+		found(3)
+		checkJoins(*joinKeys, "d")
+	case *outage > 0:
 		checkOutage(*outage)
-	} else {
-		checkFaults(*memberCount, *rounds)
+	case *memberCount > 0:
+		found(*memberCount)
+		checkFaults(allFaults, *rounds)
+		if *timed {
+			checkFailoverTime()
+		}
+	default:
+		checkGrowth()
 	}
 	killMembers()
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -29,6 +28,16 @@ var (
 	members   []*member
 	webClient = &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
 )
+
+func found(memberCount int) {
+	for i := range memberCount {
+		addMember(string(rune('a' + i)))
+	}
+	for _, m := range members {
+		m.start()
+	}
+	awaitAll()
+}
 
 // addMember joins a new namespace to the bridge of the one that this program runs in.
 func addMember(id string) *member {
@@ -102,15 +111,30 @@ func (m *member) cutOff(others ...*member) {
 	run("ip", "netns", "exec", m.namespace, "nft", rules)
 }
 
-func (m *member) reconnect() { run("ip", "netns", "exec", m.namespace, "nft", "flush ruleset") }
-
-func (m *member) others() (others []*member) {
-	for _, other := range members {
-		if other != m {
-			others = append(others, other)
-		}
+func partition(some, others []*member) {
+	for _, m := range others {
+		m.cutOff(some...)
 	}
-	return others
+	for _, m := range some {
+		m.cutOff(others...)
+	}
+}
+
+func heal() {
+	for _, m := range members {
+		run("ip", "netns", "exec", m.namespace, "nft", "flush ruleset")
+	}
+}
+
+func without(excluded ...*member) []*member {
+	return slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return slices.Contains(excluded, m) })
+}
+
+func (m *member) others() []*member { return without(m) }
+
+// minority returns this member, and as many others as the cluster can do without.
+func (m *member) minority() []*member {
+	return append([]*member{m}, m.others()[:(len(members)-1)/2-1]...)
 }
 
 func (m *member) call(command ...string) (any, error) {
@@ -170,47 +194,4 @@ func awaitAll() (leader *member) {
 		return leader != nil
 	})
 	return leader
-}
-
-// digest sums up the member's own store, which its reads are answered from, whatever the order of a scan.
-func (m *member) digest() (keyCount int, sum uint64) {
-	for cursor := "0"; ; {
-		page := m.insist("SCAN", cursor, "COUNT", "5000").([]any)
-		command := []string{"MGET"}
-		for _, key := range page[1].([]any) {
-			command = append(command, key.(string))
-		}
-		if len(command) > 1 {
-			for i, value := range m.insist(command...).([]any) {
-				hash := sha256.Sum256([]byte(command[i+1] + "=" + value.(string)))
-				sum += binary.LittleEndian.Uint64(hash[:])
-				keyCount++
-			}
-		}
-		if cursor = page[0].(string); cursor == "0" {
-			return keyCount, sum
-		}
-	}
-}
-
-func checkEqualContents() {
-	awaitAll()
-	keyCount, sum := members[0].digest()
-	for _, m := range members[1:] {
-		if otherCount, otherSum := m.digest(); otherCount != keyCount || otherSum != sum {
-			fail("%s (%d keys) and %s (%d keys) differ", members[0].id, keyCount, m.id, otherCount)
-		}
-	}
-	// A member that notices a difference heals itself, which would hide it from the comparison.
-	for _, m := range members {
-		log, err := os.ReadFile(m.folder + ".log")
-		check(err)
-		if strings.Contains(string(log), "serves nothing until") {
-			fail("%s could not apply an entry", m.id)
-		}
-		if recopies := strings.Count(string(log), "in place of its own store"); recopies > m.plantedRecopies {
-			fail("%s recopied the store %d times, and had reason to %d times", m.id, recopies, m.plantedRecopies)
-		}
-	}
-	say("all %d members hold the same %d keys", len(members), keyCount)
 }

@@ -66,7 +66,10 @@ class ReplicatedStoresTest {
     void start(@TempDir Path data) {
         CompletableFuture<ServerContext> context = new CompletableFuture<>();
         Command.Handler tell = asked -> asked.reply().flag(context.complete(asked.server()));
-        server = TestServer.start(data, new StoreOptions(), TestServer.tcpOnly(),
+        server = TestServer.start(
+                data,
+                new StoreOptions(),
+                TestServer.tcpOnly(),
                 table -> table.add("context", 1, Command.Access.NONE, Command.Keys.NONE, tell));
         try (RespClient client = server.connect()) {
             client.call("CONTEXT");
@@ -145,12 +148,14 @@ class ReplicatedStoresTest {
 
         void copy(Member source) throws IOException {
             SimulatedDisk fresh = new SimulatedDisk(random);
-            try (Snapshot snapshot = source.store.snapshot(); StoreCopy copy = StoreCopy.into(fresh)) {
+            try (Snapshot snapshot = source.store.snapshot();
+                    StoreCopy copy = StoreCopy.into(fresh)) {
                 source.lead(true);
                 source.store.runMaintenance();
                 for (int part = 0; part < snapshot.parts().size(); part++) {
                     byte[] bytes = new byte[(int) snapshot.parts().get(part).bytes()];
-                    copy.append(snapshot.parts().get(part).name(), bytes, snapshot.read(part, 0, bytes, 0, bytes.length));
+                    copy.append(
+                            snapshot.parts().get(part).name(), bytes, snapshot.read(part, 0, bytes, 0, bytes.length));
                 }
                 copy.finish();
             }
@@ -163,9 +168,12 @@ class ReplicatedStoresTest {
             catchUp();
             nowMillis += commits ? random.nextInt(5) : 0;
             long millis = commits ? nowMillis : nowMillis + random.nextInt(100);
-            List<String> writes = Stream.generate(ReplicatedStoresTest.this::randomWrite).limit(1 + random.nextInt(5)).toList();
+            List<String> writes = Stream.generate(ReplicatedStoresTest.this::randomWrite)
+                    .limit(1 + random.nextInt(5))
+                    .toList();
             try (WriteAccess access = store.write();
-                    EffectRecorder trial = new EffectRecorder(access, millis, log.get(applied).lastVersion, 1 << 30, 1 << 30)) {
+                    EffectRecorder trial =
+                            new EffectRecorder(access, millis, log.get(applied).lastVersion, 1 << 30, 1 << 30)) {
                 String replies = run(access, writes.stream());
                 if (commits) {
                     try (WriteAccess alone = single.write()) {
@@ -183,7 +191,8 @@ class ReplicatedStoresTest {
                     access.beginReplicated(round.millis, log.get(applied).lastVersion);
                     Effects.apply(access, round.effects);
                     Effects.noteLastVersion(access, round.lastVersion);
-                    access.putReplicaState(Slice.of(ByteBuffer.allocate(Integer.BYTES).putInt(++applied).array()));
+                    access.putReplicaState(Slice.of(
+                            ByteBuffer.allocate(Integer.BYTES).putInt(++applied).array()));
                     access.commit();
                 }
             }
@@ -198,7 +207,10 @@ class ReplicatedStoresTest {
         try (WriteAccess access = store.write()) {
             List<String> keys = new ArrayList<>();
             access.keys(new Slice(), null, false, key -> keys.add(key.toString()));
-            return keys + run(access, READS.stream().flatMap(read -> Stream.of(read.replace('#', '0'), read.replace('#', '1'))));
+            return keys
+                    + run(
+                            access,
+                            READS.stream().flatMap(read -> Stream.of(read.replace('#', '0'), read.replace('#', '1'))));
         }
     }
 
@@ -207,12 +219,15 @@ class ReplicatedStoresTest {
     }
 
     private String run(WriteAccess access, String line) {
-        Request request = Request.ofSlices(Stream.of(line.split(" ")).map(Slice::of).toList());
+        Request request =
+                Request.ofSlices(Stream.of(line.split(" ")).map(Slice::of).toList());
         BatchCodec batch = new BatchCodec(Slice.of(BatchCodec.encode(request, 0, false)));
         batch.next();
         commands.write(access, batch, Long.MAX_VALUE, failure -> {});
         String reply = new String(commands.takeReplyBytes(Long.MAX_VALUE).toBytes(), ISO_8859_1);
-        assertThat(reply.startsWith("-") ? reply : "").as(line).isIn("", "-ERR no such key\r\n", "-ERR source and destination objects are the same\r\n");
+        assertThat(reply.startsWith("-") ? reply : "")
+                .as(line)
+                .isIn("", "-ERR no such key\r\n", "-ERR source and destination objects are the same\r\n");
         return reply;
     }
 
