@@ -49,6 +49,14 @@ class WatchRouteTest extends HttpFixture {
     }
 
     @Test
+    void aWatchIsTimedUntilItBeginsAndNotUntilItEnds() throws IOException {
+        try (Events events = new Events("/watch?contents=true", null)) {
+            assertThat(events.next()).isEqualTo("clear {}");
+            assertThat(http.get("/metrics").text()).contains("request_duration_seconds_count{protocol=\"http\"} 1\n");
+        }
+    }
+
+    @Test
     void theContentsFollowAClearAndHaveNoIds() throws IOException {
         String large = "é".repeat(200_000);
         http.put("/kv/b", large);

@@ -83,11 +83,10 @@ public final class HttpConnection {
         moved(nowNanos);
     }
 
-    void exchangeEnded(boolean failed, long startNanos) {
+    void exchangeEnded(boolean failed) {
         exchange = null;
         requestBytes = 0;
         releaseAll();
-        all.traffic().answered(1, startNanos);
         if (failed) {
             all.traffic().failed();
         }

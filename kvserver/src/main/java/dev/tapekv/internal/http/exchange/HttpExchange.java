@@ -33,6 +33,7 @@ public final class HttpExchange implements ExchangeCompletionListener {
     private final long startNanos = System.nanoTime();
     private @Nullable AutoCloseable resource;
     private boolean waitingForServer;
+    private boolean counted;
     private boolean ended;
 
     public HttpExchange(HttpServerExchange undertow) {
@@ -189,8 +190,16 @@ public final class HttpExchange implements ExchangeCompletionListener {
         if (!ended) {
             ended = true;
             IoUtils.safeClose(resource);
-            int status = undertow.getStatusCode();
-            connection.exchangeEnded(isError(status), startNanos);
+            countAsAnswered();
+            connection.exchangeEnded(isError(undertow.getStatusCode()));
+        }
+    }
+
+    /** Adds the request and its time so far to the metrics, unless that has been done. */
+    void countAsAnswered() {
+        if (!counted) {
+            counted = true;
+            connection.traffic().answered(1, startNanos);
         }
     }
 

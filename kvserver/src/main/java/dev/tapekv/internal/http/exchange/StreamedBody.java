@@ -14,6 +14,7 @@ public final class StreamedBody {
     public StreamedBody(HttpExchange exchange) {
         this.exchange = exchange;
         this.sender = exchange.undertow().getResponseSender();
+        exchange.countAsAnswered(); // How long a client listens is no latency.
     }
 
     /**
