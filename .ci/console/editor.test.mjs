@@ -97,6 +97,9 @@ test('takes a double click, or a click during a slow answer, for one action', as
   await sees(/^Saved\.$/);
   assert.equal(network.count(/^PUT/), 1);
   assert.equal(await expiresAt(), set);
+  await field('Expires in').fill('5');
+  await save('z');
+  assert.equal(Math.round((await expiresAt() - Date.now()) / 3_600_000), 5);
   await button('Remove expiry').click();
   await sees('Expiry removed.');
   assert.equal(await expiresAt(), null);

@@ -74,7 +74,7 @@ export const sees = text => page.getByText(text).filter({ visible: true }).first
 export const seesNo = text => page.getByText(text).filter({ visible: true }).first().waitFor({ state: 'hidden' });
 export const listed = () => page.locator('#keys .key').allTextContents();
 export const shownValue = () => field('Value').inputValue();
-export const screenshot = name => SCREENSHOTS && page.screenshot({ path: `${SCREENSHOTS}/${name}.png` });
+export const screenshot = (name, options) => SCREENSHOTS && page.screenshot({ path: `${SCREENSHOTS}/${name}.png`, ...options });
 
 export async function eventually(read, expected = true) {
   for (const end = Date.now() + PATIENCE_MILLIS; ; await sleep(50)) {

@@ -111,8 +111,12 @@ test('keeps the search and the open key in the URL', async () => {
   assert.equal(await shownValue(), 'first');
   assert.equal(await field('Search keys').inputValue(), 'url/');
   await eventually(listed, [key, 'url/other']);
+  const busy = network.refuse(/GET \/kv\?prefix=url\/none/, 503, 'the server is busy');
   await visit('#key=url/none');
+  await sees('The server is busy.');
+  busy.end();
   await sees('There is no such key.');
+  await seesNo('The server is busy.');
 });
 
 test('leaves the focus somewhere useful after each action', async () => {

@@ -84,8 +84,11 @@ test('says when the server is down, recovers, and warns of a damaged record', as
   await visit('#prefix=c&key=c', own);
   await sees('1 damaged record is not shown.');
   await sees('0 readable keys');
-  await page.locator('#message').getByText('damaged').waitFor();
+  await sees('The record of this key is damaged');
   await screenshot('damaged');
+  await button('Delete').click();
+  await sees(/^0 keys$/);
+  await seesNo('is not shown');
 });
 
 test('says that the disk is full, keeps the edit, and saves it once there is room', async () => {

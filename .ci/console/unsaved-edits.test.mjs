@@ -71,7 +71,7 @@ test('puts no late answer on the key that is open by then', async () => {
 });
 
 test('keeps an edit when its key expires or changes, and saves over that only when told to', async () => {
-  await server.put('gone/k', 'first');
+  await server.run(['SET gone/k first EX 1000']);
   await open('gone/k');
   await field('Value').fill('mine');
   await server.run(['PEXPIRE gone/k 1']);
@@ -79,7 +79,7 @@ test('keeps an edit when its key expires or changes, and saves over that only wh
   await button('Save').click();
   await button('Save anyway').click();
   await sees(/^Saved\.$/);
-  assert.equal(await server.text('gone/k'), 'mine');
+  assert.deepEqual([await server.text('gone/k'), await server.header('gone/k', 'Expires-At')], ['mine', null]);
 
   await field('Value').fill('mine again');
   await server.put('gone/k', 'theirs');

@@ -91,7 +91,7 @@ test('works on a phone', async () => {
   const longKey = `phone/${'long'.repeat(40)}`;
   const fits = async name => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
-    await screenshot(name);
+    await screenshot(name, { fullPage: true });
   };
   await server.run([`SET phone/ada '${ADA}' EX 3600`, `HSET ${longKey} field ${'wide'.repeat(100)}`]);
   await visit('#prefix=phone/', { device: PHONE });

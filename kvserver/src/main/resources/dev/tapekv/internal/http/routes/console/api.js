@@ -12,6 +12,7 @@ const UNTYPED = 'application/octet-stream';
 const timeoutMillis = 30_000;
 const SLOWEST_BYTES_PER_MILLI = 20;
 
+export const isString = entry => entry?.size !== undefined;
 export const pathOf = key => `kv?key=${percentEncode(key)}`;
 const timeoutFor = bytes => timeoutMillis + Math.ceil(bytes / SLOWEST_BYTES_PER_MILLI);
 
@@ -68,9 +69,9 @@ export async function setExpiry(entry, ttl) {
   return { ...entry, etag: result.etag, expiresAt: result.expires_at };
 }
 
-/** A collection goes whatever its version, as only a page of it was shown. */
-export async function deleteEntry({ key, etag, type }) {
-  await send(pathOf(key), { method: 'DELETE', headers: type ? {} : { 'If-Match': etag }, timeoutMillis });
+/** Only a string was shown whole, so anything else goes whatever its version. */
+export async function deleteEntry(entry) {
+  await send(pathOf(entry.key), { method: 'DELETE', headers: isString(entry) ? { 'If-Match': entry.etag } : {}, timeoutMillis });
 }
 
 export const getElements = (key, cursor) => fetchJson(`elements?key=${percentEncode(key)}&cursor=${cursor}`, { timeoutMillis });

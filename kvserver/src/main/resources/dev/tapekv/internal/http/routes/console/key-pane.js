@@ -1,4 +1,4 @@
-import { deleteEntry, describeKey, getEntry } from './api.js';
+import { deleteEntry, describeKey, getEntry, isString } from './api.js';
 import { showKey } from './bytes.js';
 import { CollectionTable } from './collection-table.js';
 import { Conflict, writeOver } from './conflict.js';
@@ -23,10 +23,12 @@ export class KeyPane {
   #table;
   #listeners;
   #actions = 0;
+  #hasLoaded;
   #wayOn;
 
   constructor(key, listeners) {
     this.key = key;
+    this.#hasLoaded = !key;
     this.#listeners = listeners;
     const ui = this.#ui;
     this.#editor = new Editor(ui, this);
@@ -86,16 +88,28 @@ export class KeyPane {
   /** `isWanted` is asked when the answer has come, since the user may have gone on by then. */
   async #load(isWanted = () => true) {
     const actions = this.#actions;
-    const entry = await getEntry(this.key);
-    if (entry?.type) await this.#table.load(entry);
+    const entry = await this.#read();
     if (actions !== this.#actions || !isWanted()) return;
+    this.#hasLoaded = true;
+    this.#say('');
     if (!entry) {
       this.#notifyOf(undefined);
       return;
     }
-    if (!entry.type) this.#editor.load(entry);
+    if (isString(entry)) this.#editor.load(entry);
     this.#adopt(entry);
-    this.#say('');
+  }
+
+  /** A key that the server cannot read, such as a damaged one, gets an entry with that `failure`, and can be deleted. */
+  async #read() {
+    try {
+      const entry = await getEntry(this.key);
+      if (entry?.type) await this.#table.load(entry);
+      return entry;
+    } catch (error) {
+      if (error.status !== 500) throw error;
+      return { key: this.key, etag: (await describeKey(this.key))?.etag, failure: error.message };
+    }
   }
 
   async #delete(entry) {
@@ -116,8 +130,8 @@ export class KeyPane {
       const actions = this.#actions;
       try {
         const current = await describeKey(this.key);
-        if (actions !== this.#actions || current?.etag === this.entry?.etag) continue;
-        if (current && isAtRest()) await this.#load(isAtRest);
+        if (actions !== this.#actions || (this.#hasLoaded && current?.etag === this.entry?.etag)) continue;
+        if (!this.#hasLoaded || (current && isAtRest())) await this.#load(isAtRest);
         else if (!this.#wayOn) this.#notifyOf(current);
       } catch {
         // The list says when the server does not answer.
@@ -128,7 +142,7 @@ export class KeyPane {
   #adopt(entry) {
     this.entry = entry;
     this.isOutdated = false;
-    this.#notify('');
+    this.#notify(entry.failure ?? '');
     this.#showFrame();
   }
 
@@ -136,10 +150,10 @@ export class KeyPane {
     const { key, entry } = this;
     const ui = this.#ui;
     setText(ui.keyTitle, key ? showKey(key) : '');
-    setText(ui.facts, entry ? `${formatContents(entry)} · ${formatExpiry(entry.expiresAt)}` : '');
+    setText(ui.facts, entry && !entry.failure ? `${formatContents(entry)} · ${formatExpiry(entry.expiresAt)}` : '');
     ui.keyTitle.hidden = ui.reload.hidden = !key;
     setHidden(ui.keyInput, Boolean(key), ui.keyTitle);
-    ui.string.hidden = ui.save.hidden = Boolean(key && (!entry || entry.type));
+    ui.string.hidden = ui.save.hidden = Boolean(key) && !isString(entry);
     ui.collection.hidden = !entry?.type;
     ui.delete.hidden = !entry;
     this.#editor.showControlsFor(entry);
