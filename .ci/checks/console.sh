@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses the web console in headless Chromium, against real servers. Needs root, to mount a small disk.
-# ONLY=PATTERN runs the tests whose names match. SCREENSHOTS=DIR keeps pictures.
+# ONLY=PATTERN runs the tests whose names match. SCREENSHOTS=DIR keeps pictures, and CHART_MILLIS=60000 fills their charts.
 set -euo pipefail
 source .ci/start-server.sh
 

@@ -4,10 +4,9 @@ import { after, afterEach, before, beforeEach } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { Network } from './network.mjs';
-import { Server } from './server.mjs';
+import { PATIENCE_MILLIS, Server } from './server.mjs';
 
 const { CHROMIUM, SCREENSHOTS } = process.env;
-const PATIENCE_MILLIS = Number(process.env.PATIENCE_MILLIS ?? 120_000);
 
 const DESKTOP = { viewport: { width: 1360, height: 860 } };
 export const PHONE = { viewport: { width: 375, height: 700 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };

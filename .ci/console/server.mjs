@@ -6,6 +6,8 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 
+export const PATIENCE_MILLIS = Number(process.env.PATIENCE_MILLIS ?? 120_000);
+
 const { WORK } = process.env;
 const JAVA_OPTS = '-Xmx256m -XX:+UseSerialGC -XX:TieredStopAtLevel=1'; // For a quick start.
 
@@ -87,7 +89,7 @@ export class Server {
 
   /** Inline commands over TCP. */
   async run(commands) {
-    const socket = connect(this.port, '127.0.0.1');
+    const socket = connect({ port: this.port, host: '127.0.0.1', signal: AbortSignal.timeout(PATIENCE_MILLIS) });
     socket.write([...(this.password ? [`AUTH ${this.password}`] : []), ...commands, 'QUIT', ''].join('\r\n'));
     assert.doesNotMatch(await text(socket), /^-.*/m);
   }
