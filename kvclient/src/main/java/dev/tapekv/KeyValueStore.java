@@ -102,6 +102,13 @@ public interface KeyValueStore extends AutoCloseable {
     /** As {@link #scan(byte[])}, for a range and in its direction. */
     Stream<Item> scan(KeyRange range);
 
+    /**
+     * As {@link #scan(byte[])}, in no order. It is the fastest way through most of an embedded store, whose owner reads its log
+     * from end to end, on several threads if the stream is made {@linkplain Stream#parallel parallel}. Close the stream if you
+     * leave it unfinished, since it keeps the disk space of what it has yet to read.
+     */
+    Stream<Item> scanUnordered(byte[] prefix);
+
     /** As {@link #scan(byte[])}, without fetching the values. */
     Stream<byte[]> keys(byte[] prefix);
 

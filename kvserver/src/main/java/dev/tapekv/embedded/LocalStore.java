@@ -2,6 +2,7 @@ package dev.tapekv.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tapekv.Item;
 import dev.tapekv.TapeKvException;
 import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
@@ -25,6 +26,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The store that this process owns. Each blocking call waits until what it wrote or saw is as durable as the store promises. */
@@ -53,6 +55,12 @@ final class LocalStore extends DirectStore {
     @Override
     boolean mayBeCold() {
         return store.mayBeCold();
+    }
+
+    @Override
+    public Stream<Item> scanUnordered(byte[] prefix) {
+        byte[] own = Operations.checkedKey(prefix).clone();
+        return UnorderedItems.stream(this, store.scanLog(), own);
     }
 
     @Override

@@ -17,6 +17,11 @@ public interface OrderedEngine extends Engine {
     interface OrderedSession extends Session {
         /** Visits the first {@code limit} entries from {@code from} on, or all that there are. */
         void range(byte[] from, int limit, boolean withValues, Visitor visitor);
+
+        /** Visits every entry, in the order that is fastest. */
+        default void visitAll(Visitor visitor) {
+            range(new byte[KEY_BYTES], NO_LIMIT, true, visitor);
+        }
     }
 
     @Override

@@ -38,6 +38,11 @@ final class TapeKvEngine implements OrderedEngine {
             }
 
             @Override
+            public void visitAll(Visitor visitor) {
+                store.scanUnordered(new byte[0]).forEach(item -> visitor.visit(item.key(), item.value()));
+            }
+
+            @Override
             public void range(byte[] from, int limit, boolean withValues, Visitor visitor) {
                 KeyRange range = KeyRange.atLeast(from);
                 if (limit == NO_LIMIT && withValues) {

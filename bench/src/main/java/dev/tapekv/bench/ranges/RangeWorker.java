@@ -16,6 +16,9 @@ import java.util.SplittableRandom;
 /** One contender's JVM. It loads its store as it starts, before it answers its first request. */
 public final class RangeWorker {
     static final int VERIFIED_RANGES = 1000;
+    /** As a limit: the whole store, in any order. */
+    static final int UNORDERED = -1;
+
     private static final int RANGES_A_STEP = 16;
 
     /** A limit of {@link OrderedEngine#NO_LIMIT} reads the whole store, and counts entries in place of ranges. */
@@ -25,6 +28,7 @@ public final class RangeWorker {
     private final int entries;
     private final RangeCheck check;
     private final long firstHead;
+    private final long sumOfHeads;
     private final SplittableRandom random = new SplittableRandom(1);
     private final byte[] from = new byte[Engine.KEY_BYTES];
 
@@ -37,6 +41,7 @@ public final class RangeWorker {
         check = new RangeCheck(entries);
         long[] heads = Entries.heads(entries).sorted().toArray();
         firstHead = heads[0];
+        sumOfHeads = Arrays.stream(heads).sum();
         verifyNoGaps(heads);
     }
 
@@ -46,9 +51,21 @@ public final class RangeWorker {
     }
 
     private Lap handle(Request request) throws Exception {
-        return Lap.repeat(
-                request.nanos(),
-                request.limit() == OrderedEngine.NO_LIMIT ? () -> readAll(request) : () -> readRanges(request));
+        return Lap.repeat(request.nanos(), () -> switch (request.limit()) {
+            case UNORDERED -> readUnordered();
+            case OrderedEngine.NO_LIMIT -> readAll(request);
+            default -> readRanges(request);
+        });
+    }
+
+    private long readUnordered() {
+        long[] sum = {0};
+        session.visitAll((key, value) -> {
+            Entries.check(Entries.longAt(key, Long.BYTES), true, value);
+            sum[0] += Entries.head(key);
+        });
+        BenchFailure.check(sum[0] == sumOfHeads, "a pass missed or repeated entries");
+        return entries;
     }
 
     private long readRanges(Request request) {

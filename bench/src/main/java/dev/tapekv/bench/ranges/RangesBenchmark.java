@@ -31,10 +31,13 @@ public final class RangesBenchmark implements Benchmark {
 
     private static final Case TEN = new Case("range-10", "Ranges of 10", 10, true);
     private static final Case HUNDRED = new Case("range-100", "Ranges of 100", 100, true);
+    private static final Case PASS =
+            new Case("range-unordered", "Entries of the whole store, in any order", RangeWorker.UNORDERED, true);
     private static final List<Case> CASES = List.of(
             TEN,
             HUNDRED,
             new Case("range-all", "Entries of the whole store", NO_LIMIT, true),
+            PASS,
             new Case("keys-10", "Ranges of 10, keys alone", 10, false),
             new Case("keys-100", "Ranges of 100, keys alone", 100, false),
             new Case("keys-all", "Keys of the whole store", NO_LIMIT, false));
@@ -90,6 +93,7 @@ public final class RangesBenchmark implements Benchmark {
     private static void describe(Report report) {
         TEN.metric(report).target(OURS, 0.9, Kind.LMDB.title).target(OURS, 2, Kind.ROCKSDB.title);
         HUNDRED.metric(report).target(OURS, 0.7, Kind.LMDB.title).target(OURS, 1.4, Kind.ROCKSDB.title);
+        PASS.metric(report).target(OURS, 1, Kind.LMDB.title);
         report.note("MapDB and MVStore are loaded in key order, and RocksDB is compacted, which favours them.");
         report.checked("Every range began at its key, and had the right order, length and values. "
                 + RangeWorker.VERIFIED_RANGES + " more, and every scan of the whole store, left out no key.");

@@ -2,6 +2,7 @@ package dev.tapekv.bench.users;
 
 import static dev.tapekv.bench.harness.Lap.STEP_OPERATIONS;
 
+import dev.tapekv.Codec;
 import dev.tapekv.Codecs;
 import dev.tapekv.KeyValueStore;
 import dev.tapekv.StoreMap;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A JVM that holds the users. Arguments: how many, and the store's folder; without a folder they go on the heap. */
@@ -139,11 +141,17 @@ public final class LocalWorker {
     private Lap scan() throws Exception {
         long expected = population.countLoggedInToday();
         return Lap.once(() -> {
-            long found =
-                    users.values().stream().filter(Population::loggedInToday).count();
+            long found = allUsers().parallel().filter(Population::loggedInToday).count();
             BenchFailure.check(found == expected, "the scan found " + found + " users, not " + expected);
             return population.size();
         });
+    }
+
+    private Stream<User> allUsers() {
+        Codec<User> codec = Population.codec();
+        return store == null
+                ? users.values().stream()
+                : store.scanUnordered(new byte[0]).map(item -> codec.decode(item.value(), 0, item.value().length));
     }
 
     private static long collect() {

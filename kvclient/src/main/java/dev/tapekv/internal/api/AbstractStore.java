@@ -111,6 +111,11 @@ public abstract class AbstractStore extends ByteStore implements KeyValueStore {
     }
 
     @Override
+    public Stream<Item> scanUnordered(byte[] prefix) {
+        return scan(prefix);
+    }
+
+    @Override
     public Stream<byte[]> keys(byte[] prefix) {
         return Iterators.stream(rowsStartingWith(prefix, Content.METADATA)).map(Row::key);
     }

@@ -2,6 +2,7 @@ package dev.tapekv.internal.bytes;
 
 import dev.tapekv.AsyncStore;
 import dev.tapekv.Change;
+import dev.tapekv.DamagedDataException;
 import dev.tapekv.Decoder;
 import dev.tapekv.Item;
 import dev.tapekv.KeyRange;
@@ -123,7 +124,7 @@ public abstract class ByteStore {
         List<Row> rows = List.of();
         for (KeyRange rest = limit == 0 ? null : range; rest != null; ) {
             RangePage page = page(new RangeQuery(rest, limit - rows.size(), content));
-            Scan.requireSound(page.damagedSkipped());
+            requireSound(page.damagedSkipped());
             List<Row> found = content == Content.VALUES ? withValues(page.rows()) : page.rows();
             if (rows.isEmpty()) {
                 rows = found;
@@ -163,6 +164,13 @@ public abstract class ByteStore {
 
     protected @Nullable Row fetchValue(Row row) {
         return getRow(row.key());
+    }
+
+    public static void requireSound(long damagedSkipped) {
+        if (damagedSkipped > 0) {
+            throw new DamagedDataException(
+                    "the scan passed over " + damagedSkipped + " damaged records; `tapekv verify` finds them");
+        }
     }
 
     public static <T> @Nullable T decode(byte @Nullable [] value, Decoder<T> decoder) {

@@ -1,6 +1,5 @@
 package dev.tapekv.internal.bytes;
 
-import dev.tapekv.DamagedDataException;
 import dev.tapekv.KeyRange;
 import dev.tapekv.internal.batch.ScanPage;
 import dev.tapekv.internal.range.RangePage;
@@ -60,7 +59,7 @@ final class Scan implements Iterator<Row> {
             } else if (rest != null) {
                 page = fetch(rest).iterator();
             } else {
-                requireSound(damagedSkipped);
+                ByteStore.requireSound(damagedSkipped);
                 return false;
             }
         }
@@ -75,13 +74,6 @@ final class Scan implements Iterator<Row> {
         Row row = Objects.requireNonNull(next);
         next = null;
         return row;
-    }
-
-    static void requireSound(long damagedSkipped) {
-        if (damagedSkipped > 0) {
-            throw new DamagedDataException(
-                    "the scan passed over " + damagedSkipped + " damaged records; `tapekv verify` finds them");
-        }
     }
 
     private List<Row> fetch(KeyRange range) {

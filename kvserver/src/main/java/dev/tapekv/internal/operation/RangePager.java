@@ -69,7 +69,7 @@ public final class RangePager {
         return new Slice().wrap(bytes, 0, Math.min(bytes.length, Limits.MAX_KEY_BYTES + 1));
     }
 
-    static Row rowOf(Entry entry, boolean withValue) {
+    public static Row rowOf(Entry entry, boolean withValue) {
         Slice mediaType = entry.mediaType();
         return new Row(
                 entry.key().toBytes(),

@@ -8,6 +8,7 @@ import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.LocalDisk;
 import dev.tapekv.internal.store.access.ExclusiveAccess;
 import dev.tapekv.internal.store.access.KeyWatch;
+import dev.tapekv.internal.store.access.LogScan;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.access.WriteAccess;
 import dev.tapekv.internal.store.backup.Snapshot;
@@ -323,6 +324,22 @@ public final class Store implements AutoCloseable {
     public Snapshot snapshot() {
         try (ReadAccess unused = read()) {
             return new Snapshot(parts.records.log(), parts.syncer.describeLog());
+        }
+    }
+
+    /** Call it without an access open. */
+    public LogScan scanLog() {
+        LogScan scan = new LogScan(disk);
+        try {
+            for (boolean more = true; more; ) {
+                try (ReadAccess unused = read()) {
+                    more = scan.markSome(parts.records);
+                }
+            }
+            return scan;
+        } catch (RuntimeException | Error e) {
+            scan.close();
+            throw e;
         }
     }
 
