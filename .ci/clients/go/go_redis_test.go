@@ -70,10 +70,21 @@ func TestWatch(t *testing.T) {
 	expect(t, must(client.Get(ctx, "n").Int()), 7)
 }
 
+func TestCollections(t *testing.T) {
+	client, ctx := connect(t), t.Context()
+	must(client.ZAdd(ctx, "sorted", redis.Z{Score: 1.5, Member: "a"}).Result())
+	expect(t, must(client.ZRangeWithScores(ctx, "sorted", 0, -1).Result())[0], redis.Z{Score: 1.5, Member: "a"})
+	must(client.XGroupCreateMkStream(ctx, "stream", "group", "$").Result())
+	id := must(client.XAdd(ctx, &redis.XAddArgs{Stream: "stream", Values: []string{"f", "v"}}).Result())
+	read := &redis.XReadGroupArgs{Group: "group", Consumer: "c", Streams: []string{"stream", ">"}}
+	expect(t, must(client.XReadGroup(ctx, read).Result())[0].Messages[0].ID, id)
+	expect(t, must(client.XInfoGroups(ctx, "stream").Result())[0].Pending, 1)
+}
+
 func TestServerCommands(t *testing.T) {
 	client, ctx := connect(t), t.Context()
 	expect(t, must(client.Command(ctx).Result())["get"].ReadOnly, true)
 	expect(t, must(client.ClientInfo(ctx).Result()).Resp, 3)
 	expect(t, must(client.InfoMap(ctx).Result())["Replication"]["role"], "master")
-	expect(t, strings.Contains(client.Eval(ctx, "return 1", nil).Err().Error(), "has no Lua"), true)
+	expect(t, strings.Contains(client.Eval(ctx, "return 1", nil).Err().Error(), "--scripts"), true)
 }

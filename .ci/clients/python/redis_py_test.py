@@ -46,11 +46,20 @@ class RedisPyTest(unittest.TestCase):
         client = self.client
         client.set("a", 1, ex=1000)
         self.assertEqual(client.info()["db0"], {"keys": 1, "expires": 1, "avg_ttl": 0})
-        self.assertEqual(client.config_get("databases"), {"databases": "1"})
+        self.assertEqual(client.config_get("databases"), {"databases": "16"})
         self.assertIn("redis-py", client.client_info()["lib-name"])
         self.assertIn(client.client_id(), [int(row["id"]) for row in client.client_list()])
         self.assertEqual(client.command()["get"]["arity"], 2)
         self.assertAlmostEqual(client.time()[0], datetime.datetime.now().timestamp(), delta=100)
+
+    def test_collections(self):
+        client = self.client
+        client.hset("hash", mapping={"a": 1, "b": 2})
+        self.assertEqual(client.hgetall("hash"), {b"a": b"1", b"b": b"2"})
+        client.zadd("sorted", {"a": 1.5, "b": -1})
+        self.assertEqual(client.zpopmin("sorted")[0][-1], -1.0)
+        client.rpush("list", "job")
+        self.assertEqual(list(client.blpop("list", 1)), [b"list", b"job"])
 
     def test_missing_types_get_a_plain_error(self):
         with self.assertRaisesRegex(redis.ResponseError, "has no HyperLogLog"):

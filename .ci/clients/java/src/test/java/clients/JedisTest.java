@@ -34,7 +34,7 @@ class JedisTest {
         assertThat(client.set("k", "värde", SetParams.setParams().nx().ex(3600))).isEqualTo("OK");
         assertThat(client.ttl("k")).isBetween(3500L, 3600L);
         assertThat(client.mget("k", "absent")).containsExactly("värde", null);
-        assertThatThrownBy(() -> client.sadd("set", "a")).hasMessageContaining("has no sets");
+        assertThatThrownBy(() -> client.pfadd("visitors", "a")).hasMessageContaining("has no HyperLogLog");
     }
 
     @Test
