@@ -58,7 +58,10 @@ async function newPage(device) {
   const context = await browser.newContext({ ...device, ignoreHTTPSErrors: true });
   context.setDefaultTimeout(PATIENCE_MILLIS);
   context.on('weberror', fault => faults.push(fault.error().message));
-  context.on('console', message => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
+  context.on('console', message => {
+    const isOfConsole = !page?.url().includes('/kv?'); // A stored page is meant to run into its policy.
+    if (isOfConsole && /Content Security Policy|Trusted/.test(message.text())) faults.push(message.text());
+  });
   context.on('dialog', dialog => {
     dialogs.asked.push(dialog.message() || dialog.type());
     return dialogs.agree ? dialog.accept() : dialog.dismiss();

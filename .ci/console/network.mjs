@@ -47,9 +47,10 @@ export class Network {
     });
   }
 
-  /** As a browser does by itself when a connection that it has used before breaks. */
+  /** For one request, as a browser does by itself when a connection that it has used before breaks. */
   sendTwice(pattern) {
-    return this.#add(pattern, send => send().then(buffer).then(send));
+    const fault = this.#add(pattern, send => send().then(buffer).then(send).finally(fault.end));
+    return fault;
   }
 
   refuse(pattern, status, detail) {

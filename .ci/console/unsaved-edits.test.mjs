@@ -110,7 +110,8 @@ test('sees no conflict in a new expiry, or in its own save whose answer was lost
   await save('fourth');
   assert.equal(await server.text('doubt/k'), 'fourth');
 
-  network.sendTwice(/^PUT/);
+  const repeat = network.sendTwice(/^PUT/);
   await save('fifth');
+  assert.equal(repeat.hits, 1);
   assert.equal(await server.text('doubt/k'), 'fifth');
 });
