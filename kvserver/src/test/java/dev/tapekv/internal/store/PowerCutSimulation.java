@@ -271,11 +271,16 @@ final class PowerCutSimulation {
             history.add(model);
             lastWriteMillis = access.lastVersion() > lastVersion ? access.now() : lastWriteMillis;
             activity = "in compaction";
-        } catch (DiskFullException refused) {
-            count("refused writes");
-            return;
-        } catch (LogNotExtendedException refused) {
-            count("writes refused by a failed call");
+        } catch (DiskFullException | LogNotExtendedException refused) {
+            // Closing the access helps the cleaner, so the machine may have stopped as well.
+            if (refused.getSuppressed().length > 0) {
+                Throwable inClose = refused.getSuppressed()[0];
+                if (inClose instanceof SimulatedDisk.Stopped stopped) {
+                    throw stopped;
+                }
+                throw new AssertionError("closing a refused write failed", inClose);
+            }
+            count(refused instanceof DiskFullException ? "refused writes" : "writes refused by a failed call");
             return;
         }
         acknowledged = history.size() - 1;
