@@ -23,7 +23,10 @@ run_node() (
 
 check_node() { run_node bullmq.test.mjs; }
 
-check_java() { mvn -B -q -ntp -f "$frameworks/java/pom.xml" test; }
+check_java() {
+  local quick_start=-XX:TieredStopAtLevel=1
+  MAVEN_OPTS="${MAVEN_OPTS:-} $quick_start" mvn -B -q -ntp -f "$frameworks/java/pom.xml" -DargLine=$quick_start test
+}
 
 check_failover() {
   # Below the range that the system hands out by itself.

@@ -75,12 +75,14 @@ class KilledWatchersTest {
                 mirror.awaitEqualTo(map, watch);
                 awaitPrinted(watcher, map);
                 CompletableFuture<Void> writes = CompletableFuture.runAsync(() -> write(client, 1000));
-                watcher.kill();
-                apply(watcher);
-                watcher = watcher(url, "--after", Long.toString(printedVersion));
                 if (round < 2) {
                     server.kill();
                     server = started(ServerProcess.serve(data, options));
+                }
+                if (round > 0) { // The first lives through the server's death.
+                    watcher.kill();
+                    apply(watcher);
+                    watcher = watcher(url, "--after", Long.toString(printedVersion));
                 }
                 writes.join();
             }
@@ -113,7 +115,9 @@ class KilledWatchersTest {
                                 String.join(",", listed)))))
                 .collect(Collectors.toList());
         members.forEach(ServerProcess::awaitReady);
-        Eventually.holds("one leads", () -> members.stream().anyMatch(KilledWatchersTest::leads));
+        try (RemoteStore client = connect("tapekv://127.0.0.1:" + ports.get(0))) {
+            mapOf(client).set("elected", "This waits for a leader.");
+        }
         members.sort((one, other) -> Boolean.compare(leads(other), leads(one)));
         String url = members.stream()
                 .map(member -> "127.0.0.1:" + member.port())
