@@ -3,6 +3,9 @@
 set -euo pipefail
 source .ci/start-server.sh
 
+# These members live too briefly to repay the optimizing compiler.
+export JAVA_OPTS=${JAVA_OPTS:--XX:TieredStopAtLevel=1}
+
 clients=$work/clients
 cp -r .ci/clients "$clients"
 python3 -m venv "$clients/python/venv"

@@ -4,6 +4,9 @@
 set -euo pipefail
 source .ci/start-server.sh
 
+# These members live too briefly to repay the optimizing compiler.
+export JAVA_OPTS=${JAVA_OPTS:--XX:TieredStopAtLevel=1}
+
 key=(-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2)
 authority() { openssl req -x509 "${key[@]}" -subj "/CN=$1" -keyout "$work/$1.key" -out "$work/$1.pem" 2>/dev/null; }
 certificate() { # ID AUTHORITY

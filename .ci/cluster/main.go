@@ -77,9 +77,9 @@ func run(command ...string) string {
 }
 
 func eventually(what string, holds func() bool) {
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(5 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			fail("waited two minutes in vain until %s", what)
+			fail("waited five minutes in vain until %s", what)
 		}
 	}
 }

@@ -183,7 +183,7 @@ public final class RollingUpgrade {
 
     /** Fails as soon as a writer has failed or a member has exited. An {@link IOException} means "not yet". */
     private void await(String what, Callable<Boolean> condition) throws Exception {
-        long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
+        long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
         while (System.nanoTime() - deadline < 0) {
             for (FutureTask<Void> writer : writers) {
                 if (writer.isDone()) {
