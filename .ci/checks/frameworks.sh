@@ -8,6 +8,9 @@ source .ci/start-server.sh
 frameworks=$work/frameworks
 cp -r .ci/frameworks "$frameworks"
 
+# These JVMs live too briefly for the optimizing compiler to pay.
+quick_start=-XX:TieredStopAtLevel=1
+
 check_python() (
   cd "$frameworks/python"
   python3 -m venv venv
@@ -24,7 +27,6 @@ run_node() (
 check_node() { run_node bullmq.test.mjs; }
 
 check_java() {
-  local quick_start=-XX:TieredStopAtLevel=1
   MAVEN_OPTS="${MAVEN_OPTS:-} $quick_start" mvn -B -q -ntp -f "$frameworks/java/pom.xml" -DargLine=$quick_start test
 }
 
@@ -34,7 +36,8 @@ check_failover() {
   local id cluster= leader follower=a
   for id in a b c; do cluster+=${cluster:+,}$id=127.0.0.1:${tcp[$id]}:$((tcp[$id] + 10)):$((tcp[$id] + 20)); done
   for id in a b c; do
-    ./tapekv serve --scripts --data "$work/$id" --node $id --cluster "$cluster" >"$work/$id.log" 2>&1 &
+    JAVA_OPTS="${JAVA_OPTS:-} $quick_start" \
+      ./tapekv serve --scripts --data "$work/$id" --node $id --cluster "$cluster" >"$work/$id.log" 2>&1 &
     started+=($!)
     process[$id]=$!
   done
