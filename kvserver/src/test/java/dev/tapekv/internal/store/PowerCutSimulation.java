@@ -273,12 +273,13 @@ final class PowerCutSimulation {
             activity = "in compaction";
         } catch (DiskFullException | LogNotExtendedException refused) {
             // Closing the access helps the cleaner, so the machine may have stopped as well.
-            if (refused.getSuppressed().length > 0) {
-                Throwable inClose = refused.getSuppressed()[0];
-                if (inClose instanceof SimulatedDisk.Stopped stopped) {
+            for (Throwable other : refused.getSuppressed()) {
+                if (other instanceof SimulatedDisk.Stopped stopped) {
                     throw stopped;
                 }
-                throw new AssertionError("closing a refused write failed", inClose);
+                if (!isCausedByTheDisk(other)) {
+                    throw new AssertionError("closing a refused write failed", other);
+                }
             }
             count(refused instanceof DiskFullException ? "refused writes" : "writes refused by a failed call");
             return;
