@@ -23,14 +23,16 @@ public final class Generator {
 
     private final Traffic traffic;
     private final Selector selector;
+    private final BadClients crowd;
     private final SplittableRandom random;
     private final Queue<Connection> idle;
     private final Histogram latencies = Latency.newHistogram();
     private final Consumer<SelectionKey> onReadable = this::receive;
     private long sent;
 
-    private Generator(Traffic traffic, Selector selector) throws IOException {
+    private Generator(Traffic traffic, Selector selector, BadClients crowd) throws IOException {
         this.traffic = traffic;
+        this.crowd = crowd;
         this.selector = selector;
         random = new SplittableRandom(traffic.seed());
         idle = new ArrayDeque<>(traffic.connections());
@@ -44,9 +46,10 @@ public final class Generator {
     }
 
     static Recording generate(Traffic traffic) throws IOException, InterruptedException {
-        try (Selector selector = Selector.open()) {
+        try (Selector selector = Selector.open();
+                BadClients crowd = new BadClients(traffic.port(), traffic.badClients())) {
             try {
-                Generator generator = new Generator(traffic, selector);
+                Generator generator = new Generator(traffic, selector, crowd);
                 System.gc();
                 Thread.sleep(20); // Lets the server accept the connections.
                 return generator.measure();
@@ -79,6 +82,7 @@ public final class Generator {
         if (idle.size() < traffic.connections()) {
             selector.selectNow(onReadable);
         }
+        crowd.step();
         return hasMore;
     }
 

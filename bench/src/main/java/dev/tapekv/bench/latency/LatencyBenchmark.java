@@ -35,6 +35,7 @@ public final class LatencyBenchmark implements Benchmark {
     private static final int CONNECTIONS = 50;
     private static final int CHURN_VALUE_BYTES = 4000;
     private static final int CHURN_KEYS = 2000;
+    private static final String CROWD = "crowd";
 
     /** In the order that they run: the last one empties the servers. */
     private enum Case {
@@ -77,7 +78,8 @@ public final class LatencyBenchmark implements Benchmark {
 
     @Override
     public List<String> cases() {
-        return Stream.of(Case.values()).map(each -> each.option).toList();
+        return Stream.concat(Stream.of(Case.values()).map(each -> each.option), Stream.of(CROWD))
+                .toList();
     }
 
     @Override
@@ -112,6 +114,9 @@ public final class LatencyBenchmark implements Benchmark {
                 session.measure(each, peak * each.percentOfPeak / 100);
             }
         }
+        if (run.options().wantsCase(CROWD) && run.options().wantsContender(Server.TAPEKV)) {
+            session.measureBesideCrowd();
+        }
         run.report().checked("Every reply was right, byte for byte.");
     }
 
@@ -126,7 +131,7 @@ public final class LatencyBenchmark implements Benchmark {
             long nanos = run.options().turnLength(1, 0.15).toNanos();
             Mix mix = Case.RATE_50.mix(keys.keyCount());
             run.takeTurns("Peak rate", servers, (server, turn) -> {
-                Traffic traffic = new Traffic(server.port(), CONNECTIONS, 0, nanos, turn.round(), mix);
+                Traffic traffic = new Traffic(server.port(), CONNECTIONS, 0, nanos, turn.round(), mix, 0);
                 Lap lap = run.onceWarm(turn, () -> {
                     Lap burst = generator.call(traffic, Recording.class).lap();
                     server.settle();
@@ -168,12 +173,33 @@ public final class LatencyBenchmark implements Benchmark {
             });
         }
 
+        /** Of TapeKV alone, since Valkey would let those that never read take all of the machine's memory. */
+        void measureBesideCrowd() throws Exception {
+            int size = run.options().count(700, 70);
+            Latency latency = run.report().latency("Beside " + size + " bad clients");
+            latency.at(Percentile.P99).limit(Server.TAPEKV, 20e6);
+            Server server = servers.get(0);
+            empty(server);
+            keys.load(server);
+            try (RespClient client = server.connect()) {
+                BadClients.prepare(client);
+            }
+            long nanos = run.options().turnLength(5, 0.3).toNanos();
+            Mix mix = Case.PING_PONG.mix(keys.keyCount());
+            run.takeTurns("Beside bad clients", List.of(server), (same, turn) -> {
+                Traffic traffic = new Traffic(server.port(), 1, 100, nanos, turn.round(), mix, size);
+                turn.record(latency, generator.call(traffic, Recording.class).latencies());
+                server.settle();
+            });
+        }
+
         private Traffic traffic(Case load, double perSecond, Server server, Turn turn) {
             Duration length =
                     run.options().turnLength(load == Case.COMPACTION ? 5 : load == Case.PING_PONG ? 1.5 : 2.5, 0.15);
             int connections = load == Case.PING_PONG ? 1 : CONNECTIONS;
             long nanos = length.toNanos();
-            return new Traffic(server.port(), connections, perSecond, nanos, turn.round(), load.mix(keys.keyCount()));
+            return new Traffic(
+                    server.port(), connections, perSecond, nanos, turn.round(), load.mix(keys.keyCount()), 0);
         }
 
         private static void empty(Server server) throws Exception {

@@ -4,8 +4,9 @@ package dev.tapekv.bench.latency;
  * What the generator sends in one turn.
  *
  * @param perSecond the fixed arrival rate; 0 sends on each connection as soon as its last request was answered
+ * @param badClients how many {@link BadClients} there are beside these connections
  */
-record Traffic(int port, int connections, double perSecond, long nanos, long seed, Mix mix) {
+record Traffic(int port, int connections, double perSecond, long nanos, long seed, Mix mix, int badClients) {
     /**
      * GETs of the loaded keys, and SETs.
      *

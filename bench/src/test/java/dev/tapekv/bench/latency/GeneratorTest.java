@@ -42,7 +42,8 @@ class GeneratorTest {
         try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             new Thread(new FutureTask<>(() -> serve(listener, stallMillis, values))).start();
             Traffic.Mix gets = new Traffic.Mix(100, 1000, 0, 1, KeySpace.VALUE_BYTES);
-            return Generator.generate(new Traffic(listener.getLocalPort(), 1, 1000, TURN_MILLIS * 1_000_000, 1, gets))
+            return Generator.generate(
+                            new Traffic(listener.getLocalPort(), 1, 1000, TURN_MILLIS * 1_000_000, 1, gets, 0))
                     .latencies();
         }
     }

@@ -65,7 +65,7 @@ public final class EventLoop {
     }
 
     /** Like {@link #wakeUp}, for news that the loop does not look for before it waits. */
-    void forceTurn() {
+    public void forceTurn() {
         turnForced = true;
         selector.wakeup();
     }

@@ -34,6 +34,9 @@ final class Connection implements ClientChannel {
     /** Less than this, without a request completed, is a trickle and not progress. */
     private static final int PROGRESS_BYTES = 16 << 10;
 
+    /** A turn that moves this much is {@linkplain HeavyTurns heavy}. */
+    private static final int HEAVY_TURN_BYTES = 32 << 10;
+
     /** Its place in {@link RespConnections}. */
     int slot;
 
@@ -58,6 +61,12 @@ final class Connection implements ClientChannel {
     /** Whether congestion held anything back in this turn. Asking again would not tell: other threads move the budget. */
     private boolean wasCongested;
 
+    /** Whether its last turn was heavy. Nothing is known of a newcomer. */
+    private boolean heavy = true;
+
+    private long turnBytes;
+    private boolean queued;
+    private boolean wasReadable;
     private boolean readsOnlyIfStuck;
     private boolean waitingForClient;
     private boolean socketHasMore;
@@ -198,8 +207,19 @@ final class Connection implements ClientChannel {
     }
 
     private void onReady() {
-        work(!closed && key.isReadable() && !(readsOnlyIfStuck && key.isWritable()));
-        server.connections.respondSoon(this, turnNanos);
+        wasReadable = !closed && key.isReadable() && !(readsOnlyIfStuck && key.isWritable());
+        if (!heavy && !queued) {
+            work(wasReadable);
+            server.connections.respondSoon(this, turnNanos);
+        } else if (!closed && (queued || !server.connections.heavyTurns.takeOrQueue(this))) {
+            queued = true;
+            setInterest(0);
+        }
+    }
+
+    void takeHeavyTurn() {
+        queued = false;
+        takeTurn(wasReadable);
     }
 
     private void takeTurn(boolean readable) {
@@ -210,6 +230,7 @@ final class Connection implements ClientChannel {
     /** The first half of a turn: reads, and runs requests. */
     private void work(boolean readable) {
         turnNanos = System.nanoTime();
+        turnBytes = 0;
         try {
             if (!closed) {
                 runRequests(readable);
@@ -296,6 +317,7 @@ final class Connection implements ClientChannel {
             bytesSinceProgress = 0;
         }
         boolean hasWork = stop == Stop.TURN_IS_OVER || (wasCongested && !isCongested());
+        heavy = turnBytes >= HEAVY_TURN_BYTES || hasWork || socketFull || pipeline.usedWholeTurn();
         boolean finished = session.isEnding() || (inputEnded && stop == Stop.NEEDS_INPUT);
         if (finished && !socketFull && output.unsentBytes() == 0 && session.parkedCount() == 0) {
             hangUp();
@@ -309,6 +331,7 @@ final class Connection implements ClientChannel {
         ByteBuffer received = server.buffers.socketBytes.clear();
         int count = outputEnded ? transport.channel.read(received) : transport.read(received);
         socketHasMore = !received.hasRemaining();
+        turnBytes += received.position();
         if (count < 0) {
             inputEnded = true;
         } else if (!session.isEnding()) {
@@ -335,6 +358,7 @@ final class Connection implements ClientChannel {
             }
             int count = transport.write(outgoing.flip());
             output.markSent(count);
+            turnBytes += count;
             bytesSinceProgress += count;
             if (outgoing.hasRemaining()) {
                 return false;
@@ -362,14 +386,15 @@ final class Connection implements ClientChannel {
         boolean reads = !inputEnded && (needsInput || readAhead || session.isEnding());
         // A socket with room is ready at once, so asking to write is also how to get another turn.
         int wanted = (reads ? SelectionKey.OP_READ : 0) | (socketFull || hasWork ? SelectionKey.OP_WRITE : 0);
-        if (transport.isBusy()) {
-            wanted = 0;
-        }
+        setInterest(transport.isBusy() ? 0 : wanted);
+        waitingForClient = socketFull || outputEnded || (needsInput && (input.size() > 0 || transport.isMidway()));
+    }
+
+    private void setInterest(int wanted) {
         if (wanted != interest) {
             interest = wanted;
             key.interestOps(wanted);
         }
-        waitingForClient = socketFull || outputEnded || (needsInput && (input.size() > 0 || transport.isMidway()));
     }
 
     private void awaitForce() {

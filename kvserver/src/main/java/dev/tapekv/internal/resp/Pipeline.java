@@ -28,6 +28,7 @@ final class Pipeline {
     private final Session session;
     private final Input input;
     private int unreportedCount;
+    private boolean usedWholeTurn;
 
     Pipeline(SharedBuffers buffers, Dispatcher dispatcher, Session session, Input input) {
         this.buffers = buffers;
@@ -48,7 +49,13 @@ final class Pipeline {
         return count;
     }
 
+    /** Whether the commands of the last {@link #run} took all the time or work that a turn has. */
+    boolean usedWholeTurn() {
+        return usedWholeTurn;
+    }
+
     Stop run(long turnStartNanos) {
+        usedWholeTurn = false;
         long turnEndNanos = turnStartNanos + TURN_NANOS;
         while (!session.isEnding()) {
             if (input.size() == 0) {
@@ -71,14 +78,15 @@ final class Pipeline {
             }
             session.noteActive(turnStartNanos);
             int done = dispatcher.run(session, buffers.requests, count, turnEndNanos);
+            usedWholeTurn = dispatcher.isTurnOver();
             if (done > 0) {
                 input.consumeTo(buffers.requestEnds[done - 1]);
                 unreportedCount += done;
             }
             if (done < count) {
-                return dispatcher.isTurnOver() ? Stop.TURN_IS_OVER : Stop.BLOCKED;
+                return usedWholeTurn ? Stop.TURN_IS_OVER : Stop.BLOCKED;
             }
-            if (input.size() > 0 && (dispatcher.isTurnOver() || System.nanoTime() - turnEndNanos > 0)) {
+            if (input.size() > 0 && (usedWholeTurn || System.nanoTime() - turnEndNanos > 0)) {
                 return Stop.TURN_IS_OVER;
             }
         }

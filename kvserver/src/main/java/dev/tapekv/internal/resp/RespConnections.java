@@ -14,6 +14,8 @@ final class RespConnections {
 
     private static final String EVICTED = "LIMIT closed to free memory, since the budget of all connections is spent";
 
+    final HeavyTurns heavyTurns = new HeavyTurns();
+
     private final ServerContext context;
     private final long stallTimeoutNanos;
     private final List<Connection> open = new ArrayList<>();
@@ -72,8 +74,10 @@ final class RespConnections {
         }
     }
 
-    void afterTurn() {
+    /** Returns whether there is work for the next turn of the loop. */
+    boolean afterTurn() {
         respond();
+        boolean hasMore = heavyTurns.serveWaiting();
         for (int left = awaitingForce.size(); left > 0; left--) {
             awaitingForce.remove().checkForce();
         }
@@ -82,6 +86,7 @@ final class RespConnections {
             lastSweepNanos = nowNanos;
             sweep(nowNanos);
         }
+        return hasMore;
     }
 
     /** Closes the largest holder that has stalled; returns false if there is none. */

@@ -125,7 +125,9 @@ public final class RespServer implements AutoCloseable {
     }
 
     private void afterTurn() {
-        connections.afterTurn();
+        if (connections.afterTurn()) {
+            actor.loop().forceTurn();
+        }
         if (pausedKey != null && System.nanoTime() - pausedNanos > ACCEPT_PAUSE_NANOS) {
             pausedKey.interestOps(SelectionKey.OP_ACCEPT);
             pausedKey = null;
