@@ -2,7 +2,6 @@ package dev.tapekv.bench.latency;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.tapekv.bench.harness.Run;
 import dev.tapekv.bench.servers.RespClient;
 import java.io.IOException;
 import java.net.InetAddress;

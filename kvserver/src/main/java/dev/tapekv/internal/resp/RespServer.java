@@ -117,7 +117,7 @@ public final class RespServer implements AutoCloseable {
                 String refusal = "-ERR max number of clients reached: the limit is " + limits.maxConnections() + "\r\n";
                 channel.write(ByteBuffer.wrap(refusal.getBytes(UTF_8)));
             }
-        } catch (IOException | LimitExceededException ignored) {
+        } catch (IOException | LimitExceededException | OutOfMemoryError ignored) {
             // The client has gone already, or there is no memory for it.
         }
         context.metrics().tcp().connectionRefused();
