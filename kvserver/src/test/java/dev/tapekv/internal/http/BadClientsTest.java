@@ -13,9 +13,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BadClientsTest {
     private static final int OF_EACH_KIND = 80;
@@ -32,11 +35,13 @@ class BadClientsTest {
             head("GET", "/kv/large"),
             head("GET", "/kv/medium").repeat(200));
 
-    @Test
-    void aGoodClientIsServedBesideHundredsOfBadOnes(@TempDir Path data) {
+    /** G1 never moves a large array, so it may refuse one with a third of the heap free; that must cost only a 503. */
+    @ParameterizedTest
+    @ValueSource(strings = {"-Xmx128m -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError", "-Xmx128m -XX:+UseG1GC"})
+    void aGoodClientIsServedBesideHundredsOfBadOnes(String jvmOptions, @TempDir Path data) {
         byte[] large = randomBytes(8 << 20);
         List<RawHttp> bad = new ArrayList<>();
-        try (ServerProcess server = ServerProcess.serve(List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError"), data);
+        try (ServerProcess server = ServerProcess.serve(List.of(jvmOptions.split(" ")), data);
                 RawHttp good = new RawHttp(server.httpPort());
                 RespClient tcp = server.connect()) {
             assertThat(good.call("PUT", "/kv/large", large).status()).isEqualTo(201);
@@ -49,7 +54,9 @@ class BadClientsTest {
                 assertThat(good.get("/kv/good").text()).isEqualTo("round " + round);
                 assertThat(tcp.text("GET", "good")).isEqualTo("round " + round);
             }
-            assertThat(good.get("/kv/large").body()).isEqualTo(large);
+            Eventually.holds(
+                    "a large GET found room",
+                    () -> Arrays.equals(good.get("/kv/large").body(), large));
             Eventually.holds(
                     "a large PUT found room",
                     () -> good.call("PUT", "/kv/more", large).status() == 201);

@@ -47,7 +47,9 @@ class BadClientsTest {
     @Test
     void aGoodClientIsServedThroughout(@TempDir Path data) throws IOException {
         List<BadClient> crowd = new ArrayList<>();
-        try (ServerProcess server = ServerProcess.serve(List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError"), data);
+        // A collector that compacts everything, so that only a full heap ends the server.
+        List<String> jvmOptions = List.of("-Xmx128m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError");
+        try (ServerProcess server = ServerProcess.serve(jvmOptions, data);
                 RespClient good = server.connect()) {
             assertThat(good.call("MSET", "large", new byte[8 << 20], "medium", new byte[60_000]))
                     .isEqualTo("+OK");

@@ -132,6 +132,8 @@ public final class BodyReader {
             throw abandon(channel, new Problem(400, "the body was cut short, or its chunks are malformed"));
         } catch (RuntimeException e) {
             throw abandon(channel, e);
+        } catch (OutOfMemoryError e) {
+            throw abandon(channel, Problem.noHeap());
         }
     }
 

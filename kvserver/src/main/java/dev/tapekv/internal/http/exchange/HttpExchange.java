@@ -1,5 +1,6 @@
 package dev.tapekv.internal.http.exchange;
 
+import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.json.Json;
 import io.undertow.server.ExchangeCompletionListener;
 import io.undertow.server.HttpServerExchange;
@@ -7,6 +8,7 @@ import io.undertow.server.protocol.http.HttpContinue;
 import io.undertow.util.HeaderValues;
 import io.undertow.util.Headers;
 import io.undertow.util.HttpString;
+import io.undertow.util.Methods;
 import java.io.ByteArrayInputStream;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -162,7 +164,9 @@ public final class HttpExchange implements ExchangeCompletionListener {
     }
 
     public void fail(Throwable failure) {
-        Problem problem = Problem.of(failure);
+        boolean readLacksHeap =
+                Futures.unwrap(failure) instanceof OutOfMemoryError && Methods.GET.equals(undertow.getRequestMethod());
+        Problem problem = readLacksHeap ? Problem.noHeap() : Problem.of(failure);
         if (ended || undertow.isResponseStarted()) {
             connection.drop(); // A cut-off body is the only way left to say that it is wrong.
             return;

@@ -43,6 +43,11 @@ public final class Problem extends RuntimeException {
         return new Problem(500, "an unexpected error; the server's log has the details");
     }
 
+    /** For a request that has changed nothing. A heap with room enough may lack it in one piece. */
+    static Problem noHeap() {
+        return new Problem(503, "the server's heap has no room for this request; try again, or give it more (-Xmx)");
+    }
+
     /** The same problem, blamed on one operation of a batch. */
     public Problem inOperation(int index) {
         return new Problem(status, "operations[" + index + "]: " + getMessage(), Map.of("operation", index));
