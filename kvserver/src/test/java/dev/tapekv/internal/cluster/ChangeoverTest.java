@@ -96,7 +96,7 @@ class ChangeoverTest {
         assertThat(c.awaitServing().call("MGET", "before", "meanwhile", "after"))
                 .isEqualTo(List.of("INITIAL", "INITIAL", FeatureLevel.LATEST.name()));
         assertThat(c.contents()).isEqualTo(a.contents());
-        assertThat(c.metric("cluster_feature_level")).isEqualTo(FeatureLevel.LATEST.number());
+        Eventually.holds("its status says so", () -> c.metric("cluster_feature_level") == FeatureLevel.LATEST.number());
     }
 
     @Test

@@ -68,7 +68,9 @@ class WatchRouteTest extends HttpFixture {
             assertThat(events.next()).startsWith("put {\"key\":\"b\"").hasSizeGreaterThan(large.length());
             assertThat(events.id).isNull();
             client.call("FLUSHDB");
-            assertThat(events.next()).isEqualTo("clear {}");
+            assertThat(events.next()).isEqualTo("clear {}"); // It may have come while the contents were listed.
+            http.put("/kv/c", "3");
+            assertThat(events.next()).startsWith("put {\"key\":\"c\"");
             assertThat(events.id).isNotNull();
         }
     }

@@ -44,13 +44,19 @@ public final class Mirror implements Consumer<Change<String, String>> {
         return entries.keySet().stream().anyMatch(key -> key.startsWith(prefix));
     }
 
-    /** Call it once all other writes are over. */
+    /** Call it once all other writes are over. Keys that start with "brief" may be expiring still, and are left out. */
     public void awaitEqualTo(StoreMap<String, String> map, Watch watch) {
         String marker = Long.toString(System.nanoTime());
         map.set(LAST_KEY, marker);
         CompletableFuture<Void> ended = watch.ended();
         Eventually.holds("the watch has the last write", () -> ended.isDone() || marker.equals(entries.get(LAST_KEY)));
         ended.getNow(null);
-        assertThat(entries).isEqualTo(new HashMap<>(map));
+        assertThat(lasting(entries)).isEqualTo(lasting(map));
+    }
+
+    private static Map<String, String> lasting(Map<String, String> all) {
+        Map<String, String> copy = new HashMap<>(all);
+        copy.keySet().removeIf(key -> key.startsWith("brief"));
+        return copy;
     }
 }
