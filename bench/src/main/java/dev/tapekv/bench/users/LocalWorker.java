@@ -148,10 +148,11 @@ public final class LocalWorker {
     }
 
     private Stream<User> allUsers() {
+        if (store == null) {
+            return users.values().stream();
+        }
         Codec<User> codec = Population.codec();
-        return store == null
-                ? users.values().stream()
-                : store.scanUnordered(new byte[0]).map(item -> codec.decode(item.value(), 0, item.value().length));
+        return store.scanUnordered(new byte[0]).map(item -> codec.decode(item.value(), 0, item.value().length));
     }
 
     private static long collect() {
