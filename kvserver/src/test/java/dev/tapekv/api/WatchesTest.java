@@ -28,7 +28,9 @@ import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -136,6 +138,26 @@ class WatchesTest {
             }
             mirror.awaitEqualTo(direct, watch);
             watch.caughtUp().join();
+        }
+    }
+
+    @Test
+    void watchesThatComeAndGoMissNothingAmongAFloodOfOtherWrites() throws InterruptedException {
+        StoreMap<Long, byte[]> flood = stores.backing().map("flood", Codecs.longs(), Codecs.bytes());
+        try (Watch idle = users.watch(this::note)) {
+            for (int round = 0; round < 5; round++) {
+                StoreMap<Long, Long> rare = store.map("rare" + round, Codecs.longs(), Codecs.longs());
+                BlockingQueue<Long> keys = new LinkedBlockingQueue<>();
+                try (Watch watch = rare.watch(change -> keys.add(change.key()))) {
+                    for (long key = 0; key < 3; key++) {
+                        flood.putAll(Map.of(-1L, new byte[1], -2L, new byte[1]));
+                        LongStream.range(0, 40).forEach(n -> flood.put(n, new byte[16 << 10]));
+                        rare.put(key, key);
+                        assertThat(keys.poll(1, TimeUnit.MINUTES)).isEqualTo(key);
+                    }
+                }
+            }
+            assertThat(seen).isEmpty();
         }
     }
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the end of the log once for all the watches that keep up with it. After a pause, the next write wakes it; while
- * writes pour in it looks at intervals instead, so that they pay for no wake-ups. A few writes that the actor has made are
+ * writes pour in it looks at intervals instead, so that they pay for no wake-ups, and skips those that nobody watches. A few writes that the actor has made are
  * read by the actor itself, which spares their events two changes of thread.
  */
 final class Tailer implements AutoCloseable {
@@ -99,6 +99,7 @@ final class Tailer implements AutoCloseable {
                 }
                 LockSupport.unpark(thread);
             }
+            cursor.watchAll();
             subscription.join(subscription.selection.take(own), own.version(), progress);
             Follower follower = new Follower(catchUp, subscription.selection, subscription.version());
             followers.put(subscription, follower);
@@ -145,9 +146,18 @@ final class Tailer implements AutoCloseable {
         if (current == null) {
             return Long.MAX_VALUE;
         }
+        if (current.skipUnwatched()) {
+            offerTouched(current);
+            return POLL_NANOS;
+        }
         boolean quiet;
         try (Pass pass = current.pass(STEP_LOG_BYTES)) {
             boolean matched = read(current, pass, false);
+            if (!matched && pass.logBytes() > ACTOR_LOG_BYTES && !current.isFiltered() && !followers.isEmpty()) {
+                current.watchOnly(followers.values().stream()
+                        .map(each -> each.selection.commonPrefix())
+                        .toList());
+            }
             if (!pass.isAtEnd()) {
                 return 0;
             }
@@ -203,12 +213,16 @@ final class Tailer implements AutoCloseable {
                 bytes += share(pass, current.transaction());
             }
         }
+        offerTouched(current);
+        return bytes > 0;
+    }
+
+    private void offerTouched(ChangeCursor current) {
         for (Follower follower : List.copyOf(touched)) {
             offer(follower, current);
         }
         version = current.version();
         recent = current.mark();
-        return bytes > 0;
     }
 
     private boolean findFollowers(Pass pass, long changeVersion) {
@@ -262,7 +276,8 @@ final class Tailer implements AutoCloseable {
         followers.remove(follower.catchUp.subscription);
         byPrefix.remove(follower.selection.commonPrefix(), follower);
         touched.remove(follower);
-        if (followers.isEmpty()) {
+        if (followers.isEmpty() && cursor != null) {
+            cursor.watchAll();
             cursor = null;
         }
         follower.catchUp.goOnFrom(mark);

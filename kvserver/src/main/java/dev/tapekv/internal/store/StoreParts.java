@@ -115,7 +115,7 @@ final class StoreParts {
         orderTask = new PeriodicTask("tapekv-order", SECOND_NANOS, order::round, failure::fail);
 
         commitTask = new PeriodicTask("tapekv-commit", SECOND_NANOS, forceWritten, failure::fail);
-        history = new History(log, lock, syncer, options.syncAlways(), commitTask::wake);
+        history = new History(log, writer, lock, syncer, options.syncAlways(), commitTask::wake);
         manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure::fail);
         maintenanceTask =
                 new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure::fail);

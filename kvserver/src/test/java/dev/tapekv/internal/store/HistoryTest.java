@@ -1,6 +1,7 @@
 package dev.tapekv.internal.store;
 
 import static dev.tapekv.internal.store.Stores.put;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,6 +60,43 @@ class HistoryTest {
                         .hasMessageContaining("--history");
             }
         }
+    }
+
+    @Test
+    void aFilteredCursorSkipsOnlyWhatIsNotWatchedAndItsVersionCanBeResumed() {
+        long seed = Long.getLong("seed", 18);
+        System.out.println("seed " + seed);
+        Random random = new Random(seed);
+        int skips = 0;
+        try (Store store = open()) {
+            ChangeCursor cursor = ChangeCursor.atEnd(store.history(), null);
+            cursor.watchOnly(List.of("k1".getBytes(UTF_8), "k25".getBytes(UTF_8)));
+            for (int round = 0; round < 400; round++) {
+                List<String> committed = new ArrayList<>();
+                for (int i = 0; i < 3; i++) {
+                    try (WriteAccess access = store.write()) {
+                        committed.addAll(writeAtRandom(access, random, 0));
+                    }
+                }
+                if (cursor.skipUnwatched()) {
+                    skips++;
+                    assertThat(readAll(ChangeCursor.after(store.history(), cursor.version())))
+                            .isEqualTo(readAll(cursor.mark().resume()));
+                }
+                Predicate<String> watched = change -> change.matches(".* k(1|25).*");
+                assertThat(readAll(cursor).stream().filter(watched))
+                        .containsExactlyElementsOf(
+                                committed.stream().filter(watched).toList());
+            }
+            try (WriteAccess access = store.write()) {
+                access.clear();
+            }
+            put(store, "k9", "v");
+            assertThat(cursor.skipUnwatched())
+                    .as("a clear concerns every watch")
+                    .isFalse();
+        }
+        assertThat(skips).isGreaterThan(100);
     }
 
     private static List<String> writeAtRandom(WriteAccess access, Random random, int depth) {

@@ -44,6 +44,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private final ChunkWriter chunks = new ChunkWriter(this);
     private final Entry ownerRecord = new Entry();
     private @Nullable EffectRecorder recorder;
+    private @Nullable WatchedPrefixes watched;
     private long nowMillis;
     private long appendedBytes;
     private long expiredKeys;
@@ -71,6 +72,14 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     public KeyWatch.Registry watches() {
         return watches;
+    }
+
+    /** Under the store's lock, for reading or writing. All that is in the log by now counts as watched. */
+    public void noteWritesIn(@Nullable WatchedPrefixes prefixes) {
+        watched = prefixes;
+        if (prefixes != null) {
+            prefixes.noteWatched(records.log().end());
+        }
     }
 
     public void open() {
@@ -472,6 +481,9 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         Segment segment = allocator.reserve(record.recordBytes(), purpose);
         if (recorder != null) {
             recorder.note(segment.endPosition(), record.recordBytes());
+        }
+        if (watched != null) {
+            watched.note(record, segment.endPosition() + record.recordBytes());
         }
         appendedBytes += record.recordBytes();
         return segment;

@@ -6,7 +6,9 @@ import static dev.tapekv.internal.store.format.RecordLayout.STARTS_GROUP;
 import dev.tapekv.DamagedDataException;
 import dev.tapekv.HistoryLostException;
 import dev.tapekv.internal.store.access.ReadAccess;
+import dev.tapekv.internal.store.access.WatchedPrefixes;
 import dev.tapekv.internal.store.feed.History.Pinned;
+import dev.tapekv.internal.store.feed.History.Place;
 import dev.tapekv.internal.store.feed.History.Start;
 import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.RecordLayout;
@@ -17,6 +19,7 @@ import dev.tapekv.internal.store.log.GroupOutcomes.Outcome;
 import dev.tapekv.internal.store.log.LogReader;
 import dev.tapekv.internal.store.log.LogReader.Step;
 import dev.tapekv.internal.store.log.Segment;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +70,8 @@ public final class ChangeCursor {
 
     /** Kept from pass to pass, since it has looked ahead for the end of its group. */
     private @Nullable Walk walk;
+
+    private @Nullable WatchedPrefixes watched;
 
     private record Walk(LogReader reader, GroupOutcomes outcomes, long end) {}
 
@@ -147,6 +152,37 @@ public final class ChangeCursor {
                 }
             }
         }
+    }
+
+    /** Has the writer note which changes {@link #skipUnwatched} may pass over. A history has one filter at a time. */
+    public void watchOnly(Collection<byte[]> prefixes) {
+        watched = new WatchedPrefixes(prefixes);
+        history.noteWritesIn(watched);
+    }
+
+    /** Skips nothing from now on, and spares the writer its notes. */
+    public void watchAll() {
+        if (watched != null) {
+            watched = null;
+            history.noteWritesIn(null);
+        }
+    }
+
+    public boolean isFiltered() {
+        return watched != null;
+    }
+
+    /** Between passes: moves on without reading, if no change since has had a watched prefix. Returns whether it did. */
+    public boolean skipUnwatched() {
+        Place place = watched == null ? null : history.skip(position, watched);
+        if (place != null) {
+            segment = place.segment();
+            position = place.position();
+            version = Math.max(version, place.version());
+            withinGroup = false;
+            walk = null;
+        }
+        return place != null;
     }
 
     /** Starts on what can be shown now. Close the result soon: until then, the log's space cannot be given back. */

@@ -2,6 +2,8 @@ package dev.tapekv.internal.store.feed;
 
 import dev.tapekv.HistoryLostException;
 import dev.tapekv.StoreClosedException;
+import dev.tapekv.internal.store.access.ExclusiveAccess;
+import dev.tapekv.internal.store.access.WatchedPrefixes;
 import dev.tapekv.internal.store.log.Log;
 import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.log.Syncer;
@@ -29,7 +31,11 @@ public final class History {
     /** Where to look for a version. No change up to {@code oldestVersion} can be shown. */
     record Start(Segment segment, long oldestVersion) {}
 
+    /** A place between two records, and the version of the change before it. */
+    record Place(Segment segment, long position, long version) {}
+
     private final Log log;
+    private final ExclusiveAccess writer;
     private final StoreLock lock;
     private final Syncer syncer;
     private final boolean syncAlways;
@@ -40,8 +46,10 @@ public final class History {
     /** Guarded by the store's lock. */
     private boolean closed;
 
-    public History(Log log, StoreLock lock, Syncer syncer, boolean syncAlways, Runnable requestForce) {
+    public History(
+            Log log, ExclusiveAccess writer, StoreLock lock, Syncer syncer, boolean syncAlways, Runnable requestForce) {
         this.log = log;
+        this.writer = writer;
         this.lock = lock;
         this.syncer = syncer;
         this.syncAlways = syncAlways;
@@ -87,6 +95,23 @@ public final class History {
                 waiting.remove(wakeUp);
             }
             return !grown;
+        });
+    }
+
+    /** Has the writer note its changes in this filter from now on, in place of any other. A closed store does not mind. */
+    void noteWritesIn(@Nullable WatchedPrefixes watched) {
+        int stripe = lock.lockRead();
+        writer.noteWritesIn(watched);
+        lock.unlockRead(stripe);
+    }
+
+    /** Null unless a reader may skip from this position to a later place without missing what is watched. */
+    @Nullable
+    Place skip(long position, WatchedPrefixes watched) {
+        return this.<@Nullable Place>locked(() -> {
+            long end = watched.skippableEnd(position);
+            boolean inTail = end > log.tail().start() && end <= visibleEnd();
+            return end > position && inTail ? new Place(log.tail(), end, watched.skippableVersion()) : null;
         });
     }
 

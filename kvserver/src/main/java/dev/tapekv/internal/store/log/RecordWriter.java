@@ -23,6 +23,7 @@ public final class RecordWriter {
 
     private final CRC32C crc = new CRC32C();
     private byte[] staged = new byte[256];
+    private final Slice stagedKey = new Slice();
     private long shape;
     private long expiresAtMillis;
 
@@ -97,6 +98,18 @@ public final class RecordWriter {
         return shape;
     }
 
+    public long version() {
+        return Bytes.getLong(staged, VERSION_OFFSET);
+    }
+
+    /** Its array goes on for at least a word after it. */
+    public Slice key() {
+        int space = RecordLayout.isExtended(shape) ? staged[RecordLayout.labelOffset(shape)] : 0;
+        return stagedKey
+                .wrap(staged, RecordLayout.keyOffset(shape), RecordLayout.keyBytes(shape))
+                .inSpace(space);
+    }
+
     public int recordBytes() {
         return RecordLayout.recordBytes(shape);
     }
@@ -151,7 +164,7 @@ public final class RecordWriter {
         long position = tail.endPosition();
         copyOut(tail, stagedBytes);
         tail.setEnd(tail.end() + recordBytes());
-        tail.usage().note(shape, Bytes.getLong(staged, VERSION_OFFSET));
+        tail.usage().note(shape, version());
         if (expiresAtMillis != 0) {
             tail.noteExpiry(expiresAtMillis);
         }
