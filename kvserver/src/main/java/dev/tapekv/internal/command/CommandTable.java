@@ -1,7 +1,6 @@
 package dev.tapekv.internal.command;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
 
 import dev.tapekv.internal.command.Command.Access;
 import dev.tapekv.internal.command.Command.Handler;
@@ -23,9 +22,9 @@ public final class CommandTable {
     private final @Nullable Command[] slots = new Command[SLOT_COUNT];
     private final long[] prefixes = new long[SLOT_COUNT];
     private final List<Command> commands = new ArrayList<>();
-    private final List<Variant> variants = new ArrayList<>();
+    private final @Nullable Variant[] variants = new Variant[SLOT_COUNT];
 
-    private record Variant(Command base, Command row, Predicate<Request> applies) {}
+    private record Variant(Command row, Predicate<Request> applies) {}
 
     public void add(String name, int arity, Access access, Keys keys, Handler handler, Trait... traits) {
         add(FeatureLevel.INITIAL, name, arity, access, keys, handler, traits);
@@ -50,8 +49,11 @@ public final class CommandTable {
 
     /** Gives a command of the table another row, for the requests that {@code applies} picks. */
     public void addVariant(Command variant, Predicate<Request> applies) {
-        variants.add(new Variant(
-                requireNonNull(find(Request.of(List.of(variant.name().getBytes(US_ASCII))), 0)), variant, applies));
+        int slot = slotOf(Request.of(List.of(variant.name().getBytes(US_ASCII))), 0);
+        if (slots[slot] == null || variants[slot] != null) {
+            throw new IllegalArgumentException("the command " + variant.name() + " is missing, or has a variant");
+        }
+        variants[slot] = new Variant(variant, applies);
     }
 
     /** The row that runs a request. */
@@ -59,17 +61,9 @@ public final class CommandTable {
         return resolve(slotOf(request, 0), request);
     }
 
-    @SuppressWarnings("ReferenceEquality") // Rows are unique, and this is on the path of every request.
-    @Nullable
-    public Command resolve(int slot, Request request) {
-        Command command = slots[slot];
-        for (int i = 0; i < variants.size(); i++) {
-            Variant variant = variants.get(i);
-            if (variant.base == command && variant.applies.test(request)) {
-                return variant.row;
-            }
-        }
-        return command;
+    public @Nullable Command resolve(int slot, Request request) {
+        Variant variant = variants[slot];
+        return variant != null && variant.applies.test(request) ? variant.row : slots[slot];
     }
 
     /** The command that an argument names, in any case. */

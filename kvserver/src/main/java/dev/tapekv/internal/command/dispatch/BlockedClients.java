@@ -111,7 +111,7 @@ final class BlockedClients {
     }
 
     boolean hasReadyKeys() {
-        return !ready.isEmpty();
+        return !queues.isEmpty() && !ready.isEmpty(); // The first is the quicker to ask.
     }
 
     /** Serves those whose keys have changed. The store's lock must not be held. */

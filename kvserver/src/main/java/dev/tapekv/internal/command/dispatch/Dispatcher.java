@@ -51,6 +51,8 @@ public final class Dispatcher {
     private long turnEndNanos;
     private boolean turnOver;
     private @Nullable ReadAccess held;
+    /** As of when the lock was last taken. */
+    private boolean mayBeCold;
 
     public Dispatcher(ServerContext server, CommandForwarder forwarder, Executor actor) {
         this.server = server;
@@ -166,7 +168,7 @@ public final class Dispatcher {
             }
         }
         long replyStart = session.reply().position();
-        boolean done = runWaitingForDisk(command, requests[index]);
+        boolean done = mayBeCold ? runWaitingForDisk(command, requests[index]) : call.run(command, requests[index]);
         if (command.handler() instanceof Blocking) {
             blocked.blockIfNil(call, replyStart);
         }
@@ -185,7 +187,6 @@ public final class Dispatcher {
     private boolean runWaitingForDisk(Command command, Request request) {
         ReadAccess access = held;
         if (access == null
-                || !server.store().mayBeCold()
                 || command.has(Trait.NEEDS_CONNECTION)
                 || (command.access() == Access.WRITE
                         && !command.keys().areFixed()
@@ -241,6 +242,7 @@ public final class Dispatcher {
         ReadAccess access =
                 batchWrites ? server.store().write() : server.store().read();
         held = access;
+        mayBeCold = server.store().mayBeCold();
         call.setAccess(access);
         boolean usesParts = false;
         int index = first;
@@ -262,7 +264,7 @@ public final class Dispatcher {
             }
         }
         access.prefetch(prefetch);
-        if (usesParts && !server.store().mayBeCold()) { // Nothing here may wait for the disk.
+        if (usesParts && !mayBeCold) { // Nothing here may wait for the disk.
             prefetchParts(requests, first, index);
         }
     }

@@ -14,6 +14,7 @@ import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.format.ValueType;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.zip.CRC32C;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class Entry {
     /** Longer values are {@linkplain #isLarge large}. */
     public static final int MAX_INLINE_VALUE_BYTES = 64 << 10;
+
+    /** So few are copied sooner by a loop than by the call that a bulk copy makes. */
+    private static final int MAX_WORDWISE_BYTES = 64;
 
     private final CRC32C crc = new CRC32C();
     private final Slice key = new Slice();
@@ -328,7 +332,12 @@ public final class Entry {
             if (!readShape(segment, at)) {
                 return false;
             }
-            copyFrom(segment, segment.offsetOf(at), RecordLayout.valueOffset(shape));
+            int count = RecordLayout.valueOffset(shape);
+            if (count <= MAX_WORDWISE_BYTES && !isLarge()) {
+                copyWords(segment.bytes(), segment.offsetOf(at), count);
+            } else {
+                copyFrom(segment, segment.offsetOf(at), count);
+            }
             return true;
         } catch (InternalError faultInMapping) {
             return false;
@@ -345,6 +354,17 @@ public final class Entry {
         shape = segment.bytes().getLong(offset);
         position = at;
         return RecordLayout.isPlausible(shape) && recordBytes() <= available;
+    }
+
+    /** A record is padded to whole words. */
+    private void copyWords(ByteBuffer source, int offset, int count) {
+        Bytes.putLong(copy, 0, shape);
+        Bytes.putLong(copy, 8, source.getLong(offset + 8));
+        Bytes.putLong(copy, 16, source.getLong(offset + 16));
+        int done = RecordLayout.EMPTY_RECORD_BYTES;
+        for (; done != ((count + 7) & -8); done += Long.BYTES) {
+            Bytes.putLong(copy, done, source.getLong(offset + done));
+        }
     }
 
     private void copyFrom(Segment segment, int offset, int count) {
