@@ -195,7 +195,7 @@ final class RecordMover {
                 movedHashes[movedCount] = hashes[i];
                 movedFrom[movedCount] = positions[i];
                 movedTo[movedCount] = to;
-                movedShapes[movedCount++] = output.shape();
+                movedShapes[movedCount++] = output.shapeAt(to);
             }
         }
         return true;

@@ -61,9 +61,19 @@ final class SurvivorWriter {
         }
     }
 
+    /** Of a record that has just been loaded. */
     long copy(Entry entry) {
-        record.startCopy(entry);
-        return hasRoom() ? record.appendCopy(draft, entry) : NO_ROOM;
+        if (!draft.hasRoomFor(entry.recordBytes())) {
+            return NO_ROOM;
+        }
+        long position = draft.endPosition();
+        if (entry.isLarge()) {
+            record.startCopy(entry);
+            record.appendCopy(draft, entry);
+        } else {
+            entry.appendTo(draft);
+        }
+        return position;
     }
 
     /** For a delete, or a put that has expired. */
@@ -95,9 +105,9 @@ final class SurvivorWriter {
         return draft.hasRoomFor(record.recordBytes());
     }
 
-    /** Of the last record. */
-    long shape() {
-        return record.shape();
+    /** Of the record that was appended at this position. */
+    long shapeAt(long position) {
+        return draft.bytes().getLong(draft.offsetOf(position));
     }
 
     /** Under the store's write lock. */

@@ -75,6 +75,11 @@ public final class RecordLayout {
         return fields | (parity(fields) << PARITY_SHIFT);
     }
 
+    public static long ungrouped(long shape) {
+        long fields = shape & FIELDS & ~(GROUPED | STARTS_GROUP);
+        return fields | (parity(fields) << PARITY_SHIFT);
+    }
+
     /** Whether the lengths can be trusted enough to go and check the checksum. Any one flipped bit shows. */
     public static boolean isPlausible(long shape) {
         return parity(shape & FIELDS) == shape >>> PARITY_SHIFT

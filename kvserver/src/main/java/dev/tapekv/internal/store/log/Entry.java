@@ -315,6 +315,18 @@ public final class Entry {
         }
     }
 
+    /**
+     * Appends the record that {@link #load} has just checked, which must not be large, outside any group. Its CRC stays as
+     * it is.
+     */
+    public void appendTo(Segment tail) {
+        long ungrouped = RecordLayout.ungrouped(shape);
+        Bytes.putLong(copy, RecordLayout.SHAPE_OFFSET, ungrouped);
+        Bytes.putInt(copy, CHECKSUM_OFFSET, RecordLayout.checksum(crc.getValue(), ungrouped, tail.endPosition()));
+        tail.put(0, copy, 0, RecordLayout.valueOffset(shape) + valueLength());
+        tail.noteAppended(ungrouped, version(), expiresAtMillis());
+    }
+
     /** A {@link #load} of a record that is unlikely to be in the CPU's cache. */
     public boolean loadCold(Segment segment, long at) {
         sink += segment.touch(at);
@@ -359,10 +371,8 @@ public final class Entry {
     /** A record is padded to whole words. */
     private void copyWords(ByteBuffer source, int offset, int count) {
         Bytes.putLong(copy, 0, shape);
-        Bytes.putLong(copy, 8, source.getLong(offset + 8));
-        Bytes.putLong(copy, 16, source.getLong(offset + 16));
-        int done = RecordLayout.EMPTY_RECORD_BYTES;
-        for (; done != ((count + 7) & -8); done += Long.BYTES) {
+        int end = (int) Bytes.roundUp(count, Long.BYTES);
+        for (int done = Long.BYTES; done != end; done += Long.BYTES) {
             Bytes.putLong(copy, done, source.getLong(offset + done));
         }
     }

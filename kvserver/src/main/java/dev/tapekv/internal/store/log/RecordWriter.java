@@ -163,11 +163,7 @@ public final class RecordWriter {
     private long finish(Segment tail, int stagedBytes) {
         long position = tail.endPosition();
         copyOut(tail, stagedBytes);
-        tail.setEnd(tail.end() + recordBytes());
-        tail.usage().note(shape, version());
-        if (expiresAtMillis != 0) {
-            tail.noteExpiry(expiresAtMillis);
-        }
+        tail.noteAppended(shape, version(), expiresAtMillis);
         return position;
     }
 

@@ -365,6 +365,15 @@ public final class Segment {
         appendBytes.put(end + offsetPastEnd, source, sourceOffset, count);
     }
 
+    /** Moves the end past a record that has been {@linkplain #put put} there. An expiry of 0 is none. */
+    void noteAppended(long shape, long version, long expiresAtMillis) {
+        end += RecordLayout.recordBytes(shape);
+        usage.note(shape, version);
+        if (expiresAtMillis != 0) {
+            noteExpiry(expiresAtMillis);
+        }
+    }
+
     /** For one thread at a time. */
     public void force(int from, long toPosition) throws IOException {
         if (sealed) {
