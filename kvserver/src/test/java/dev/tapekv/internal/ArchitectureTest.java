@@ -17,6 +17,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -115,6 +119,20 @@ class ArchitectureTest {
                 .haveNameMatching(
                         "java\\.(io\\.(File|RandomAccess).*|nio\\.channels\\..*|nio\\.file\\.(Files|FileStore))")
                 .check(PRODUCT);
+    }
+
+    @Test
+    void theMethodsThatTheLauncherNamesToTheCompilerExist() throws IOException {
+        List<String> named = Pattern.compile("\\w+::\\w+")
+                .matcher(Files.readString(Path.of("../tapekv")))
+                .results()
+                .map(MatchResult::group)
+                .toList();
+        Set<String> declared = PRODUCT.stream()
+                .flatMap(type -> type.getMethods().stream())
+                .map(method -> method.getOwner().getSimpleName() + "::" + method.getName())
+                .collect(Collectors.toSet());
+        assertThat(named).isNotEmpty().allMatch(declared::contains);
     }
 
     @Test
