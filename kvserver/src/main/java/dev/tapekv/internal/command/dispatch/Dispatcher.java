@@ -22,6 +22,7 @@ import dev.tapekv.internal.protocol.ErrorReplies;
 import dev.tapekv.internal.protocol.Request;
 import dev.tapekv.internal.store.access.ReadAccess;
 import dev.tapekv.internal.store.index.PrefetchKeys;
+import dev.tapekv.internal.store.support.DataNotReadyException;
 import dev.tapekv.internal.types.collection.PartPrefetch;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -264,8 +265,15 @@ public final class Dispatcher {
             }
         }
         access.prefetch(prefetch);
-        if (usesParts && !mayBeCold) { // Nothing here may wait for the disk.
-            prefetchParts(requests, first, index);
+        if (usesParts) {
+            boolean throwsIfCold = access.allowWaiting(); // Nothing here may wait for the disk.
+            try {
+                prefetchParts(requests, first, index);
+            } finally {
+                if (throwsIfCold) {
+                    access.forbidWaiting();
+                }
+            }
         }
     }
 
@@ -287,8 +295,8 @@ public final class Dispatcher {
                         call.keys().countLookups(false);
                         prefetching.parts().addTo(parts, call, requests, from, to);
                         parts.run();
-                    } catch (TapeKvException e) {
-                        return; // The command meets the same, and reports it.
+                    } catch (TapeKvException | DataNotReadyException e) {
+                        return; // The command meets the same, and deals with it.
                     }
                 }
             }

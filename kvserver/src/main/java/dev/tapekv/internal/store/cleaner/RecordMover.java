@@ -98,9 +98,12 @@ final class RecordMover {
                 count = 0;
                 return damaged(segment, position);
             }
-            hashes[count] = records.hashOf(entry);
-            positions[count] = position;
-            shapes[count++] = entry.shape();
+            if (entry.kind() != RecordLayout.COMMIT
+                    && (entry.kind() != RecordLayout.DELETE || victim.keepsTombstones())) {
+                hashes[count] = records.hashOf(entry);
+                positions[count] = position;
+                shapes[count++] = entry.shape();
+            }
         }
         return true;
     }

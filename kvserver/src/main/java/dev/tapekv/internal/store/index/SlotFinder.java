@@ -1,5 +1,7 @@
 package dev.tapekv.internal.store.index;
 
+import dev.tapekv.internal.store.format.Spaces;
+
 /** Finds the slots of many records whose positions are known, with the cache misses overlapping. For one thread. */
 public final class SlotFinder {
     private final LiveRecords records;
@@ -12,13 +14,26 @@ public final class SlotFinder {
 
     /** Fills {@code slots} as {@link LiveRecords#slotAt} would. */
     public void find(long[] hashes, long[] positions, int count, long[] slots) {
-        for (int from = 0; from < count; from += group.length) {
-            int size = Math.min(group.length, count - from);
-            System.arraycopy(hashes, from, group, 0, size);
-            warmer.slots(records, group, size);
-            for (int i = from; i < from + size; i++) {
-                slots[i] = records.slotAt(hashes[i], positions[i]);
+        int grouped = 0;
+        int found = 0;
+        for (int i = 0; i < count; i++) {
+            // Parts alternate with their header, whose slot is warm from being written so often.
+            if (grouped > 0 && isPart(hashes[i]) && !isPart(group[0])) {
+                grouped = 0;
+            }
+            if (grouped == 0 || isPart(hashes[i]) == isPart(group[0])) {
+                group[grouped++] = hashes[i];
+            }
+            if (grouped == group.length || i == count - 1) {
+                warmer.slots(records, group, grouped);
+                for (grouped = 0; found <= i; found++) {
+                    slots[found] = records.slotAt(hashes[found], positions[found]);
+                }
             }
         }
+    }
+
+    private static boolean isPart(long hash) {
+        return HashIndex.spaceOfHash(hash) == Spaces.PARTS;
     }
 }
