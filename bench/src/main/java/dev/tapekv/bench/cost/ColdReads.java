@@ -60,12 +60,17 @@ final class ColdReads {
             }
             Server server = start();
             try (RespClient hot = server.connect()) {
-                readHot(hot, forNanos(run.options().turnLength(8, 0.3).toNanos()));
+                // With both kinds of read, or the first cold ones would have the compiler take the server's core.
+                Random random = new Random(round);
+                CompletableFuture<Long> warmUp =
+                        CompletableFuture.supplyAsync(() -> readCold(server, random, 5 * coldGets));
+                readHot(hot, () -> !warmUp.isDone());
+                warmUp.join();
+                readHot(hot, forNanos(run.options().turnLength(2, 0.1).toNanos()));
                 p99.add(
                         ALONE,
                         readHot(hot, forNanos(run.options().turnLength(2, 0.1).toNanos())));
                 long bytesBefore = server.child().diskReadBytes();
-                Random random = new Random(round);
                 CompletableFuture<Long> cold = CompletableFuture.supplyAsync(() -> readCold(server, random, coldGets));
                 p99.add(BESIDE, readHot(hot, () -> !cold.isDone()));
                 time.add(Server.TAPEKV, (double) cold.join() / coldGets);

@@ -21,6 +21,7 @@ public final class ReaderWorker {
     enum Operation {
         /** Fills a new store, and goes on overwriting it on another thread. */
         OWN,
+        STOP_WRITING,
         /** Until the first answer. */
         OPEN_READER,
         GET
@@ -34,6 +35,7 @@ public final class ReaderWorker {
     private final byte[] key = new byte[Entries.KEY_BYTES];
     private final byte[] value = Entries.newValue(Entries.VALUE_BYTES);
     private @Nullable EmbeddedStore store;
+    private volatile boolean writing = true;
 
     private ReaderWorker(Path folder, int keyCount) {
         this.folder = folder;
@@ -47,6 +49,7 @@ public final class ReaderWorker {
     private Lap handle(Request request) throws Exception {
         return switch (request.operation()) {
             case OWN -> Lap.once(this::own);
+            case STOP_WRITING -> Lap.once(this::stopWriting);
             case OPEN_READER -> Lap.once(this::openReader);
             case GET -> Lap.repeat(request.nanos(), () -> get(STEP_OPERATIONS));
         };
@@ -64,12 +67,17 @@ public final class ReaderWorker {
         SplittableRandom numbers = new SplittableRandom();
         byte[] ownKey = new byte[Entries.KEY_BYTES];
         byte[] ownValue = Entries.newValue(Entries.VALUE_BYTES);
-        for (long dueNanos = System.nanoTime(); ; LockSupport.parkNanos(BURST_NANOS)) {
+        for (long dueNanos = System.nanoTime(); writing; LockSupport.parkNanos(BURST_NANOS)) {
             for (; dueNanos < System.nanoTime(); dueNanos += 1_000_000_000 / WRITES_A_SECOND) {
                 int number = numbers.nextInt(keyCount);
                 owned.put(Entries.key(number, ownKey), Entries.value(number, ownValue));
             }
         }
+    }
+
+    private long stopWriting() {
+        writing = false;
+        return 1;
     }
 
     private long openReader() {

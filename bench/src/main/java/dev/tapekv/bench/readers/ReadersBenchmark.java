@@ -57,18 +57,8 @@ public final class ReadersBenchmark implements Benchmark {
         run.progress("Loading");
         call(owner, Operation.OWN, Duration.ZERO);
         if (run.options().wantsCase("open")) {
-            Metric open = run.report()
-                    .metric("Open, until the first answer", Unit.NANOSECONDS)
-                    .limit(READER, 1e9);
-            for (int round = 0; round < run.options().rounds(); round++) {
-                // So that the opens fall at different distances from a checkpoint.
-                Thread.sleep(run.options().turnLength(7, 0.1).toMillis());
-                try (Worker reader = start(run, READER, folder)) {
-                    open.add(
-                            READER,
-                            call(reader, Operation.OPEN_READER, Duration.ZERO).nanosEach());
-                }
-            }
+            // The pauses put the opens at different distances from a checkpoint.
+            measureOpens(run, folder, "Open beside the writes", run.options().turnLength(7, 0.1));
         }
         if (run.options().wantsCase("get")) {
             Worker reader = start(run, READER, folder);
@@ -80,7 +70,26 @@ public final class ReadersBenchmark implements Benchmark {
                 turn.record(gets, call(worker, Operation.GET, length).perSecond());
             });
         }
+        if (run.options().wantsCase("open")) {
+            call(owner, Operation.STOP_WRITING, Duration.ZERO);
+            Thread.sleep(run.options().turnLength(15, 0.1).toMillis()); // The owner takes a checkpoint.
+            measureOpens(run, folder, "Open once the writes have ended", Duration.ZERO);
+        }
         run.report().checked("Every read gave the value of its own key.");
+    }
+
+    private static void measureOpens(Run run, Path folder, String title, Duration pause) throws Exception {
+        Metric open = run.report()
+                .metric(title + ", until the first answer", Unit.NANOSECONDS)
+                .limit(READER, 1e9);
+        for (int round = 0; round < run.options().rounds(); round++) {
+            Thread.sleep(pause.toMillis());
+            try (Worker reader = start(run, READER, folder)) {
+                open.add(
+                        READER,
+                        call(reader, Operation.OPEN_READER, Duration.ZERO).nanosEach());
+            }
+        }
     }
 
     private static Worker start(Run run, String name, Path folder) throws IOException {
