@@ -65,6 +65,7 @@ public final class RoundLog implements Sequencer.Log {
 
     @Override
     public CompletableFuture<?> append(RoundHeader header, BatchId id, byte[] round) {
+        unannounced.set(null); // The entry brings the news.
         return appendFrom(0, header, id, round);
     }
 
@@ -127,15 +128,12 @@ public final class RoundLog implements Sequencer.Log {
     /** Ratis would tell them only with the next entry or heartbeat, and subscribers and blocked clients would wait. */
     @Override
     public void announce(RaftPosition committed) {
-        if (unannounced.getAndSet(committed) == null) {
-            soon.execute(() -> announceIfStill(committed));
-        }
+        unannounced.set(committed);
+        soon.execute(() -> announceIfStill(committed));
     }
 
     private void announceIfStill(RaftPosition seen) {
         if (!unannounced.compareAndSet(seen, null)) {
-            RaftPosition latest = requireNonNull(unannounced.get());
-            soon.execute(() -> announceIfStill(latest));
             return;
         }
         ByteWriter out = new ByteWriter();
