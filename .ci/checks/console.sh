@@ -4,7 +4,7 @@
 set -euo pipefail
 source .ci/start-server.sh
 
-command -v chromium >/dev/null || { apt-get update -qq && apt-get install -qq -y --no-install-recommends chromium >/dev/null; }
+command -v chromium >/dev/null || { apt-get update -qq && apt-get install -qq -y chromium >/dev/null; }
 npm install --prefix "$work" --silent --no-audit --no-fund playwright-core@1.66.1
 cp .ci/console/*.mjs "$work"
 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost \
