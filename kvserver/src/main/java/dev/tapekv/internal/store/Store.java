@@ -16,6 +16,7 @@ import dev.tapekv.internal.store.feed.History;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
+import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.space.SegmentAllocator;
 import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreLock;
@@ -70,6 +71,8 @@ public final class Store implements AutoCloseable {
             try {
                 if (!ManifestFile.exists(disk)) {
                     ManifestFile.create(disk, Manifest.ofNewStore(options.hashSeed()));
+                } else if (disk.list().stream().noneMatch(Segment::isSegmentName)) {
+                    disk.forceFolder(); // Its creator may have died before this. No segment may outlast the manifest.
                 }
                 return new Store(disk, ManifestFile.read(disk), options);
             } catch (IOException | RuntimeException | Error e) {

@@ -12,6 +12,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** For a long run, set {@code -Dseeds=N} and, to go on from an earlier one, {@code -DfirstSeed=N}. */
 class PowerCutTest {
+    /** These seeds kill the first open before it has forced the folder, and cut the power during a later one. */
+    @Test
+    void aNewStoresFirstSegmentNeverOutlastsItsManifest() {
+        for (long seed : new long[] {11_353, 14_938}) {
+            assertThat(simulate(seed, 1, null)).containsKey("cut in recovery");
+        }
+    }
+
     @Test
     void noCrashBreaksThePromise() {
         long first = Long.getLong("firstSeed", 1);
