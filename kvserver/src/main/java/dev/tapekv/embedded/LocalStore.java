@@ -68,6 +68,7 @@ final class LocalStore extends DirectStore {
         awaitDisk(key);
         Slice keySlice = Slice.of(Operations.checkedKey(key));
         Slice valueSlice = Slice.of(Operations.checkedValue(value));
+        store.backOffIfCrowded();
         store.put(keySlice, valueSlice);
         ForceWait.await(store, true);
     }
@@ -136,6 +137,7 @@ final class LocalStore extends DirectStore {
     protected <T extends @Nullable Object> T change(Function<WriteAccess, T> change) {
         while (true) {
             T result;
+            store.backOffIfCrowded();
             try (WriteAccess access = store.write()) {
                 result = change.apply(access);
             } catch (DataNotReadyException e) {

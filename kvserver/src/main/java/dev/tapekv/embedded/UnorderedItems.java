@@ -83,7 +83,7 @@ final class UnorderedItems implements Spliterator<Item> {
 
     /** What only the store can tell, under its lock, is left for it to fetch by the key. */
     private boolean add(Entry found) {
-        if (found.key().startsWith(source.prefix)) {
+        if (source.prefix.length() == 0 || found.key().startsWith(source.prefix)) {
             Row row = found.hasParts() || found.isLarge() || found.isExpiredAt(nowMillis)
                     ? Row.ofKey(found.key().toBytes())
                     : RangePager.rowOf(found, true);

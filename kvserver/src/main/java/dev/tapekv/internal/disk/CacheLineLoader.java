@@ -1,12 +1,7 @@
 package dev.tapekv.internal.disk;
 
-import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Field;
-import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class CacheLineLoader {
     private static final boolean BY_ADDRESS = isUnsafeWelcome();
     private static final int CACHE_LINE_BYTES = 64;
-    private static final int MAX_RANGE_BYTES = 4 * CACHE_LINE_BYTES;
+    private static final int MAX_RANGE_BYTES = 3 * CACHE_LINE_BYTES + Long.BYTES;
 
     /** Addresses; or else the number of a buffer in the upper half, and an offset in the lower. */
     private final long[] places;
@@ -55,37 +50,26 @@ public final class CacheLineLoader {
         if (!BY_ADDRESS) {
             places[count++] = (long) bufferNumber << Integer.SIZE | offset;
         } else if (buffer.isDirect()) {
-            places[count++] = Raw.addressOf(buffer) + offset;
+            places[count++] = UnsafeMemory.addressOf(buffer) + offset;
         }
     }
 
+    /** Loads from each line of every range once: a line apart, and then from its last word. Ranges start at whole words. */
     public void fetch() {
-        if (rangeBytes <= CACHE_LINE_BYTES) {
-            sink = loadEnds(rangeBytes - 1);
-        } else {
-            sink = loadFour(Math.min(CACHE_LINE_BYTES, (rangeBytes - 1) / 3));
-        }
-    }
-
-    private int loadEnds(int last) {
+        int last = Math.max(0, rangeBytes - Long.BYTES);
         int sum = 0;
         for (int i = 0; i < count; i++) {
             long place = places[i];
             ByteBuffer buffer = bufferOf(place);
             sum += load(buffer, place) + load(buffer, place + last);
+            if (last > CACHE_LINE_BYTES) {
+                sum += load(buffer, place + CACHE_LINE_BYTES);
+            }
+            if (last > 2 * CACHE_LINE_BYTES) {
+                sum += load(buffer, place + 2 * CACHE_LINE_BYTES);
+            }
         }
-        return sum;
-    }
-
-    private int loadFour(int stride) {
-        int sum = 0;
-        for (int i = 0; i < count; i++) {
-            long place = places[i];
-            ByteBuffer buffer = bufferOf(place);
-            sum += load(buffer, place) + load(buffer, place + stride);
-            sum += load(buffer, place + 2L * stride) + load(buffer, place + 3L * stride);
-        }
-        return sum;
+        sink = sum;
     }
 
     private @Nullable ByteBuffer bufferOf(long place) {
@@ -93,7 +77,7 @@ public final class CacheLineLoader {
     }
 
     private static byte load(@Nullable ByteBuffer buffer, long place) {
-        return BY_ADDRESS ? Raw.byteAt(place) : requireNonNull(buffer).get((int) place);
+        return BY_ADDRESS ? UnsafeMemory.byteAt(place) : requireNonNull(buffer).get((int) place);
     }
 
     private static boolean isUnsafeWelcome() {
@@ -101,50 +85,9 @@ public final class CacheLineLoader {
         try {
             return System.getProperty("sun.misc.unsafe.memory.access", byDefault)
                             .equals("allow")
-                    && Raw.ADDRESS_FIELD > 0;
+                    && UnsafeMemory.addressOf(ByteBuffer.allocateDirect(1)) != 0;
         } catch (LinkageError absent) {
             return false;
-        }
-    }
-
-    private static final class Raw {
-        private static final MethodHandle GET_BYTE;
-        private static final MethodHandle GET_LONG_FIELD;
-        private static final long ADDRESS_FIELD;
-
-        static {
-            try {
-                Object unsafe = NativeMemory.unsafe();
-                Class<?> type = unsafe.getClass();
-                MethodHandles.Lookup lookup = MethodHandles.publicLookup();
-                GET_BYTE = lookup.bind(unsafe, "getByte", methodType(byte.class, long.class));
-                GET_LONG_FIELD = lookup.bind(unsafe, "getLong", methodType(long.class, Object.class, long.class));
-                ADDRESS_FIELD = (long) type.getMethod("objectFieldOffset", Field.class)
-                        .invoke(unsafe, Buffer.class.getDeclaredField("address"));
-            } catch (ReflectiveOperationException e) {
-                throw new LinkageError(e.getMessage(), e);
-            }
-        }
-
-        static long addressOf(Object buffer) {
-            try {
-                return (long) GET_LONG_FIELD.invokeExact(buffer, ADDRESS_FIELD);
-            } catch (Throwable e) {
-                throw unchecked(e);
-            }
-        }
-
-        static byte byteAt(long address) {
-            try {
-                return (byte) GET_BYTE.invokeExact(address);
-            } catch (Throwable e) {
-                throw unchecked(e);
-            }
-        }
-
-        /** A fault in a mapping is an {@link InternalError}, just as through a buffer. */
-        private static Error unchecked(Throwable thrown) {
-            return thrown instanceof Error error ? error : new LinkageError(thrown.getMessage(), thrown);
         }
     }
 }

@@ -43,7 +43,7 @@ public interface Disk extends AutoCloseable {
     /** Zeroed memory outside the heap. */
     Mapping allocate(int bytes);
 
-    /** The bytes of the folder that {@link #lock}, {@link #allocate} and {@link #admitReaders} take for themselves. */
+    /** The bytes of the folder that {@link #admitReaders} takes for itself. */
     long overheadBytes();
 
     /** How messages name a file; the empty name is the folder. */

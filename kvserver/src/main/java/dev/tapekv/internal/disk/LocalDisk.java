@@ -19,19 +19,15 @@ import org.jspecify.annotations.Nullable;
 /** A real folder. Nothing is created until {@link #lock}. */
 public final class LocalDisk implements FolderTree {
     public static final String LOCK_FILE = "lock";
-    public static final String ZEROS_FILE = "zeros";
 
     private static final boolean CAN_FORCE_FOLDERS = File.separatorChar == '/';
 
     private final Path folder;
     private final File folderAsFile;
-    private final ZeroedMemory memory;
     private final DeletedFiles deleted;
     private @Nullable FolderLock lock;
     /** Open while the folder is locked, so that a force needs no new descriptor. No interrupt closes this kind. */
     private @Nullable AsynchronousFileChannel folderHandle;
-
-    private volatile long zerosBytesAtLock;
 
     public LocalDisk(Path folder) {
         this(folder, ReaderLease.LENGTH);
@@ -41,7 +37,6 @@ public final class LocalDisk implements FolderTree {
         this.deleted = new DeletedFiles(folder, readerLease);
         this.folder = folder;
         this.folderAsFile = folder.toFile();
-        this.memory = new ZeroedMemory(() -> new LocalFile(folder.resolve(ZEROS_FILE), CREATE, READ, WRITE));
     }
 
     @Override
@@ -77,7 +72,7 @@ public final class LocalDisk implements FolderTree {
             close();
             throw e;
         }
-        zerosBytesAtLock = folder.resolve(ZEROS_FILE).toFile().length();
+        var unused = folder.resolve("zeros").toFile().delete(); // The first release mapped it for memory.
     }
 
     /** Whether this folder, which need not exist yet, is the other or lies in it, by way of links too. */
@@ -182,12 +177,12 @@ public final class LocalDisk implements FolderTree {
 
     @Override
     public Mapping allocate(int bytes) {
-        return memory.allocate(bytes);
+        return NativeMemory.allocate(bytes);
     }
 
     @Override
     public long overheadBytes() {
-        return Math.max(zerosBytesAtLock, memory.fileBytes()) + deleted.leaseFileBytes();
+        return deleted.leaseFileBytes();
     }
 
     @Override
@@ -198,7 +193,6 @@ public final class LocalDisk implements FolderTree {
     @Override
     public void close() throws IOException {
         try (FolderLock unusedLock = lock;
-                memory;
                 deleted;
                 AsynchronousFileChannel unusedHandle = folderHandle) {
             lock = null;

@@ -86,7 +86,8 @@ final class LocalFile implements DiskFile {
 
     @Override
     public Mapping map(int bytes) throws IOException {
-        return map(isWritable() ? MapMode.READ_WRITE : MapMode.READ_ONLY, bytes);
+        MapMode mode = isWritable() ? MapMode.READ_WRITE : MapMode.READ_ONLY;
+        return uninterruptibly(open -> NativeMemory.map(open, mode, 0, bytes));
     }
 
     /** The JDK asks for the right to write, and Windows would keep the file from being replaced. */
@@ -99,10 +100,6 @@ final class LocalFile implements DiskFile {
 
     private boolean isWritable() {
         return List.of(options).contains(StandardOpenOption.WRITE);
-    }
-
-    Mapping map(MapMode mode, int bytes) throws IOException {
-        return uninterruptibly(open -> NativeMemory.map(open, mode, 0, bytes));
     }
 
     @Override

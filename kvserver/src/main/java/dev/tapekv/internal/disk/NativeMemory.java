@@ -2,7 +2,6 @@ package dev.tapekv.internal.disk;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -13,23 +12,26 @@ import java.nio.channels.FileChannel.MapMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory that is given back at once, not when the collector gets to it. That takes {@code Arena} from Java 22 on, and
- * {@code Unsafe.invokeCleaner} before; both by reflection, because we compile for 17.
+ * Memory that is given back at once, not when the collector gets to it. That takes {@code Arena} from Java 22 on, by
+ * reflection because we compile for 17, and {@link UnsafeMemory} before.
  */
 final class NativeMemory implements Mapping {
-    static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
+    private static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
+    private static final int CACHE_LINE_BYTES = 64;
 
     private final ByteBuffer buffer;
-    private final @Nullable Object arena;
+    private final Runnable release;
+    private boolean closed;
 
-    private NativeMemory(ByteBuffer buffer, @Nullable Object arena) {
+    private NativeMemory(ByteBuffer buffer, Runnable release) {
         this.buffer = buffer.order(ByteOrder.LITTLE_ENDIAN);
-        this.arena = arena;
+        this.release = release;
     }
 
     static Mapping map(FileChannel channel, MapMode mode, long offset, int bytes) throws IOException {
         if (!HAS_ARENAS) {
-            return new NativeMemory(channel.map(mode, offset, bytes), null);
+            ByteBuffer mapped = channel.map(mode, offset, bytes);
+            return new NativeMemory(mapped, () -> UnsafeMemory.unmap(mapped));
         }
         Object arena = call(Arenas.OF_SHARED, null);
         try {
@@ -39,13 +41,16 @@ final class NativeMemory implements Mapping {
         }
     }
 
-    /** Without arenas this counts against the JVM's limit on direct buffers. */
+    /** Zeroed, and aligned so that the system can give a large block huge pages. */
     static Mapping allocate(int bytes) {
+        long alignment = bytes < Zeros.MAX_BYTES ? CACHE_LINE_BYTES : Zeros.MAX_BYTES;
         if (!HAS_ARENAS) {
-            return new NativeMemory(ByteBuffer.allocateDirect(bytes), null);
+            long address = UnsafeMemory.allocate(bytes + alignment);
+            ByteBuffer aligned = UnsafeMemory.zeroed((address + alignment) & -alignment, bytes);
+            return new NativeMemory(aligned, () -> UnsafeMemory.free(address));
         }
         Object arena = call(Arenas.OF_SHARED, null);
-        return Arenas.wrap(call(Arenas.ALLOCATE, arena, (long) bytes, 64L), arena);
+        return Arenas.wrap(call(Arenas.ALLOCATE, arena, (long) bytes, alignment), arena);
     }
 
     @Override
@@ -63,17 +68,11 @@ final class NativeMemory implements Mapping {
     }
 
     @Override
-    public void close() {
-        if (arena != null) {
-            call(Arenas.CLOSE, arena);
-        } else {
-            call(Cleaner.INVOKE, Cleaner.UNSAFE, buffer);
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            release.run();
         }
-    }
-
-    /** The one {@code sun.misc.Unsafe}. */
-    static Object unsafe() {
-        return Cleaner.UNSAFE;
     }
 
     private static Object call(Method method, @Nullable Object target, Object... arguments) {
@@ -110,24 +109,7 @@ final class NativeMemory implements Mapping {
         }
 
         static Mapping wrap(Object segment, Object arena) {
-            return new NativeMemory((ByteBuffer) call(AS_BYTE_BUFFER, segment), arena);
-        }
-    }
-
-    private static final class Cleaner {
-        static final Object UNSAFE;
-        static final Method INVOKE;
-
-        static {
-            try {
-                Class<?> unsafe = Class.forName("sun.misc.Unsafe");
-                Field instance = unsafe.getDeclaredField("theUnsafe");
-                instance.setAccessible(true);
-                UNSAFE = instance.get(null);
-                INVOKE = unsafe.getMethod("invokeCleaner", ByteBuffer.class);
-            } catch (ReflectiveOperationException e) {
-                throw new LinkageError(e.getMessage(), e);
-            }
+            return new NativeMemory((ByteBuffer) call(AS_BYTE_BUFFER, segment), () -> call(CLOSE, arena));
         }
     }
 }

@@ -1,8 +1,6 @@
 package dev.tapekv.internal.disk;
 
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tapekv.TapeKvException;
 import java.io.IOException;
@@ -17,8 +15,6 @@ public final class ReadOnlyDisk implements Disk {
 
     private final Path folder;
     private @Nullable FolderLock lock;
-    private final ZeroedMemory memory = new ZeroedMemory(
-            () -> new LocalFile(Files.createTempFile("tapekv", ".zeros"), READ, WRITE, DELETE_ON_CLOSE));
 
     public ReadOnlyDisk(Path folder) {
         this.folder = folder;
@@ -76,7 +72,7 @@ public final class ReadOnlyDisk implements Disk {
 
     @Override
     public Mapping allocate(int bytes) {
-        return memory.allocate(bytes);
+        return NativeMemory.allocate(bytes);
     }
 
     @Override
@@ -91,8 +87,7 @@ public final class ReadOnlyDisk implements Disk {
 
     @Override
     public void close() throws IOException {
-        try (FolderLock unusedLock = lock;
-                memory) {
+        try (FolderLock unusedLock = lock) {
             lock = null;
         }
     }

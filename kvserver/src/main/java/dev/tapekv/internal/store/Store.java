@@ -16,7 +16,6 @@ import dev.tapekv.internal.store.feed.History;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Manifest;
 import dev.tapekv.internal.store.log.ManifestFile;
-import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.space.SegmentAllocator;
 import dev.tapekv.internal.store.support.StoreClock;
 import dev.tapekv.internal.store.support.StoreLock;
@@ -71,8 +70,6 @@ public final class Store implements AutoCloseable {
             try {
                 if (!ManifestFile.exists(disk)) {
                     ManifestFile.create(disk, Manifest.ofNewStore(options.hashSeed()));
-                } else if (disk.list().stream().noneMatch(Segment::isSegmentName)) {
-                    disk.forceFolder(); // Its creator may have died before this. No segment may outlast the manifest.
                 }
                 return new Store(disk, ManifestFile.read(disk), options);
             } catch (IOException | RuntimeException | Error e) {
@@ -127,6 +124,11 @@ public final class Store implements AutoCloseable {
             parts.writer.open();
         }
         return parts.writer;
+    }
+
+    /** Call it before a write on a thread that may block: see {@link StoreLock#backOffIfCrowded}. */
+    public void backOffIfCrowded() {
+        lock.backOffIfCrowded();
     }
 
     /** A put in an access of its own. When many follow each other, it is much the quicker way. Returns its version. */
@@ -185,7 +187,7 @@ public final class Store implements AutoCloseable {
             lock.unlockWrite();
         }
         parts.history.afterWrite();
-        parts.records.freeDiscardedIfMany();
+        parts.records.clears().freeDiscardedIfMany();
         if (outrun) {
             catchUp();
         }

@@ -56,6 +56,7 @@ final class StoreParts {
     private final PeriodicTask surveyTask;
     private final PeriodicTask manifestTask;
     private final PeriodicTask maintenanceTask;
+    private final PeriodicTask spareTask;
     private final PeriodicTask cleanerTask;
     private final PeriodicTask checkpointTask;
     private final Disk disk;
@@ -119,6 +120,7 @@ final class StoreParts {
         manifestTask = new PeriodicTask("tapekv-manifest", SECOND_NANOS, syncer::writeManifest, failure::fail);
         maintenanceTask =
                 new PeriodicTask("tapekv-maintenance", SECOND_NANOS / 4, () -> maintenance.round(false), failure::fail);
+        spareTask = new PeriodicTask("tapekv-spare", SECOND_NANOS, budget.spare()::adjust, failure::fail);
         cleanerTask = new PeriodicTask("tapekv-cleaner", SECOND_NANOS / 4, maintenance::clean, failure::fail);
         checkpointer = new Checkpointer(
                 disk, records, recovered.checkpoint(), lock, syncer, budget, work -> atRest(lock, work), options);
@@ -174,6 +176,7 @@ final class StoreParts {
     }
 
     private void onRolled() {
+        spareTask.wake();
         cleanerTask.wake();
         maintenanceTask.wake();
     }
@@ -186,6 +189,7 @@ final class StoreParts {
         if (options.backgroundThreads()) {
             manifestTask.start();
             maintenanceTask.start();
+            spareTask.start();
             cleanerTask.start();
             checkpointTask.start();
             orderTask.start();
@@ -207,6 +211,7 @@ final class StoreParts {
         cleaner.stop();
         cleanerTask.stop();
         maintenanceTask.stop();
+        spareTask.stop();
         manifestTask.stop();
         commitTask.stop();
     }

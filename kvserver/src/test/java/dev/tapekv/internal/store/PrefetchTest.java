@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -60,6 +61,29 @@ class PrefetchTest {
                         }
                     }
                     assertThat(access.size()).isEqualTo(model.size());
+                }
+            }
+        }
+    }
+
+    @Test
+    void aGuessNeverStandsForAKeyThatDiffersInOneByte() {
+        Slice key = new Slice();
+        PrefetchKeys prefetch = new PrefetchKeys();
+        Entry entry = new Entry();
+        try (Store store = Store.open(folder, Stores.manual(64 << 10));
+                WriteAccess access = store.write()) {
+            for (int length = 1; length <= 40; length++) {
+                access.put(Slice.of(new byte[length]), Slice.of("value"));
+                for (int at = 0; at < 2 * length; at++) {
+                    byte[] bytes = new byte[length];
+                    prefetch.add(key.wrap(bytes));
+                    prefetch.add(Slice.of("a batch of one is not prefetched"));
+                    access.prefetch(prefetch);
+                    bytes[at / 2] = 1;
+                    assertThat(at % 2 == 0 ? access.get(key, entry) : access.contains(key))
+                            .as("byte %d of %d", at / 2, length)
+                            .isFalse();
                 }
             }
         }

@@ -75,7 +75,7 @@ public final class SnapshotInstaller {
 
     private static List<String> contentOf(FolderTree folder) throws IOException {
         return folder.list().stream()
-                .filter(name -> !name.equals(LocalDisk.LOCK_FILE) && !name.equals(LocalDisk.ZEROS_FILE))
+                .filter(name -> !name.equals(LocalDisk.LOCK_FILE))
                 .filter(name -> !name.equals(ReaderLease.FILE) && !name.endsWith(ReaderLease.KEPT_SUFFIX))
                 .filter(name -> !name.startsWith(".") && !folder.isFolder(name))
                 .toList();

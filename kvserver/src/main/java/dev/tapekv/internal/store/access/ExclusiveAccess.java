@@ -13,8 +13,10 @@ import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.format.Spaces;
 import dev.tapekv.internal.store.format.ValueType;
+import dev.tapekv.internal.store.index.Clears;
 import dev.tapekv.internal.store.index.KeyOrders;
 import dev.tapekv.internal.store.index.LiveRecords;
+import dev.tapekv.internal.store.index.PendingIndexUpdates;
 import dev.tapekv.internal.store.log.DamageErrors;
 import dev.tapekv.internal.store.log.Entry;
 import dev.tapekv.internal.store.log.RecordWriter;
@@ -229,7 +231,9 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
         Segment segment = reserve(type != 0 && isNoLongerThan(slot) ? Purpose.DELETE : Purpose.PUT);
         try {
             long position = source == null ? record.append(segment, value) : record.appendCopy(segment, source);
-            undoLog.keyChanged(hash, slot == NONE ? NOWHERE : records.positionAt(slot), position);
+            if (undoLog.isOpen()) {
+                undoLog.keyChanged(hash, slot == NONE ? NOWHERE : records.positionAt(slot), position);
+            }
             records.link(hash, slot, position, record.shape(), key, expiresAtMillis);
             watches.notePut(hash);
         } catch (InternalError | OutOfMemoryError e) {
@@ -256,15 +260,16 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     /** A put that leaves the index for later; see {@link PendingIndexUpdates}. It must be all that this access does. */
     public long putUnindexed(Slice key, Slice value) {
-        if (value.length() > Entry.MAX_INLINE_VALUE_BYTES || nowMillis >= earliestExpiry) {
+        if (key.length() > PendingIndexUpdates.MAX_KEY_BYTES
+                || value.length() > Entry.MAX_INLINE_VALUE_BYTES
+                || nowMillis >= earliestExpiry) {
             enterUnindexed();
             return put(key, value);
         }
-        Limits.checkKey(key.length());
         start(RecordLayout.PUT, 0, NO_PARTS, 0, 0, EMPTY, key, value.length());
         Segment segment = reserve(Purpose.PUT);
         try {
-            unindexed.add(segment, record.append(segment, value));
+            unindexed.add(key, record.append(segment, value), record.shape());
             if (watches.isInUse()) {
                 watches.notePut(records.hash(key));
             }
@@ -338,7 +343,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     @Override
     public void clear() {
-        clear(LiveRecords.ALL_SPACES, 0, EMPTY);
+        clear(Clears.ALL_SPACES, 0, EMPTY);
     }
 
     @Override
@@ -352,15 +357,15 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
 
     private void clear(int space, int detail, Slice key) {
         // First, so that a lack of memory changes nothing.
-        LiveRecords.Cleared after = records.prepareClear(space);
+        Clears.Cleared after = records.clears().prepare(space);
         long position;
         try {
             position = append(RecordLayout.CLEAR, detail, key, EMPTY);
         } catch (TapeKvException e) {
-            records.discard(after);
+            records.clears().discard(after);
             throw e;
         }
-        undoLog.cleared(records.clear(after, position));
+        undoLog.cleared(records.clears().apply(after, position));
         watches.noteClear();
     }
 
@@ -423,7 +428,7 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     void repeatRemoval(int kind, int detail, long version, Slice key) {
         clock.set(0, key.space() == Spaces.PARTS ? version : version - 1);
         if (kind == RecordLayout.CLEAR) {
-            clear(detail == RecordLayout.ONE_SPACE ? key.space() : LiveRecords.ALL_SPACES, detail, key);
+            clear(detail == RecordLayout.ONE_SPACE ? key.space() : Clears.ALL_SPACES, detail, key);
         } else if (!drop(key, DeleteCause.of(detail))) {
             append(RecordLayout.DELETE, detail, key, EMPTY);
             undoLog.replicaChanged(records.replicaPosition()); // Counts the record, and undoes nothing.

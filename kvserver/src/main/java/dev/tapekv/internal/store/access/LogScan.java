@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * store's lock, whatever is overwritten or cleaned meanwhile.
  */
 public final class LogScan implements AutoCloseable {
-    private static final int STEP_KEYS = 4096;
     private static final int ADDRESS_BYTES = 8;
     private static final int EXTENT_ADDRESSES = Segment.GRANULE_BYTES / ADDRESS_BYTES;
     private static final int BITMAP_BYTES = EXTENT_ADDRESSES / Byte.SIZE;
@@ -40,7 +39,8 @@ public final class LogScan implements AutoCloseable {
     /** By address. No other segment gets the addresses of one that is pinned. */
     private @Nullable Extent[] extents = {};
 
-    private long cursor;
+    private final long[] addresses = new long[IndexScan.PAGE_SLOTS];
+    private int nextTag;
     private boolean marking = true;
 
     public LogScan(Disk disk) {
@@ -50,15 +50,19 @@ public final class LogScan implements AutoCloseable {
     /** Under the store's lock. Call it until it returns false. */
     public boolean markSome(LiveRecords records) {
         Log log = records.log();
-        cursor = IndexScan.scan(records.index(0), cursor, STEP_KEYS, (hash, address) -> mark(log, address));
-        if (cursor == 0) {
+        int count = IndexScan.readPage(records.index(0), nextTag, addresses);
+        for (int i = 0; i < count; i++) {
+            mark(log, addresses[i]);
+        }
+        nextTag = IndexScan.nextPage(records.index(0), nextTag);
+        if (nextTag == 0) {
             endMarking();
         }
         return marking;
     }
 
     private void mark(Log log, long address) {
-        int number = (int) (address / EXTENT_ADDRESSES);
+        int number = (int) (address >>> Integer.numberOfTrailingZeros(EXTENT_ADDRESSES));
         if (number >= extents.length) {
             extents = Arrays.copyOf(extents, 2 * number + 1);
         }

@@ -7,6 +7,7 @@ import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.Clears;
 import dev.tapekv.internal.store.index.HashIndex;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.log.RecordWriter;
@@ -32,7 +33,7 @@ final class UndoLog {
     /** Pairs of log positions. */
     private final Longs excluded = new Longs();
 
-    private final ArrayDeque<LiveRecords.Cleared> clears = new ArrayDeque<>();
+    private final ArrayDeque<Clears.Cleared> clears = new ArrayDeque<>();
     private int recordCount;
     /** How many of the outermost groups are exempt from the limit on writes. */
     private int unlimitedDepth;
@@ -98,12 +99,12 @@ final class UndoLog {
         keyChanged(0, oldPosition, REPLICA_CHANGED);
     }
 
-    void cleared(LiveRecords.Cleared before) {
+    void cleared(Clears.Cleared before) {
         if (isOpen()) {
             clears.push(before);
             keyChanged(0, NOWHERE, CLEARED);
         } else {
-            records.discard(before);
+            records.clears().discard(before);
         }
     }
 
@@ -126,7 +127,7 @@ final class UndoLog {
         starts.count -= 3;
         if (!isOpen()) {
             while (!clears.isEmpty()) {
-                records.discard(clears.pop());
+                records.clears().discard(clears.pop());
             }
             changes.reset();
             excluded.reset();
@@ -154,7 +155,7 @@ final class UndoLog {
 
     private void undo(long hash, long oldPosition, long newPosition) {
         if (newPosition == CLEARED) {
-            records.discard(records.swap(clears.pop()));
+            records.clears().discard(records.clears().swap(clears.pop()));
         } else if (newPosition == REPLICA_CHANGED) {
             records.linkReplica(oldPosition);
         } else if (newPosition == NOWHERE) {

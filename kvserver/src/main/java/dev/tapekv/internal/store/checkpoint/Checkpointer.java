@@ -88,10 +88,17 @@ public final class Checkpointer {
         dropIfInTheWay(lag);
         if (schedule.tick(lag.checkpointBytes, lag.replayBytes, lag.staleBytes)) {
             boolean isAffordable = lag.beatsReplay() && lag.putRoom >= 3 * lag.checkpointBytes;
-            if (!isAffordable || !write(lag, true, () -> !stopped) || savedBytes == 0) {
+            if (!isAffordable || !write(lag, true, this::yieldBetweenSteps) || savedBytes == 0) {
                 schedule.missed();
             }
         }
+    }
+
+    /** Lets a request that shares the core go first. Returns whether to go on. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    private boolean yieldBetweenSteps() {
+        Thread.yield();
+        return !stopped;
     }
 
     /** Deletes the checkpoint if it is no longer worth its space. */

@@ -63,17 +63,7 @@ final class SurvivorWriter {
 
     /** Of a record that has just been loaded. */
     long copy(Entry entry) {
-        if (!draft.hasRoomFor(entry.recordBytes())) {
-            return NO_ROOM;
-        }
-        long position = draft.endPosition();
-        if (entry.isLarge()) {
-            record.startCopy(entry);
-            record.appendCopy(draft, entry);
-        } else {
-            entry.appendTo(draft);
-        }
-        return position;
+        return draft.hasRoomFor(entry.recordBytes()) ? record.copy(draft, entry) : NO_ROOM;
     }
 
     /** For a delete, or a put that has expired. */

@@ -32,11 +32,12 @@ public final class Bytes {
 
     /** Most keys are too short to repay the call that {@link Arrays#equals} compiles to. */
     public static boolean equal(byte[] one, int oneOffset, byte[] other, int otherOffset, int count) {
-        if (count < Long.BYTES || count > 2 * Long.BYTES) {
+        if (count < Long.BYTES || count > 3 * Long.BYTES) {
             return Arrays.equals(one, oneOffset, oneOffset + count, other, otherOffset, otherOffset + count);
         }
         int last = count - Long.BYTES;
         return getLong(one, oneOffset) == getLong(other, otherOffset)
+                && getLong(one, oneOffset + last / 2) == getLong(other, otherOffset + last / 2)
                 && getLong(one, oneOffset + last) == getLong(other, otherOffset + last);
     }
 

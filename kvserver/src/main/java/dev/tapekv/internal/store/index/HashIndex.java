@@ -193,18 +193,21 @@ public final class HashIndex implements AutoCloseable {
         return NONE;
     }
 
-    /** Takes any number, such as that of a slot from before the index last changed. */
-    boolean isTaken(long slot) {
-        return slot >= 0 && IndexPages.pageOf(slot) < pages.count() && pages.get(slot) != 0;
+    /** 0 if it is empty. Takes any number, such as that of a slot from before the index last changed. */
+    long valueAt(long slot) {
+        return slot >= 0 && IndexPages.pageOf(slot) < pages.count() ? pages.get(slot) : 0;
     }
 
     long address(long slot) {
         return addressOf(pages.get(slot));
     }
 
-    void setAddress(long slot, long address) {
+    /** Returns the address that it had. */
+    long setAddress(long slot, long address) {
         noteChange(slot, address);
-        pages.set(slot, (pages.get(slot) & ~ADDRESS_MASK) | address);
+        long value = pages.get(slot);
+        pages.set(slot, (value & ~ADDRESS_MASK) | address);
+        return addressOf(value);
     }
 
     private void noteChange(long slot, long newAddress) {

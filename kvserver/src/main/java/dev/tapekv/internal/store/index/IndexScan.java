@@ -23,6 +23,8 @@ public final class IndexScan {
     /** Above every cursor. */
     public static final long END = 1L << (TAG_BITS + TAG_SHIFT);
 
+    public static final int PAGE_SLOTS = SLOTS;
+
     public interface Visitor {
         void visit(long hash, long address);
     }
@@ -60,6 +62,28 @@ public final class IndexScan {
             home = 0;
         }
         return 0;
+    }
+
+    /**
+     * Many times as quick as {@link #scan}, for a caller that takes a whole page at a time. Fills {@code addresses} with those
+     * of the page that has {@code firstTag}, from that tag on, and returns how many.
+     */
+    public static int readPage(HashIndex index, int firstTag, long[] addresses) {
+        int page = index.pageOfTag(firstTag);
+        int count = 0;
+        for (int at = 0; at < SLOTS; at++) {
+            long value = index.pages.get(IndexPages.slot(page, at));
+            addresses[count] = HashIndex.addressOf(value);
+            // Without a branch, which would be mispredicted at every other slot.
+            count += (-HashIndex.distanceOf(value) & (firstTag - 1 - HashIndex.tagOf(value))) >>> 31;
+        }
+        return count;
+    }
+
+    /** The first tag of the page after the one that has this tag, or 0 after the last. */
+    public static int nextPage(HashIndex index, int tag) {
+        int tags = 1 << (TAG_BITS - index.depthOf(index.pageOfTag(tag)));
+        return ((tag & -tags) + tags) & ((1 << TAG_BITS) - 1);
     }
 
     /** The last cursor that has no part of a range done, and from which a scan still shows the key with this hash. */

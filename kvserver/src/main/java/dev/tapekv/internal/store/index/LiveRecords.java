@@ -17,8 +17,6 @@ import dev.tapekv.internal.store.log.Segment;
 import dev.tapekv.internal.store.log.SegmentUsage;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,16 +27,11 @@ import org.jspecify.annotations.Nullable;
 public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     public static final long NOWHERE = -1;
 
-    /** In place of a space, for a clear. */
-    public static final int ALL_SPACES = -1;
-
-    private static final int MAX_DISCARDED = 4;
-
     private final Log log;
     /** By space. A clear replaces the array. */
     private HashIndex[] indexes = new HashIndex[Spaces.COUNT];
     /** Stands for every space that has never had a key, and stays empty. */
-    private final HashIndex unused;
+    final HashIndex unused;
 
     private long liveBytes;
     /** The latest replica record, which is live without being in the index. */
@@ -52,8 +45,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     private final ColdReads coldReads;
     private final ReleasedParts releasedParts = new ReleasedParts();
     private final Entry probe = new Entry();
-    /** Indexes that a clear replaced, to be unmapped away from the lock. */
-    private final Queue<HashIndex> discarded = new ConcurrentLinkedQueue<>();
+    private final Clears clears = new Clears(this);
 
     public LiveRecords(Disk disk, Log log, KeyHash hash) {
         this.disk = disk;
@@ -114,7 +106,10 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
 
     /** The segment of a record that is about to be read. */
     private Segment inMemory(long position) {
-        Segment segment = log.segmentAt(position);
+        return inMemory(log.segmentAt(position), position);
+    }
+
+    private Segment inMemory(Segment segment, long position) {
         if (coldReads.mayBeNeeded()) {
             coldReads.require(segment, position);
         }
@@ -223,8 +218,15 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     @Override
     public boolean lookUp(Slice key, Entry entry) {
         long guess = key.takeLikelySlot();
-        return (indexOf(guess).isTaken(guess) && load(positionAt(guess), entry) && entry.isPutOf(key))
-                || search(key, entry);
+        long value = indexOf(guess).valueAt(guess);
+        if (value != 0) {
+            Segment segment = log.segmentOf(HashIndex.addressOf(value));
+            long position = segment.positionOf(HashIndex.addressOf(value));
+            if (entry.load(inMemory(segment, position), position) && entry.isPutOf(key)) {
+                return true;
+            }
+        }
+        return search(key, entry);
     }
 
     @Override
@@ -242,10 +244,14 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         long keyHash = hash(key);
         HashIndex index = indexFor(keyHash);
         entry.keepLoad(index.touchBeyondHome(keyHash));
+        long likelyBytes = averageRecordBytes(key.space());
         long damaged = NOWHERE;
         for (long slot = index.first(keyHash); slot != NONE; slot = index.next(keyHash, slot)) {
-            long position = positionAt(slot);
-            if (!entry.loadCold(inMemory(position), position) || entry.kind() != RecordLayout.PUT) {
+            long address = index.address(slot);
+            Segment segment = log.segmentOf(address);
+            long position = segment.positionOf(address);
+            if (!entry.loadCold(inMemory(segment, position), position, likelyBytes)
+                    || entry.kind() != RecordLayout.PUT) {
                 damaged = position; // Its key cannot be trusted, so it may well be ours.
             } else if (entry.isPutOf(key)) {
                 return true;
@@ -261,21 +267,24 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     /** The slot that a write to this key replaces, or {@link HashIndex#NONE}. For the writer only. */
     public long slotOf(Slice key, long keyHash) {
         long guess = key.takeLikelySlot();
-        return indexOf(guess).isTaken(guess) && holdsKey(positionAt(guess), key) ? guess : searchSlot(key, keyHash);
+        long value = indexOf(guess).valueAt(guess);
+        return value != 0 && holdsKey(HashIndex.addressOf(value), key) ? guess : searchSlot(key, keyHash);
     }
 
-    private boolean holdsKey(long position, Slice key) {
-        return probe.loadKey(inMemory(position), position) && probe.isPutOf(key);
+    private boolean holdsKey(long address, Slice key) {
+        Segment segment = log.segmentOf(address);
+        long position = segment.positionOf(address);
+        return probe.matches(inMemory(segment, position), position, key);
     }
 
     private long searchSlot(Slice key, long keyHash) {
         HashIndex index = indexFor(keyHash);
         long damaged = NONE;
         for (long slot = index.first(keyHash); slot != NONE; slot = index.next(keyHash, slot)) {
-            long position = positionAt(slot);
-            if (holdsKey(position, key)) {
+            if (holdsKey(index.address(slot), key)) {
                 return slot;
             }
+            long position = positionAt(slot);
             if (!load(position, probe) || probe.kind() != RecordLayout.PUT) {
                 damaged = slot;
                 noteDamage(position);
@@ -355,15 +364,16 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         if (slot == NONE) {
             index.insert(keyHash, Log.addressOf(position));
         } else {
-            long oldPosition = positionAt(slot);
-            oldShape = shapeAt(oldPosition);
-            count(index, oldPosition, oldShape, -1);
+            long oldAddress = index.setAddress(slot, Log.addressOf(position));
+            Segment old = log.segmentOf(oldAddress);
+            long oldPosition = old.positionOf(oldAddress);
+            oldShape = shapeAt(old, oldPosition);
+            count(index, old, oldShape, -1);
             if (ReleasedParts.mayHaveParts(oldShape)) {
                 release(oldPosition, oldShape, partsIdAt(position, shape));
             }
-            index.setAddress(slot, Log.addressOf(position));
         }
-        count(index, position, shape, 1);
+        count(index, log.segmentAt(position), shape, 1);
         return oldShape;
     }
 
@@ -388,10 +398,11 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
 
     public void unlink(long slot, Slice key) {
         HashIndex index = indexOf(slot);
-        long shape = shapeAt(positionAt(slot));
-        count(index, positionAt(slot), shape, -1);
+        long position = positionAt(slot);
+        long shape = shapeAt(position);
+        count(index, log.segmentAt(position), shape, -1);
         if (ReleasedParts.mayHaveParts(shape)) {
-            release(positionAt(slot), shape, PartKey.NO_PARTS);
+            release(position, shape, PartKey.NO_PARTS);
         }
         index.remove(slot);
         if (uses != null && index.space != Spaces.PARTS) {
@@ -436,19 +447,20 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
 
     /** 0 if there is none to trust. */
     private long shapeAt(long position) {
-        if (position == NOWHERE || position == damagedPosition) {
-            return 0;
-        }
-        Segment segment = log.segmentAt(position);
+        return position == NOWHERE ? 0 : shapeAt(log.segmentAt(position), position);
+    }
+
+    private long shapeAt(Segment segment, long position) {
         int offset = segment.offsetOf(position);
-        long shape = offset + Long.BYTES <= segment.bytes().capacity()
+        long shape = position != damagedPosition
+                        && offset + Long.BYTES <= segment.bytes().capacity()
                 ? segment.bytes().getLong(offset)
                 : 0;
         return RecordLayout.isPlausible(shape) ? shape : 0;
     }
 
-    private void count(HashIndex index, long position, long shape, int sign) {
-        log.segmentAt(position).usage().count(index.space, shape, sign);
+    private void count(HashIndex index, Segment segment, long shape, int sign) {
+        segment.usage().count(index.space, shape, sign);
         if (shape != 0) {
             long bytes = (long) sign * RecordLayout.recordBytes(shape);
             liveBytes += bytes;
@@ -457,79 +469,24 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         }
     }
 
-    /** The indexes on the other side of a clear: to be put in place, or {@linkplain #discard discarded}. */
-    public static final class Cleared {
-        private final HashIndex[] indexes;
-        /** A bit for each. */
-        private final int spaces;
-
-        private Runnable restoreSegments = () -> {};
-
-        private Cleared(HashIndex[] indexes, int spaces) {
-            this.indexes = indexes;
-            this.spaces = spaces;
-        }
+    public Clears clears() {
+        return clears;
     }
 
-    /** What clearing a space, or {@link #ALL_SPACES}, would leave. It takes the memory, and changes nothing yet. */
-    public Cleared prepareClear(int space) {
-        HashIndex[] after = indexes.clone();
-        for (HashIndex index : indexes) {
-            if (index.size() > 0 && (space == ALL_SPACES || space == index.space)) {
-                OrderedIndex ordered = index.ordered;
-                HashIndex empty = new HashIndex(disk, index.space);
-                empty.ordered = ordered == null ? null : new OrderedIndex(ordered.tree.newEmpty(), true);
-                after[index.space] = empty;
-            }
-        }
-        return new Cleared(after, space == ALL_SPACES ? -1 : 1 << space);
-    }
-
-    /** Makes the clear whose record is at {@code position}. Returns what it has replaced. */
-    public Cleared clear(Cleared after, long position) {
-        Runnable restoreSegments = log.clear(after.spaces, position);
-        Cleared before = swap(after);
-        before.restoreSegments = restoreSegments;
-        return before;
-    }
-
-    /** Takes a clear back, given what it replaced. Returns what this replaces. */
-    public Cleared swap(Cleared other) {
-        Cleared before = new Cleared(indexes, other.spaces);
-        indexes = other.indexes;
-        other.restoreSegments.run();
+    /** For {@link Clears}. Returns the array that was in use. */
+    HashIndex[] replaceIndexes(HashIndex[] others, Runnable restoreSegments) {
+        HashIndex[] before = indexes;
+        indexes = others;
+        restoreSegments.run();
         releasedParts.addUnknown();
         sumLiveBytes();
         return before;
     }
 
-    /** Does nothing to the indexes that are in use. */
-    public void discard(Cleared other) {
-        for (HashIndex index : other.indexes) {
-            if (index != unused && index != indexes[index.space] && !discarded.contains(index)) {
-                discarded.add(index);
-            }
-        }
-    }
-
-    /** Needs no lock. A run of clears must not wait for maintenance, since the JVM limits direct memory. */
-    public void freeDiscardedIfMany() {
-        if (!discarded.isEmpty() && discarded.size() > MAX_DISCARDED) {
-            freeDiscarded();
-        }
-    }
-
-    /** Needs no lock. */
-    public void freeDiscarded() {
-        for (HashIndex index; (index = discarded.poll()) != null; ) {
-            index.close();
-        }
-    }
-
     @Override
     public void close() {
         coldReads.close();
-        freeDiscarded();
+        clears.freeDiscarded();
         usedIndexes().forEach(HashIndex::close);
         unused.close();
         if (uses != null) {

@@ -53,13 +53,6 @@ public final class RecordBatch {
         warmer.slotsAndRecords(records, hashes, slots, count, false);
     }
 
-    /** After {@link #warmSlotsAndRecords}. */
-    public Slice warmedKey(int index) {
-        Slice key = entries[index].key();
-        key.setLikelySlot(slots[index]);
-        return key;
-    }
-
     public void clear() {
         count = 0;
     }

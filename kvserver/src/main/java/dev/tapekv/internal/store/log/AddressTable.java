@@ -57,12 +57,12 @@ final class AddressTable {
         return segment;
     }
 
-    long positionOf(long address) {
+    Segment segmentOf(long address) {
         Segment segment = segments[indexOf(address << 3)];
-        if (segment == null) {
+        if (segment == null || segment.positionOf(address) - segment.start() >= segment.capacity()) {
             throw outside();
         }
-        return segment.start() + (((address << 3) - segment.start()) & (Log.ADDRESSED_BYTES - 1));
+        return segment;
     }
 
     private static DamagedDataException outside() {

@@ -319,7 +319,7 @@ public final class Entry {
      * Appends the record that {@link #load} has just checked, which must not be large, outside any group. Its CRC stays as
      * it is.
      */
-    public void appendTo(Segment tail) {
+    void appendTo(Segment tail) {
         long ungrouped = RecordLayout.ungrouped(shape);
         Bytes.putLong(copy, RecordLayout.SHAPE_OFFSET, ungrouped);
         Bytes.putInt(copy, CHECKSUM_OFFSET, RecordLayout.checksum(crc.getValue(), ungrouped, tail.endPosition()));
@@ -328,8 +328,8 @@ public final class Entry {
     }
 
     /** A {@link #load} of a record that is unlikely to be in the CPU's cache. */
-    public boolean loadCold(Segment segment, long at) {
-        sink += segment.touch(at);
+    public boolean loadCold(Segment segment, long at, long likelyBytes) {
+        sink += segment.touch(at, likelyBytes);
         return load(segment, at);
     }
 
@@ -354,6 +354,34 @@ public final class Entry {
         } catch (InternalError faultInMapping) {
             return false;
         }
+    }
+
+    /** Whether a record is a put of this key, by an unchecked look at the log. Afterwards this entry is not to be read. */
+    public boolean matches(Segment segment, long at, Slice wanted) {
+        int length = wanted.length();
+        if (length < Long.BYTES || length > 3 * Long.BYTES || wanted.space() != 0) {
+            return loadKey(segment, at) && isPutOf(wanted);
+        }
+        // Most keys are three overlapping words, which need no copy.
+        try {
+            if (!readShape(segment, at) || RecordLayout.isExtended(shape)) {
+                return loadKey(segment, at) && isPutOf(wanted);
+            }
+            int offset = segment.offsetOf(at) + RecordLayout.keyOffset(shape);
+            int last = length - Long.BYTES;
+            return kind() == RecordLayout.PUT
+                    && RecordLayout.keyBytes(shape) == length
+                    && (difference(segment, offset, wanted, 0)
+                                    | difference(segment, offset, wanted, last / 2)
+                                    | difference(segment, offset, wanted, last))
+                            == 0;
+        } catch (InternalError faultInMapping) {
+            return false;
+        }
+    }
+
+    private static long difference(Segment segment, int keyOffset, Slice wanted, int index) {
+        return segment.bytes().getLong(keyOffset + index) ^ Bytes.getLong(wanted.array(), wanted.offset() + index);
     }
 
     private boolean readShape(Segment segment, long at) {

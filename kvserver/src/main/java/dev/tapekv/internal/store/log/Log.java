@@ -68,7 +68,11 @@ public final class Log {
     }
 
     public long positionOf(long address) {
-        return addresses.positionOf(address);
+        return segmentOf(address).positionOf(address);
+    }
+
+    public Segment segmentOf(long address) {
+        return addresses.segmentOf(address);
     }
 
     public Segment segmentAt(long position) {

@@ -80,18 +80,25 @@ public final class RecordWriter {
         Bytes.putLong(staged, offset + RecordLayout.EXTENSION_BYTES, partsId);
     }
 
-    /** Starts the same record outside any group, for {@link #appendCopy}. */
-    public void startCopy(Entry source) {
-        start(
-                source.kind(),
-                source.detail(),
-                source.partsId(),
-                0,
-                source.version(),
-                source.expiresAtMillis(),
-                source.mediaType(),
-                source.key(),
-                source.valueLength());
+    /** Appends the record that {@code source} has just loaded, outside any group, and returns its position. */
+    public long copy(Segment tail, Entry source) {
+        long position = tail.endPosition();
+        if (source.isLarge()) {
+            start(
+                    source.kind(),
+                    source.detail(),
+                    source.partsId(),
+                    0,
+                    source.version(),
+                    source.expiresAtMillis(),
+                    source.mediaType(),
+                    source.key(),
+                    source.valueLength());
+            appendCopy(tail, source);
+        } else {
+            source.appendTo(tail);
+        }
+        return position;
     }
 
     public long shape() {

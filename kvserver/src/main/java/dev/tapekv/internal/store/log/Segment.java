@@ -28,9 +28,6 @@ public final class Segment {
             Comparator.comparingLong(Segment::place).thenComparingLong(Segment::start);
 
     private static final int CACHE_LINE_BYTES = 64;
-    /** How much of a record is asked for before its length is known. */
-    private static final int TOUCHED_BYTES = 4 * CACHE_LINE_BYTES;
-
     static final int GRANULE_SHIFT = 22;
     /** Segments start at multiples of this, so that a table finds the segment of a position in one step. */
     public static final int GRANULE_BYTES = 1 << GRANULE_SHIFT;
@@ -98,7 +95,8 @@ public final class Segment {
 
     /** Small stores get small segments, to free space soon; large ones large, to need few mappings. */
     public static int capacityFor(long liveBytes, int minBytes) {
-        return (int) Math.max(minBytes, Math.min(Long.highestOneBit(liveBytes / 32), MAX_USUAL_CAPACITY));
+        return (int) Math.max(
+                minBytes, Math.min(Long.highestOneBit(liveBytes / 16), MAX_USUAL_CAPACITY));
     }
 
     /**
@@ -328,6 +326,11 @@ public final class Segment {
         return ((otherStart - start) & mask) < capacity || ((start - otherStart) & mask) < otherCapacity;
     }
 
+    /** Of an address in the index that leads here. */
+    public long positionOf(long address) {
+        return start + (((address << 3) - start) & (Log.ADDRESSED_BYTES - 1));
+    }
+
     public int offsetOf(long position) {
         return (int) (position - start);
     }
@@ -350,14 +353,15 @@ public final class Segment {
     }
 
     /** Asks for a record's next cache lines, which a copy would do only once it had waited for the first. */
-    long touch(long position) {
+    long touch(long position, long likelyBytes) {
         int offset = offsetOf(position);
-        if (offset + TOUCHED_BYTES > end) {
+        int last = (int) Math.min(likelyBytes - Long.BYTES, 3 * CACHE_LINE_BYTES) & -Long.BYTES;
+        if (last <= 0 || offset + last >= end) {
             return 0;
         }
-        return bytes.getLong(offset + CACHE_LINE_BYTES)
-                + bytes.getLong(offset + 2 * CACHE_LINE_BYTES)
-                + bytes.getLong(offset + 3 * CACHE_LINE_BYTES);
+        return bytes.getLong(offset + Math.min(last, CACHE_LINE_BYTES))
+                + bytes.getLong(offset + Math.min(last, 2 * CACHE_LINE_BYTES))
+                + bytes.getLong(offset + last);
     }
 
     /** Copies bytes to a place this far past the end. */

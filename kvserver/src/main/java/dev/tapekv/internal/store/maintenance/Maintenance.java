@@ -77,9 +77,10 @@ public final class Maintenance {
     }
 
     /** The job of the cleaner's own thread. */
+    @SuppressWarnings("ThreadPriorityCheck")
     public void clean() {
         while (!stopped && cleaner.step(isIdle()) > 0) {
-            // Until nothing is due.
+            Thread.yield(); // A request that shares the core would otherwise wait for the scheduler's next tick.
         }
     }
 
@@ -166,7 +167,7 @@ public final class Maintenance {
     /** Unless it is urgent, retired segments wait for the manifest that is written each second anyway. */
     private void giveSpaceBack(boolean urgently) {
         budget.spare().adjust();
-        records.freeDiscarded();
+        records.clears().freeDiscarded();
         if ((urgently || budget.hasMuchRetired()) && reclaimer.awaitsManifest(syncer.durableCleanings())) {
             syncer.writeManifest();
         }

@@ -308,7 +308,7 @@ public final class StoreReader implements AutoCloseable {
         LogView current = view;
         if (current != null) {
             current.order.round();
-            current.records.freeDiscarded();
+            current.records.clears().freeDiscarded();
         }
     }
 

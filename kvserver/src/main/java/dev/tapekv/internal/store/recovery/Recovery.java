@@ -110,6 +110,7 @@ public final class Recovery {
     private void openSegments() throws IOException {
         chain.addAll(SegmentFiles.open(disk, manifest));
         if (chain.isEmpty()) {
+            disk.forceFolder(); // No segment may outlast the manifest, whose creator may have died before forcing it.
             long start = manifest.table().last().start();
             try (DiskFile file = disk.create(Segment.name(start))) {
                 int capacity = options.smallSegmentBytes();

@@ -4,6 +4,7 @@ import static dev.tapekv.internal.store.index.HashIndex.NONE;
 
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.index.Clears;
 import dev.tapekv.internal.store.index.LiveRecords;
 import dev.tapekv.internal.store.index.RecordBatch;
 import dev.tapekv.internal.store.log.Entry;
@@ -125,9 +126,9 @@ public final class Replay {
                 }
             }
             case RecordLayout.CLEAR -> {
-                int space = RecordLayout.isExtended(shape) ? key.space() : LiveRecords.ALL_SPACES;
-                records.discard(records.clear(records.prepareClear(space), position));
-                records.freeDiscarded();
+                int space = RecordLayout.isExtended(shape) ? key.space() : Clears.ALL_SPACES;
+                records.clears().discard(records.clears().apply(records.clears().prepare(space), position));
+                records.clears().freeDiscarded();
             }
             case RecordLayout.LOST -> records.link(hash, records.lostSlot(hash), position);
             case RecordLayout.REPLICA -> records.linkReplica(position);

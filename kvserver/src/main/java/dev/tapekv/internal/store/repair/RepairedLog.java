@@ -47,9 +47,7 @@ final class RepairedLog implements AutoCloseable {
             record.start(RecordLayout.PUT, 0, entry.version(), 0, RecordWriter.EMPTY, key, owner.length());
             record.append(withRoomFor(record.recordBytes()), owner);
         }
-        Segment segment = withRoomFor(entry.recordBytes());
-        record.startCopy(entry);
-        record.appendCopy(segment, entry);
+        record.copy(withRoomFor(entry.recordBytes()), entry);
         // A large value was read a second time, and a byte that had decayed since then would now pass for sound.
         if (entry.isLarge() && !entry.load(source, entry.position())) {
             throw new IOException(source.name() + " changed while it was being read; run the repair again");

@@ -15,10 +15,13 @@ public final class StoreLock {
 
     private static final int STRIDE = 32; // Two cache lines, since CPUs fetch them in pairs.
     private static final int SPINS = 200;
+    private static final long CROWDED_NANOS = 5_000;
+    private static final long BACK_OFF_NANOS = 50_000;
 
     private final AtomicIntegerArray readers = new AtomicIntegerArray((STRIPES + 1) * STRIDE);
     private final ReentrantLock turn = new ReentrantLock();
     private volatile boolean writing;
+    private volatile long lastCollisionNanos;
 
     /** Returns the stripe to unlock. */
     public int lockRead() {
@@ -36,6 +39,21 @@ public final class StoreLock {
 
     public void unlockRead(int stripe) {
         readers.getAndDecrement(counterOf(stripe));
+    }
+
+    /**
+     * For a caller's own thread, before it writes. If writers keep colliding it sleeps for a moment, so that each makes a run
+     * of writes. Taking strict turns would move all that a write touches to another core each time, at the cost of several writes.
+     */
+    public void backOffIfCrowded() {
+        if (turn.isLocked()) {
+            long now = System.nanoTime();
+            if (now - lastCollisionNanos < CROWDED_NANOS) {
+                LockSupport.parkNanos(BACK_OFF_NANOS);
+                now = System.nanoTime();
+            }
+            lastCollisionNanos = now;
+        }
     }
 
     public void lockWrite() {
