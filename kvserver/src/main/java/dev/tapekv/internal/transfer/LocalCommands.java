@@ -31,12 +31,12 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the commands that a {@link KeyReader} sends on a store in this process, with the server's handlers but no server. */
-public final class LocalCommands implements Commands, ClientChannel {
+public final class LocalCommands implements Commands {
     private final Visits store;
     private final CommandTable table = StandardCommands.table();
     private final Output output = new Output(new ChunkPool(), MemoryQuota.UNLIMITED);
     private final Session session =
-            new Session(0, this, MemoryQuota.UNLIMITED, new RespReply(output, line -> line), true);
+            new Session(0, ClientChannel.NONE, MemoryQuota.UNLIMITED, new RespReply(output, line -> line), true);
     private final CommandContext call = CommandContext.withoutServer(session, session.reply());
     private final Queue<Request> unanswered = new ArrayDeque<>();
     private final RespReader replies = new RespReader(new OutputAsInput());
@@ -86,26 +86,6 @@ public final class LocalCommands implements Commands, ClientChannel {
             }
         }
         return lines.toString();
-    }
-
-    @Override
-    public void resumeWith(Runnable task) {
-        throw new IllegalStateException("no command can be parked without a server");
-    }
-
-    @Override
-    public boolean isCongested() {
-        return false;
-    }
-
-    @Override
-    public String remoteAddress() {
-        return "";
-    }
-
-    @Override
-    public String localAddress() {
-        return "";
     }
 
     private final class OutputAsInput extends InputStream {

@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs commands away from their connections. Only for the actor. */
-public final class CommandRunner implements ClientChannel {
+public final class CommandRunner {
     private static final Command PACKED_EXEC = new Command(
             "exec",
             -2,
@@ -142,27 +142,7 @@ public final class CommandRunner implements ClientChannel {
 
     private Session newSession() {
         RespReply reply = new RespReply(new Output(chunks, replyLimit), line -> line);
-        return new Session(0, this, MemoryQuota.UNLIMITED, reply, true);
-    }
-
-    @Override
-    public void resumeWith(Runnable task) {
-        throw new IllegalStateException("a command that uses the store cannot be parked in a cluster");
-    }
-
-    @Override
-    public boolean isCongested() {
-        return false;
-    }
-
-    @Override
-    public String remoteAddress() {
-        return "";
-    }
-
-    @Override
-    public String localAddress() {
-        return "";
+        return new Session(0, ClientChannel.NONE, MemoryQuota.UNLIMITED, reply, true);
     }
 
     private static final class ReplyLimit implements MemoryQuota {
