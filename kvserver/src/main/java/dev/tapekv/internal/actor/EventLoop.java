@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The selector that the actor's thread waits in. Only that thread may use it, except for {@link #wakeUp}. */
 public final class EventLoop {
@@ -18,6 +19,10 @@ public final class EventLoop {
     private static final long TICK_MILLIS = 250;
 
     private static final long POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+    /** A yield that takes this long has given the core to a busy thread, such as the compiler's. */
+    private static final long LONG_YIELD_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
+
+    private static final long SHARED_CORE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Selector selector;
     private final AtomicBoolean mayBeWaiting = new AtomicBoolean();
@@ -27,6 +32,8 @@ public final class EventLoop {
     private long idleSinceNanos;
     private boolean waiting;
     private boolean worthPolling;
+    private @Nullable SelectionKey lastReady;
+    private long sharedCoreUntilNanos = System.nanoTime();
 
     EventLoop() {
         try {
@@ -107,19 +114,24 @@ public final class EventLoop {
     }
 
     /**
-     * Polls for a moment before it sleeps, if requests have been coming that close together: a sleep and a wake-up cost
-     * both sides more than the request does. A server with less traffic sleeps at once.
+     * Polls for a moment before it sleeps, if one client's requests have been coming that close together: a sleep and a wake-up
+     * cost both sides more than the request does. With more clients, requests gather during a sleep, and polling only burns CPU.
+     * Nor does it poll beside a busy thread, which a waking thread displaces sooner than a yielding one.
      */
     @SuppressWarnings("ThreadPriorityCheck") // The yield lets whoever shares this core make the next request.
     private void awaitChannels() throws IOException {
         idleSinceNanos = System.nanoTime();
         waiting = true;
+        worthPolling &= idleSinceNanos - sharedCoreUntilNanos > 0;
         while (worthPolling && System.nanoTime() - idleSinceNanos < POLL_NANOS) {
             // Selecting swallows a wake-up, so each kind also leaves a mark.
             if (selector.selectNow(onReady) > 0 || !mayBeWaiting.get() || turnForced) {
                 return;
             }
             Thread.yield();
+            if (System.nanoTime() - idleSinceNanos > LONG_YIELD_NANOS) {
+                sharedCoreUntilNanos = System.nanoTime() + SHARED_CORE_NANOS;
+            }
         }
         worthPolling = false;
         selector.select(onReady, TICK_MILLIS);
@@ -129,6 +141,10 @@ public final class EventLoop {
         if (waiting) {
             waiting = false;
             worthPolling = System.nanoTime() - idleSinceNanos < POLL_NANOS;
+        }
+        if (key != lastReady) {
+            lastReady = key;
+            worthPolling = false;
         }
         runGuarded((Runnable) key.attachment());
     }

@@ -69,6 +69,15 @@ public final class Output {
     }
 
     public void write(byte[] source, int offset, int count) {
+        if (count <= bytes.length - position) {
+            System.arraycopy(source, offset, bytes, position, count);
+            position += count;
+        } else {
+            writeAcrossChunks(source, offset, count);
+        }
+    }
+
+    private void writeAcrossChunks(byte[] source, int offset, int count) {
         int done = 0;
         while (done < count) {
             ensureRoom(1);

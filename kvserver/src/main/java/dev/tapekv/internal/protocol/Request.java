@@ -3,6 +3,9 @@ package dev.tapekv.internal.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tapekv.internal.store.format.Slice;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 
@@ -14,6 +17,8 @@ public final class Request {
     public static final int PREFIX_BYTES = 7;
 
     private static final byte[] NOTHING = {};
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
     private static final int USUAL_ARGUMENTS = 8;
     private static final int MAX_KEPT_ARGUMENTS = 256;
     private static final int EXCERPT_BYTES = 128;
@@ -118,11 +123,17 @@ public final class Request {
     public long lowerCasePrefix(int index) {
         int offset = bounds[2 * index];
         int length = length(index);
-        long prefix = Math.min(length, 0xFF);
-        for (int i = 0; i < PREFIX_BYTES; i++) {
-            prefix = prefix << Byte.SIZE | (i < length ? lowerCase(buffer[offset + i]) & 0xFF : 0);
-        }
-        return prefix;
+        int count = Math.min(length, PREFIX_BYTES);
+        long word = offset <= buffer.length - Long.BYTES
+                ? (long) WORDS.get(buffer, offset)
+                : (long) WORDS.get(Arrays.copyOfRange(buffer, offset, offset + Long.BYTES), 0);
+        word &= (1L << (Byte.SIZE * count)) - 1;
+        // All bytes at once: the sums set a byte's top bit from 'A' on, and after 'Z'.
+        long ascii = word & (0x7F * EACH_BYTE);
+        long capitals = (ascii + (0x80 - 'A') * EACH_BYTE) & ~(ascii + (0x7F - 'Z') * EACH_BYTE) & ~word;
+        return word
+                | ((capitals & (EACH_BYTE << 7)) >>> 2)
+                | ((long) Math.min(length, 0xFF) << (Byte.SIZE * PREFIX_BYTES));
     }
 
     /** The argument as a long, or a {@link CommandException}. */

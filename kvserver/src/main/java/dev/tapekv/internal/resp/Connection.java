@@ -37,6 +37,8 @@ final class Connection implements ClientChannel {
     /** A turn that moves this much is {@linkplain HeavyTurns heavy}. */
     private static final int HEAVY_TURN_BYTES = 32 << 10;
 
+    private static final int SMALL_REQUEST_BYTES = 4 << 10;
+
     /** Its place in {@link RespConnections}. */
     int slot;
 
@@ -66,6 +68,7 @@ final class Connection implements ClientChannel {
 
     private long turnBytes;
     private boolean queued;
+    private long queuedNanos;
     private boolean wasReadable;
     private boolean readsOnlyIfStuck;
     private boolean waitingForClient;
@@ -163,7 +166,7 @@ final class Connection implements ClientChannel {
         if (!session.hasEverAuthenticated()) {
             return nowNanos - openedNanos;
         }
-        return waitingForClient ? nowNanos - progressNanos : 0;
+        return waitingForClient ? (queued ? queuedNanos : nowNanos) - progressNanos : 0;
     }
 
     /** Called after each turn of the loop, for as long as it asks to be. */
@@ -212,13 +215,26 @@ final class Connection implements ClientChannel {
             work(wasReadable);
             server.connections.respondSoon(this, turnNanos);
         } else if (!closed && (queued || !server.connections.heavyTurns.takeOrQueue(this))) {
+            queuedNanos = queued ? queuedNanos : System.nanoTime();
             queued = true;
             setInterest(0);
         }
     }
 
+    /** Whether it has had no turn yet, and the socket holds only a few requests. */
+    boolean isSmallNewcomer() {
+        try {
+            return turnNanos == 0 && transport.channel.socket().getInputStream().available() <= SMALL_REQUEST_BYTES;
+        } catch (IOException closing) {
+            return false;
+        }
+    }
+
     void takeHeavyTurn() {
-        queued = false;
+        if (queued) { // That wait was not the client's doing.
+            progressNanos += System.nanoTime() - Math.max(queuedNanos, progressNanos);
+            queued = false;
+        }
         takeTurn(wasReadable);
     }
 

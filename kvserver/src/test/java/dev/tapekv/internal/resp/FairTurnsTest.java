@@ -9,14 +9,16 @@ import dev.tapekv.internal.testing.RespClient;
 import dev.tapekv.internal.testing.TestServer;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Two pipelines of heavy commands take turns, although each fits in one batch. A counter shows the order. */
+/** Connections with heavy commands take turns, and light ones pass them. A counter shows the order. */
 @Timeout(120)
 class FairTurnsTest {
     private static final int ROUNDS = 6;
@@ -57,6 +59,38 @@ class FairTurnsTest {
                     assertThat(String.valueOf(client.read())).doesNotStartWith("-");
                 }
             }
+        }
+    }
+
+    @Test
+    void aNewcomerWithASmallRequestPassesThoseWithLargeOnes(@TempDir Path data) {
+        int crowdSize = 20;
+        Procedures slow = Procedures.NONE.with("slow", Procedure.atomic((store, arguments) -> {
+            Thread.sleep(5);
+            return null;
+        }));
+        List<RespClient> clients = new ArrayList<>();
+        try (TestServer server =
+                TestServer.start(data, new StoreOptions(), TestServer.tcpOnly().procedures(slow))) {
+            CompletableFuture<Void> held = new CompletableFuture<>();
+            CompletableFuture<Void> allSent = new CompletableFuture<>();
+            server.actor().execute(() -> {
+                held.complete(null);
+                allSent.join();
+            });
+            held.join();
+            for (int i = 0; i <= crowdSize; i++) {
+                clients.add(server.connect());
+                clients.get(i).sendRaw(RespClient.encode("INCR", "turns"));
+                if (i < crowdSize) {
+                    clients.get(i).sendRaw(RespClient.encode("FCALL", "slow", "0", new byte[8 << 10]));
+                }
+            }
+            allSent.complete(null);
+
+            assertThat((Long) clients.get(crowdSize).read()).isLessThan(5);
+        } finally {
+            clients.forEach(RespClient::close);
         }
     }
 }

@@ -69,8 +69,11 @@ final class BatchTimer {
             count = 0;
             long nanos = lap();
             long each = nanos / sharers;
-            for (int i = 0; i < sharers; i++) {
-                stats.nanos[slots[i]] += each;
+            for (int from = 0, to = 1; from < sharers; from = to++) {
+                while (to < sharers && slots[to] == slots[from]) {
+                    to++;
+                }
+                stats.nanos[slots[from]] += each * (to - from);
             }
             slowLog.offer(session, requests[firstIndex], sharers - 1, nanos);
         }
