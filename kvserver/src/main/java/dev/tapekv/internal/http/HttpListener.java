@@ -83,14 +83,16 @@ public final class HttpListener implements AutoCloseable {
         InetSocketAddress address = settings.address();
         Pair<PathHandler, Undertow> host = new Host().getServer(address.getPort(), address.getHostString());
         List<Route> routes = Routes.all(backend, feed, procedures, metrics, storeFailed, settings.password());
-        host.car().addPrefixPath("/", new RouteHandler(new RequestGuard(settings), routes));
+        RouteHandler handler = new RouteHandler(new RequestGuard(settings), routes);
+        host.car().addPrefixPath("/", handler);
 
         HttpOpenListener protocol = new HttpOpenListener(
                 new DefaultByteBufferPool(true, BUFFER_BYTES, IDLE_BUFFERS, BUFFERS_PER_THREAD), PROTOCOL_OPTIONS);
         protocol.setRootHandler(host.car());
         Undertow undertow = host.cdr();
         try {
-            HttpConnections connections = new HttpConnections(settings, protocol, budget, metrics.http());
+            HttpConnections connections =
+                    new HttpConnections(settings, protocol, handler::handlePlain, budget, metrics.http());
             AcceptingChannel<StreamConnection> port = undertow.getWorker()
                     .createStreamConnectionServer(
                             address, ChannelListeners.openListenerAdapter(connections::accept), SOCKET_OPTIONS);

@@ -9,7 +9,6 @@ import dev.tapekv.internal.http.exchange.HttpSettings;
 import dev.tapekv.internal.http.exchange.Problem;
 import dev.tapekv.internal.http.routes.Routes;
 import dev.tapekv.internal.json.Json;
-import io.undertow.util.HeaderMap;
 import io.undertow.util.Headers;
 import io.undertow.util.HttpString;
 import io.undertow.util.Methods;
@@ -65,11 +64,10 @@ final class RequestGuard {
 
     /** A challenge for Basic would make the browser put its own dialog over the console's form. */
     private static Problem unauthorized(HttpExchange exchange, String detail) {
-        HeaderMap headers = exchange.undertow().getResponseHeaders();
         if (exchange.header(SESSION) == null) {
-            headers.add(Headers.WWW_AUTHENTICATE, "Basic realm=\"TapeKV\", charset=\"UTF-8\"");
+            exchange.addHeader(Headers.WWW_AUTHENTICATE, "Basic realm=\"TapeKV\", charset=\"UTF-8\"");
         }
-        headers.add(Headers.WWW_AUTHENTICATE, "Bearer realm=\"TapeKV\"");
+        exchange.addHeader(Headers.WWW_AUTHENTICATE, "Bearer realm=\"TapeKV\"");
         return new Problem(401, detail);
     }
 
@@ -103,8 +101,7 @@ final class RequestGuard {
     }
 
     private static boolean isFollowedLink(HttpExchange exchange) {
-        return exchange.undertow().getRequestMethod().equals(Methods.GET)
-                && "document".equals(exchange.header(SEC_FETCH_DEST));
+        return exchange.method().equals(Methods.GET) && "document".equals(exchange.header(SEC_FETCH_DEST));
     }
 
     private static void checkPassword(HttpExchange exchange, Password password) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tapekv.internal.http.exchange.HttpExchange;
 import dev.tapekv.internal.http.exchange.Problem;
+import dev.tapekv.internal.http.exchange.UndertowExchange;
 import dev.tapekv.internal.http.routes.Route;
 import dev.tapekv.internal.json.Json;
 import io.undertow.server.HttpHandler;
@@ -18,27 +19,35 @@ import java.util.List;
 record RouteHandler(RequestGuard guard, List<Route> routes) implements HttpHandler {
     @Override
     public void handleRequest(HttpServerExchange undertow) {
-        HttpExchange exchange = new HttpExchange(undertow);
+        UndertowExchange exchange = new UndertowExchange(undertow);
         // Dispatched, the exchange stays open until its last step ends it.
-        undertow.dispatch(SameThreadExecutor.INSTANCE, () -> exchange.step(() -> route(exchange)));
+        undertow.dispatch(
+                SameThreadExecutor.INSTANCE,
+                () -> exchange.step(() -> {
+                    setCommonHeaders(exchange);
+                    exchange.accountForHead();
+                    route(exchange);
+                }));
     }
 
-    private void route(HttpExchange exchange) {
-        HttpServerExchange undertow = exchange.undertow();
+    void handlePlain(HttpExchange exchange) {
+        exchange.step(() -> {
+            setCommonHeaders(exchange);
+            route(exchange);
+        });
+    }
+
+    private static void setCommonHeaders(HttpExchange exchange) {
         exchange.setHeader(Headers.X_CONTENT_TYPE_OPTIONS, "nosniff");
-        HttpString method = undertow.getRequestMethod();
-        if (method.equals(Methods.GET) || method.equals(Methods.HEAD)) {
+        if (exchange.method().equals(Methods.GET) || exchange.method().equals(Methods.HEAD)) {
             // Unless told, a cache may guess how long an answer holds, a 404 too.
             exchange.setHeader(Headers.CACHE_CONTROL, "no-cache");
         }
+    }
+
+    private void route(HttpExchange exchange) {
+        HttpString method = exchange.method();
         String path = exchange.path();
-        if (!exchange.connection()
-                .holdHead((long) path.length() + undertow.getQueryString().length())) {
-            undertow.setPersistent(false); // The parser would keep its grown buffers for as long as the connection.
-        }
-        if (undertow.isHttp10() && undertow.isPersistent()) {
-            exchange.setHeader(Headers.CONNECTION, "keep-alive"); // HTTP/1.1 needs no telling.
-        }
         guard.admit(exchange);
         for (Route route : routes) {
             if (route.matchesMethod(method) && route.matchesPath(path)) {

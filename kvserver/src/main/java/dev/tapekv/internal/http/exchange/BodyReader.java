@@ -16,7 +16,7 @@ import java.util.function.LongConsumer;
 import org.xnio.channels.StreamSourceChannel;
 
 /** Gathers a request's body, taking memory as its bytes arrive and never on the strength of a declared length. */
-public final class BodyReader {
+final class BodyReader {
     /** Other connections get their turn after this much. */
     private static final int BYTES_PER_TURN = 4 << 20;
 
@@ -36,8 +36,7 @@ public final class BodyReader {
         this.next = next;
     }
 
-    /** Hands the whole body to {@code next}. {@code sizeCheck} throws for a size past the route's limit. */
-    public static void read(HttpExchange exchange, LongConsumer sizeCheck, Consumer<byte[]> next) {
+    static void read(HttpExchange exchange, LongConsumer sizeCheck, Consumer<byte[]> next) {
         new BodyReader(exchange, sizeCheck, next).start();
     }
 

@@ -36,7 +36,7 @@ public final class HttpConnection {
     private static final int FREE_HEAD_BYTES = 2 << 10;
     private static final int MIN_BYTES_PER_PERIOD = 4 << 10;
     private static final int MAX_IDLE_PERIODS = 10;
-    private final StreamConnection channel;
+    final StreamConnection channel;
     private final StreamSinkConduit sink;
     private final HttpConnections all;
     private final long stallPeriodMillis;

@@ -2,6 +2,7 @@ package dev.tapekv.internal.http.exchange;
 
 import dev.tapekv.internal.memory.MemoryBudget;
 import dev.tapekv.internal.metrics.Traffic;
+import io.undertow.connector.PooledByteBuffer;
 import io.undertow.protocols.ssl.UndertowXnioSsl;
 import io.undertow.server.protocol.http.HttpOpenListener;
 import java.net.Inet4Address;
@@ -11,7 +12,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 import org.xnio.ChannelListener;
 import org.xnio.ChannelListeners;
 import org.xnio.IoUtils;
@@ -21,14 +24,21 @@ import org.xnio.StreamConnection;
 /** The open connections, and what they share: their number and the memory budget. IO threads call it. */
 public final class HttpConnections {
     private final HttpSettings settings;
-    private final HttpOpenListener protocol;
+    final HttpOpenListener protocol;
+    final Consumer<HttpExchange> plainHandler;
     private final MemoryBudget budget;
     private final Traffic traffic;
     private final Set<HttpConnection> open = ConcurrentHashMap.newKeySet();
 
-    public HttpConnections(HttpSettings settings, HttpOpenListener protocol, MemoryBudget budget, Traffic traffic) {
+    public HttpConnections(
+            HttpSettings settings,
+            HttpOpenListener protocol,
+            Consumer<HttpExchange> plainHandler,
+            MemoryBudget budget,
+            Traffic traffic) {
         this.settings = settings;
         this.protocol = protocol;
+        this.plainHandler = plainHandler;
         this.budget = budget;
         this.traffic = traffic;
     }
@@ -47,7 +57,18 @@ public final class HttpConnections {
         HttpConnection connection = new HttpConnection(channel, this, settings.stallPeriod());
         open.add(connection);
         traffic.connectionOpened();
-        protocol.handleEvent(channel);
+        if (settings.tls() == null) {
+            channel.setCloseListener(closed -> forget(connection));
+            new PlainConnection(connection, this).start();
+        } else {
+            giveToUndertow(connection, null);
+        }
+    }
+
+    /** For good, with the bytes that have been read and not answered. */
+    void giveToUndertow(HttpConnection connection, @Nullable PooledByteBuffer unanswered) {
+        StreamConnection channel = connection.channel;
+        protocol.handleEvent(channel, unanswered);
         if (channel.isOpen()) {
             ChannelListener<? super StreamConnection> undertows = channel.getCloseListener();
             channel.setCloseListener(closed -> {

@@ -2,19 +2,17 @@ package dev.tapekv.internal.http.exchange;
 
 import dev.tapekv.internal.Futures;
 import dev.tapekv.internal.json.Json;
-import io.undertow.server.ExchangeCompletionListener;
 import io.undertow.server.HttpServerExchange;
-import io.undertow.server.protocol.http.HttpContinue;
+import io.undertow.util.HeaderMap;
 import io.undertow.util.HeaderValues;
 import io.undertow.util.Headers;
 import io.undertow.util.HttpString;
 import io.undertow.util.Methods;
-import java.io.ByteArrayInputStream;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.xnio.IoUtils;
@@ -23,49 +21,62 @@ import org.xnio.IoUtils;
  * One request, from its head to the last byte of its answer. It proceeds in steps on the connection's IO thread; a step
  * that throws is answered as a {@link Problem}.
  */
-public final class HttpExchange implements ExchangeCompletionListener {
+public abstract sealed class HttpExchange permits PlainExchange, UndertowExchange {
     /** More than this takes long enough to parse or print that it would hold up the thread's other connections. */
     private static final int MAX_INLINE_WORK_BYTES = 64 << 10;
 
-    /** The JDK copies what is written at once into a native buffer of that size, and keeps the buffer. */
-    private static final int MAX_SINGLE_WRITE_BYTES = 64 << 10;
-
-    private final HttpServerExchange undertow;
     private final HttpConnection connection;
+    private final HttpString method;
+    private final HeaderMap requestHeaders;
+    final HeaderMap responseHeaders;
     private final long startNanos = System.nanoTime();
     private @Nullable AutoCloseable resource;
     private boolean waitingForServer;
     private boolean counted;
     private boolean ended;
 
-    public HttpExchange(HttpServerExchange undertow) {
-        this.undertow = undertow;
-        this.connection = HttpConnection.of(undertow);
+    HttpExchange(HttpConnection connection, HttpString method, HeaderMap requestHeaders, HeaderMap responseHeaders) {
+        this.connection = connection;
+        this.method = method;
+        this.requestHeaders = requestHeaders;
+        this.responseHeaders = responseHeaders;
         connection.exchangeStarted(this, startNanos);
-        undertow.addExchangeCompleteListener(this);
     }
 
-    public HttpServerExchange undertow() {
-        return undertow;
-    }
+    /** For streaming. The GET of a key must ask {@link #startOverUnlessFits} first. */
+    public abstract HttpServerExchange undertow();
 
     public HttpConnection connection() {
         return connection;
     }
 
-    /** The path as it was sent, not yet decoded. */
-    public String path() {
-        String target = undertow.getRequestURI();
-        if (!undertow.isHostIncludedInRequestURI()) {
-            return target;
-        }
-        int start = target.indexOf('/', target.indexOf("//") + 2);
-        return start < 0 ? "/" : target.substring(start);
+    public HttpString method() {
+        return method;
     }
+
+    /** The path as it was sent, not yet decoded. */
+    public abstract String path();
+
+    abstract String queryString();
+
+    /** Hands the whole body to {@code next}. {@code sizeCheck} throws for a size past the route's limit. */
+    public abstract void readBody(LongConsumer sizeCheck, Consumer<byte[]> next);
+
+    /** For a read. Returns true if this exchange cannot send so much, and has ended; one that can gets the same request. */
+    public abstract boolean startOverUnlessFits(int bodyBytes);
+
+    public abstract void respond(int status);
+
+    abstract void respond(int status, byte[] body);
+
+    /** Returns false if it is too late, because the answer has begun. */
+    abstract boolean prepareToFail();
+
+    abstract int status();
 
     /** A request header that has one value. It may be repeated, but not contradicted. */
     public @Nullable String header(HttpString name) {
-        HeaderValues values = undertow.getRequestHeaders().get(name);
+        HeaderValues values = requestHeaders.get(name);
         if (values == null || values.isEmpty()) {
             return null;
         }
@@ -77,12 +88,16 @@ public final class HttpExchange implements ExchangeCompletionListener {
 
     /** A request header that is a list, its repeats joined by commas. */
     public @Nullable String listHeader(HttpString name) {
-        HeaderValues values = undertow.getRequestHeaders().get(name);
+        HeaderValues values = requestHeaders.get(name);
         return values == null || values.isEmpty() ? null : String.join(", ", values);
     }
 
     public void setHeader(HttpString name, String value) {
-        undertow.getResponseHeaders().put(name, value);
+        responseHeaders.put(name, value);
+    }
+
+    public void addHeader(HttpString name, String value) {
+        responseHeaders.add(name, value);
     }
 
     public void step(Runnable step) {
@@ -113,7 +128,7 @@ public final class HttpExchange implements ExchangeCompletionListener {
         if (bytes <= MAX_INLINE_WORK_BYTES) {
             next.accept(work.get());
         } else {
-            await(CompletableFuture.supplyAsync(work, undertow.getConnection().getWorker()), next);
+            await(CompletableFuture.supplyAsync(work, connection.channel.getWorker()), next);
         }
     }
 
@@ -141,18 +156,9 @@ public final class HttpExchange implements ExchangeCompletionListener {
         }
     }
 
-    public void respond(int status) {
-        undertow.setStatusCode(status).endExchange();
-    }
-
     public void respond(int status, String mediaType, byte[] body) {
-        undertow.setStatusCode(status);
         setHeader(Headers.CONTENT_TYPE, mediaType);
-        if (body.length <= MAX_SINGLE_WRITE_BYTES) {
-            undertow.getResponseSender().send(ByteBuffer.wrap(body));
-        } else {
-            BodyWriter.send(this, body.length, new ByteArrayInputStream(body)::read);
-        }
+        respond(status, body);
     }
 
     /** Answers a read. The body holds about {@code contentBytes} of keys and values, and must print the same twice. */
@@ -164,30 +170,20 @@ public final class HttpExchange implements ExchangeCompletionListener {
     }
 
     public void fail(Throwable failure) {
-        boolean readLacksHeap =
-                Futures.unwrap(failure) instanceof OutOfMemoryError && Methods.GET.equals(undertow.getRequestMethod());
+        boolean readLacksHeap = Futures.unwrap(failure) instanceof OutOfMemoryError && Methods.GET.equals(method);
         Problem problem = readLacksHeap ? Problem.noHeap() : Problem.of(failure);
-        if (ended || undertow.isResponseStarted()) {
+        if (ended || !prepareToFail()) {
             connection.drop(); // A cut-off body is the only way left to say that it is wrong.
             return;
         }
         if (isError(problem.status())) {
             connection.traffic().errorLog().add(Integer.toString(problem.status()), () -> describe(problem));
         }
-        if (HttpContinue.requiresContinueResponse(undertow)) {
-            undertow.setPersistent(false); // The body may or may not follow.
-        }
         if (problem.status() == 503) {
             setHeader(Headers.RETRY_AFTER, "1");
         }
-        undertow.getResponseHeaders().remove(Headers.CONTENT_LENGTH);
+        responseHeaders.remove(Headers.CONTENT_LENGTH);
         respond(problem.status(), Problem.MEDIA_TYPE, problem.toJson());
-    }
-
-    @Override
-    public void exchangeEvent(HttpServerExchange completed, NextListener next) {
-        end();
-        next.proceed();
     }
 
     void end() {
@@ -195,8 +191,14 @@ public final class HttpExchange implements ExchangeCompletionListener {
             ended = true;
             IoUtils.safeClose(resource);
             countAsAnswered();
-            connection.exchangeEnded(isError(undertow.getStatusCode()));
+            connection.exchangeEnded(isError(status()));
         }
+    }
+
+    /** Ends it without a trace in the metrics. */
+    void abandon() {
+        counted = true;
+        end();
     }
 
     /** Adds the request and its time so far to the metrics, unless that has been done. */
@@ -213,15 +215,15 @@ public final class HttpExchange implements ExchangeCompletionListener {
     }
 
     private String describe(Problem problem) {
-        InetSocketAddress client = undertow.getSourceAddress();
+        InetSocketAddress client = connection.channel.getPeerAddress(InetSocketAddress.class);
         return "HTTP " + problem.status() + " " + Json.quote(String.valueOf(problem.getMessage())) + " for "
-                + Json.quote(undertow.getRequestMethod() + " " + path())
+                + Json.quote(method + " " + path())
                 + (client == null ? "" : ", sent to " + client.getHostString() + ":" + client.getPort());
     }
 
     private void onIoThread(Runnable task) {
         try {
-            undertow.getIoThread().execute(task);
+            connection.channel.getIoThread().execute(task);
         } catch (RejectedExecutionException serverStopped) {
             // The connection has gone with its thread.
         }

@@ -28,7 +28,7 @@ public final class Query {
     }
 
     public static Query of(HttpExchange exchange, List<String> knownNames) {
-        String raw = exchange.undertow().getQueryString();
+        String raw = exchange.queryString();
         if (raw.isEmpty()) {
             return EMPTY;
         }
@@ -57,7 +57,7 @@ public final class Query {
         return new Query(values, repeated);
     }
 
-    /** Decodes once, from {@code start} on. Undertow has checked the escapes, and made a character of each byte. */
+    /** Decodes once, from {@code start} on. Each character stands for a byte. */
     public static byte[] percentDecode(String encoded, int start) {
         byte[] bytes = encoded.getBytes(ISO_8859_1);
         int length = 0;

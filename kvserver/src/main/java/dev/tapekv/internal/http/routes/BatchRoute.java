@@ -5,7 +5,6 @@ import dev.tapekv.internal.batch.BatchOutcome;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.Operation.Kind;
 import dev.tapekv.internal.batch.Outcome;
-import dev.tapekv.internal.http.exchange.BodyReader;
 import dev.tapekv.internal.http.exchange.HttpExchange;
 import dev.tapekv.internal.http.exchange.JsonBody;
 import dev.tapekv.internal.http.exchange.Problem;
@@ -36,7 +35,7 @@ record BatchRoute(Backend backend) {
 
     void post(HttpExchange exchange) {
         Query.of(exchange, List.of());
-        BodyReader.read(exchange, BatchRoute::checkSize, body -> {
+        exchange.readBody(BatchRoute::checkSize, body -> {
             exchange.connection().hold((long) HEAP_BYTES_PER_PARSED_BYTE * body.length);
             exchange.compute(body.length, () -> BatchRequest.parse(body), operations -> measure(exchange, operations));
         });

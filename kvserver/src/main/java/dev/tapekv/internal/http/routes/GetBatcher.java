@@ -170,6 +170,9 @@ final class GetBatcher {
         }
 
         private void verifyAndGoOn() {
+            if (found != null && exchange.startOverUnlessFits(found.length())) {
+                return;
+            }
             PinnedValue value = unchecked;
             if (value == null) {
                 next.accept(found);

@@ -7,7 +7,6 @@ import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.batch.Condition;
 import dev.tapekv.internal.batch.Operation;
 import dev.tapekv.internal.batch.Outcome;
-import dev.tapekv.internal.http.exchange.BodyReader;
 import dev.tapekv.internal.http.exchange.BodyWriter;
 import dev.tapekv.internal.http.exchange.HttpExchange;
 import dev.tapekv.internal.http.exchange.Problem;
@@ -68,7 +67,7 @@ final class KeyRoutes {
         if (exchange.header(Headers.CONTENT_RANGE) != null) {
             throw new Problem(400, "Content-Range is not supported: a PUT replaces the whole value");
         }
-        BodyReader.read(exchange, Limits::checkValue, value -> {
+        exchange.readBody(Limits::checkValue, value -> {
             Operation put = Operation.put(key, value).withMediaType(mediaType);
             write(exchange, ttlMillis == 0 ? put.withExpiryAt(expiresAtMillis) : put.withTtl(ttlMillis), outcome -> {
                 // If the expiry has passed, the version is 0, whose tag matches nothing.
@@ -112,7 +111,7 @@ final class KeyRoutes {
     }
 
     private void find(HttpExchange exchange, byte[] key) {
-        boolean withValue = !exchange.undertow().getRequestMethod().equals(Methods.HEAD);
+        boolean withValue = !exchange.method().equals(Methods.HEAD);
         getBatchers.get().find(exchange, key, withValue, found -> answer(exchange, found));
     }
 

@@ -7,7 +7,6 @@ import dev.tapekv.Procedure;
 import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.api.Matches;
 import dev.tapekv.internal.api.ScanCursor;
-import dev.tapekv.internal.http.exchange.BodyReader;
 import dev.tapekv.internal.http.exchange.HttpExchange;
 import dev.tapekv.internal.http.exchange.Problem;
 import dev.tapekv.internal.http.exchange.Query;
@@ -27,7 +26,7 @@ record ProcedureRoute(ProcedureRunner runner) {
         boolean scanning = runner.procedures().get(name) instanceof Procedure.Scanning;
         Query query = Query.of(exchange, scanning ? List.of(Query.REPEATABLE, "cursor") : List.of(Query.REPEATABLE));
         ScanCursor cursor = parseCursor(query.text("cursor"));
-        BodyReader.read(exchange, Limits::checkValue, body -> {
+        exchange.readBody(Limits::checkValue, body -> {
             List<byte[]> given = new ArrayList<>(query.repeated());
             if (body.length > 0) {
                 given.add(body);

@@ -34,7 +34,7 @@ record WatchRoute(Feed feed) {
         exchange.await(subscription.next(), first -> {
             exchange.setHeader(Headers.CONTENT_TYPE, "text/event-stream");
             exchange.setHeader(PROXY_BUFFERING, "no");
-            if (exchange.undertow().getRequestMethod().equals(Methods.HEAD)) {
+            if (exchange.method().equals(Methods.HEAD)) {
                 exchange.respond(200);
             } else {
                 new EventStream(exchange, subscription).begin(first, start.includesContents());
