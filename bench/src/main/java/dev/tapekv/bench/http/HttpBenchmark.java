@@ -113,7 +113,7 @@ public final class HttpBenchmark implements Benchmark {
     }
 
     private static void measure(Run run, Wrk wrk, String method, List<Site> sites, KeySpace keys) throws Exception {
-        Metric rate = run.report().metric(method, Unit.PER_SECOND).target(Server.TAPEKV, 0.8, VERTX);
+        Metric rate = run.report().metric(method, Unit.PER_SECOND).target(Server.TAPEKV, 1, VERTX);
         Metric cpu = run.report().metric(method + ": server CPU a request", Unit.NANOSECONDS);
         Duration length = run.options().turnLength(2, 1);
         run.takeTurns(method, sites, (site, turn) -> {

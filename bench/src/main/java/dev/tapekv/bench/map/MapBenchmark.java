@@ -93,10 +93,11 @@ public final class MapBenchmark implements Benchmark {
     private static void describe(Report report, int entries) {
         report.fact("Data", entries + " entries: keys of 16 bytes, values of 100, uniformly random, values copied out");
         LOAD.metric(report).target(OURS, 2, RIVAL);
-        GET.metric(report).target(OURS, 1.3, RIVAL);
+        GET.metric(report).target(OURS, 1.6, RIVAL);
         GET_2.metric(report).target(OURS, 1.7, GET.metric(report), OURS);
-        BATCHED.metric(report).target(OURS, 3.5, RIVAL);
+        BATCHED.metric(report).target(OURS, 5, RIVAL);
         OVERWRITE.metric(report).target(OURS, 1, RIVAL);
+        OVERWRITE_2.metric(report).target(OURS, 1, RIVAL).target(OURS, 1, OVERWRITE.metric(report), OURS);
         report.note("TapeKV forces its log every second. The peers force nothing, which favours them.");
         report.note(
                 "Overwrites are timed once TapeKV's compaction is under way. RocksDB's may not be, which favours it.");

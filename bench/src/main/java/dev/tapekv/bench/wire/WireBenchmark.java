@@ -44,10 +44,10 @@ public final class WireBenchmark implements Benchmark {
 
     private static final List<Case> CASES = List.of(
             new Case("GET", 128, EVERYSEC, 2.5),
-            new Case("GET", 16, EVERYSEC, 1.1),
+            new Case("GET", 16, EVERYSEC, 1.3),
             new Case("GET", 1, EVERYSEC, 1),
-            new Case("SET", 128, EVERYSEC, 2.5),
-            new Case("SET", 16, EVERYSEC, 1.5),
+            new Case("SET", 128, EVERYSEC, 3),
+            new Case("SET", 16, EVERYSEC, 2),
             new Case("SET", 1, EVERYSEC, 1),
             new Case("SET", 16, ALWAYS, 1),
             new Case("SET", 1, ALWAYS, 1));
@@ -114,6 +114,9 @@ public final class WireBenchmark implements Benchmark {
                 .metric(load.title(), Unit.PER_SECOND)
                 .target(Server.TAPEKV, load.targetRatio(), Peer.VALKEY.name(), Peer.REDIS.name());
         Metric cpu = run.report().metric(load.title() + ": server CPU a request", Unit.NANOSECONDS);
+        if (load.pipeline() == 1 && load.durability() == EVERYSEC) {
+            cpu.target(Server.TAPEKV, 1, Peer.VALKEY.name(), Peer.REDIS.name());
+        }
         Duration length = run.options().turnLength(1.2, 0.08);
         // The generator counts requests, so a turn's length comes from the rate of the turn before.
         Map<String, Double> lastRate = new HashMap<>();
