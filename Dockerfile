@@ -9,6 +9,8 @@ RUN mvn -B -q -ntp -Dquick -Parchive -Dmaven.test.skip package -pl kvserver -am 
 FROM eclipse-temurin:17-jre
 RUN useradd --system --uid 777 tapekv && install -d -o tapekv /data
 COPY --from=build /opt/tapekv /opt/tapekv
+# This makes the archive of classes, which the server's user could not write.
+RUN /opt/tapekv/tapekv serve --help
 # The server refuses this address until it is given a password, or TAPEKV_INSECURE=true.
 ENV PATH=/opt/tapekv:$PATH TAPEKV_DATA=/data/store TAPEKV_BIND=0.0.0.0
 USER 777

@@ -16,6 +16,7 @@ import java.util.List;
 public final class ScaleBenchmark implements Benchmark {
     private static final List<Integer> FULL_SIZES = List.of(1_000_000, 10_000_000, 100_000_000);
     private static final double MOST_GROWTH = 1.5;
+    private static final double MOST_GET_GROWTH = 1.3;
     private static final double LINEAR_GROWTH = 10;
     private static final int RECORD_BYTES = 48;
     private static final Duration EACH_LIGHT_WRITE = Duration.ofMillis(1);
@@ -91,7 +92,7 @@ public final class ScaleBenchmark implements Benchmark {
 
     private static void takeTurns(Run run, String title, Operation operation, List<SizedStore> stores)
             throws Exception {
-        Metric time = metric(run, title, Unit.NANOSECONDS, MOST_GROWTH);
+        Metric time = metric(run, title, Unit.NANOSECONDS, operation == Operation.GET ? MOST_GET_GROWTH : MOST_GROWTH);
         // Too few overwrites to start compaction in either of the two stores that are compared.
         Duration length = run.options().turnLength(operation == Operation.OVERWRITE ? 0.4 : 1, 0.1);
         run.takeTurns(title, stores, (store, turn) -> {
@@ -116,12 +117,15 @@ public final class ScaleBenchmark implements Benchmark {
     /** Each round is a little longer, so that the kills fall at different distances from a checkpoint. */
     private static void killWhileBusy(Run run, List<SizedStore> stores) throws Exception {
         Metric open = metric(run, "Open after kill -9 at the full write rate", Unit.NANOSECONDS, LINEAR_GROWTH);
-        Metric saved = run.report().metric("Checkpoints written meanwhile", Unit.BYTES);
+        Metric saved = run.report().metric("Checkpoints written after the first", Unit.BYTES);
         Metric logged = run.report().metric("Log written meanwhile, without the cleaner's copies", Unit.BYTES);
         run.takeColdTurns(open.title(), stores, (store, turn) -> {
             store.keepWriting(Duration.ZERO);
-            turn.record(saved, (double) store.watchCheckpoints(run.options().turnLength(45 + 4 * turn.round(), 0.2)));
-            turn.record(logged, (double) store.writes() * RECORD_BYTES);
+            SizedStore.Saved seen = store.watchCheckpoints(run.options().turnLength(75 + 4 * turn.round(), 0.2));
+            if (seen.checkpointBytes() > 0) {
+                turn.record(saved, (double) seen.checkpointBytes());
+                turn.record(logged, (double) seen.writes() * RECORD_BYTES);
+            }
             turn.record(open, store.killAndOpen().nanosEach());
         });
     }

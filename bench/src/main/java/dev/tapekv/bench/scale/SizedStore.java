@@ -85,21 +85,28 @@ final class SizedStore implements Contender {
         worker.call(new Request(Operation.KEEP_WRITING, eachWrite.toNanos()), Lap.class);
     }
 
-    long writes() throws IOException {
+    private long writes() throws IOException {
         return worker.call(new Request(Operation.WRITTEN, 0), Lap.class).operations();
     }
 
-    /** Waits, and returns the size of all the checkpoints that were finished meanwhile. */
-    long watchCheckpoints(Duration length) throws InterruptedException {
+    record Saved(long checkpointBytes, long writes) {}
+
+    /** Waits, and counts from the end of the first checkpoint, which is owed for earlier writes, to the end of the last. */
+    Saved watchCheckpoints(Duration length) throws IOException, InterruptedException {
         File file = folder.resolve("checkpoint").toFile();
-        long bytes = 0;
+        Saved saved = new Saved(0, 0);
+        long firstWrites = -1;
         long seen = file.lastModified();
         for (long end = System.nanoTime() + length.toNanos(); System.nanoTime() < end; Thread.sleep(100)) {
             long modified = file.lastModified();
-            bytes += modified == seen ? 0 : file.length();
+            if (modified != seen && firstWrites < 0) {
+                firstWrites = writes();
+            } else if (modified != seen) {
+                saved = new Saved(saved.checkpointBytes + file.length(), writes() - firstWrites);
+            }
             seen = modified;
         }
-        return bytes;
+        return saved;
     }
 
     /** Kills the JVM, and returns the time that a new one takes to open the store and answer a get and a range. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NativeMemory implements Mapping {
     private static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
-    private static final int CACHE_LINE_BYTES = 64;
+    private static final long ALIGNMENT = 64;
 
     private final ByteBuffer buffer;
     private final Runnable release;
@@ -41,16 +41,15 @@ final class NativeMemory implements Mapping {
         }
     }
 
-    /** Zeroed, and aligned so that the system can give a large block huge pages. */
+    /** Zeroed. It is not aligned to huge pages: the kernel would in time fill the padding with them too. */
     static Mapping allocate(int bytes) {
-        long alignment = bytes < Zeros.MAX_BYTES ? CACHE_LINE_BYTES : Zeros.MAX_BYTES;
         if (!HAS_ARENAS) {
-            long address = UnsafeMemory.allocate(bytes + alignment);
-            ByteBuffer aligned = UnsafeMemory.zeroed((address + alignment) & -alignment, bytes);
+            long address = UnsafeMemory.allocate(bytes + ALIGNMENT);
+            ByteBuffer aligned = UnsafeMemory.zeroed((address + ALIGNMENT) & -ALIGNMENT, bytes);
             return new NativeMemory(aligned, () -> UnsafeMemory.free(address));
         }
         Object arena = call(Arenas.OF_SHARED, null);
-        return Arenas.wrap(call(Arenas.ALLOCATE, arena, (long) bytes, alignment), arena);
+        return Arenas.wrap(call(Arenas.ALLOCATE, arena, (long) bytes, ALIGNMENT), arena);
     }
 
     @Override

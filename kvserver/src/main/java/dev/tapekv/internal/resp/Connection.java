@@ -166,7 +166,7 @@ final class Connection implements ClientChannel {
         if (!session.hasEverAuthenticated()) {
             return nowNanos - openedNanos;
         }
-        return waitingForClient ? (queued ? queuedNanos : nowNanos) - progressNanos : 0;
+        return waitingForClient ? Math.max(0, (queued ? queuedNanos : nowNanos) - progressNanos) : 0;
     }
 
     /** Called after each turn of the loop, for as long as it asks to be. */

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import org.xnio.conduits.AbstractStreamSinkConduit;
 import org.xnio.conduits.StreamSinkConduit;
 
-/** Tells an {@link HttpConnection} what Undertow writes to it, and explains the one answer that Undertow leaves bare. */
+/** Tells an {@link HttpConnection} what is written to it, and explains the one answer that Undertow leaves bare. */
 final class MeteredSink extends AbstractStreamSinkConduit<StreamSinkConduit> {
     private static final ByteBuffer BARE_BAD_REQUEST = ByteBuffer.wrap(
             "HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".getBytes(US_ASCII));

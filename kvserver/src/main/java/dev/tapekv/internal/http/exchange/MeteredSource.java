@@ -6,7 +6,7 @@ import java.nio.channels.FileChannel;
 import org.xnio.conduits.AbstractStreamSourceConduit;
 import org.xnio.conduits.StreamSourceConduit;
 
-/** Tells an {@link HttpConnection} what Undertow reads from it. */
+/** Tells an {@link HttpConnection} what is read from it. */
 final class MeteredSource extends AbstractStreamSourceConduit<StreamSourceConduit> {
     private final HttpConnection connection;
 

@@ -8,7 +8,8 @@ import org.xnio.conduits.ConduitStreamSourceChannel;
 
 /**
  * Reads and writes for a connection while its requests are {@linkplain PlainParser plain}, which spares them Undertow's parser
- * and conduits. At the first that is not, Undertow gets the connection, and keeps it. The routes are the same either way.
+ * and conduits. At the first that is not, or whose answer is large, Undertow gets the connection for good.
+ * The routes are the same either way.
  */
 final class PlainConnection {
     private static final byte[] NOTHING = {};

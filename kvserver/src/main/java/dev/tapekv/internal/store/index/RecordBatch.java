@@ -1,6 +1,5 @@
 package dev.tapekv.internal.store.index;
 
-import dev.tapekv.internal.store.format.Slice;
 import dev.tapekv.internal.store.log.Entry;
 import java.util.Arrays;
 

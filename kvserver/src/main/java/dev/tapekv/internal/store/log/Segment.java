@@ -95,8 +95,7 @@ public final class Segment {
 
     /** Small stores get small segments, to free space soon; large ones large, to need few mappings. */
     public static int capacityFor(long liveBytes, int minBytes) {
-        return (int) Math.max(
-                minBytes, Math.min(Long.highestOneBit(liveBytes / 16), MAX_USUAL_CAPACITY));
+        return (int) Math.max(minBytes, Math.min(Long.highestOneBit(liveBytes / 16), MAX_USUAL_CAPACITY));
     }
 
     /**

@@ -166,7 +166,9 @@ public final class Maintenance {
 
     /** Unless it is urgent, retired segments wait for the manifest that is written each second anyway. */
     private void giveSpaceBack(boolean urgently) {
-        budget.spare().adjust();
+        if (urgently) {
+            budget.spare().adjust();
+        }
         records.clears().freeDiscarded();
         if ((urgently || budget.hasMuchRetired()) && reclaimer.awaitsManifest(syncer.durableCleanings())) {
             syncer.writeManifest();

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A file of zeros that maintenance prepares while writes pour in, to become the next segment. The writer is spared the
+ * A file of zeros that a thread of its own prepares while writes pour in, to become the next segment. The writer is spared the
  * zeroing, and the kernel can cache the file in huge pages, which makes later reads quicker.
  */
 public final class SpareSegment {
