@@ -16,12 +16,13 @@ public final class StoreLock {
     private static final int STRIDE = 32; // Two cache lines, since CPUs fetch them in pairs.
     private static final int SPINS = 200;
     private static final long CROWDED_NANOS = 5_000;
-    private static final long BACK_OFF_NANOS = 50_000;
+    private static final long BACK_OFF_NANOS = 200_000;
 
     private final AtomicIntegerArray readers = new AtomicIntegerArray((STRIPES + 1) * STRIDE);
     private final ReentrantLock turn = new ReentrantLock();
     private volatile boolean writing;
     private volatile long lastCollisionNanos;
+    private volatile long lastCollidingThread;
 
     /** Returns the stripe to unlock. */
     public int lockRead() {
@@ -48,11 +49,14 @@ public final class StoreLock {
     public void backOffIfCrowded() {
         if (turn.isLocked()) {
             long now = System.nanoTime();
-            if (now - lastCollisionNanos < CROWDED_NANOS) {
+            long thread = Thread.currentThread().getId();
+            // One writer among readers collides too, and must not starve.
+            if (now - lastCollisionNanos < CROWDED_NANOS && thread != lastCollidingThread) {
                 LockSupport.parkNanos(BACK_OFF_NANOS);
                 now = System.nanoTime();
             }
             lastCollisionNanos = now;
+            lastCollidingThread = thread;
         }
     }
 
