@@ -12,6 +12,11 @@
   <name>TapeKV server</name>
   <description>The store, embedded or served over TCP and HTTP.</description>
 
+  <properties>
+    <!-- Or compiled code drops the messages of some exceptions, which tests compare. -->
+    <argLine>-XX:-OmitStackTraceInFastThrow</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tapekv</groupId>
