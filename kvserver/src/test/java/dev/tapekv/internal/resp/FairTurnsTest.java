@@ -22,16 +22,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 class FairTurnsTest {
     private static final int ROUNDS = 6;
+    private static final Procedures SLOW = Procedures.NONE.with("slow", Procedure.atomic((store, arguments) -> {
+        Thread.sleep(5);
+        return null;
+    }));
 
     @ParameterizedTest
     @ValueSource(strings = {"BITCOUNT big", "COPY big copy REPLACE", "FCALL slow 0"})
     void aHeavyCommandEndsItsConnectionsTurn(String heavy, @TempDir Path data) {
-        Procedures slow = Procedures.NONE.with("slow", Procedure.atomic((store, arguments) -> {
-            Thread.sleep(5);
-            return null;
-        }));
         try (TestServer server = TestServer.start(
-                        data, new StoreOptions(), TestServer.tcpOnly().procedures(slow));
+                        data, new StoreOptions(), TestServer.tcpOnly().procedures(SLOW));
                 RespClient first = server.connect();
                 RespClient second = server.connect()) {
             assertThat(first.call("SET", "big", new byte[1 << 20])).isEqualTo("+OK");
@@ -41,13 +41,7 @@ class FairTurnsTest {
                 pipeline.writeBytes(RespClient.encode((Object[]) heavy.split(" ")));
             }
 
-            CompletableFuture<Void> held = new CompletableFuture<>();
-            CompletableFuture<Void> bothSent = new CompletableFuture<>();
-            server.actor().execute(() -> {
-                held.complete(null);
-                bothSent.join();
-            });
-            held.join();
+            CompletableFuture<Void> bothSent = holdActor(server);
             first.sendRaw(pipeline.toByteArray());
             second.sendRaw(pipeline.toByteArray());
             bothSent.complete(null);
@@ -65,20 +59,10 @@ class FairTurnsTest {
     @Test
     void aNewcomerWithASmallRequestPassesThoseWithLargeOnes(@TempDir Path data) {
         int crowdSize = 20;
-        Procedures slow = Procedures.NONE.with("slow", Procedure.atomic((store, arguments) -> {
-            Thread.sleep(5);
-            return null;
-        }));
         List<RespClient> clients = new ArrayList<>();
         try (TestServer server =
-                TestServer.start(data, new StoreOptions(), TestServer.tcpOnly().procedures(slow))) {
-            CompletableFuture<Void> held = new CompletableFuture<>();
-            CompletableFuture<Void> allSent = new CompletableFuture<>();
-            server.actor().execute(() -> {
-                held.complete(null);
-                allSent.join();
-            });
-            held.join();
+                TestServer.start(data, new StoreOptions(), TestServer.tcpOnly().procedures(SLOW))) {
+            CompletableFuture<Void> allSent = holdActor(server);
             for (int i = 0; i <= crowdSize; i++) {
                 clients.add(server.connect());
                 clients.get(i).sendRaw(RespClient.encode("INCR", "turns"));
@@ -92,5 +76,17 @@ class FairTurnsTest {
         } finally {
             clients.forEach(RespClient::close);
         }
+    }
+
+    /** The actor does nothing more until the result is completed. */
+    private static CompletableFuture<Void> holdActor(TestServer server) {
+        CompletableFuture<Void> held = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        server.actor().execute(() -> {
+            held.complete(null);
+            released.join();
+        });
+        held.join();
+        return released;
     }
 }

@@ -65,7 +65,7 @@ public final class IndexScan {
     }
 
     /**
-     * Many times as quick as {@link #scan}, for a caller that takes a whole page at a time. Fills {@code addresses} with those
+     * Quicker than {@link #scan}, for a caller that takes a whole page at a time. Fills {@code addresses} with those
      * of the page that has {@code firstTag}, from that tag on, and returns how many.
      */
     public static int readPage(HashIndex index, int firstTag, long[] addresses) {
