@@ -317,7 +317,7 @@ public final class Store implements AutoCloseable {
 
     /** Takes one step of the cleaning that would follow once writes settle, so that a test can act in between. */
     void stepCleaner() {
-        usingFiles(() -> parts.cleaner.step(true));
+        usingFiles(() -> parts.maintenance.cleanSome(true));
     }
 
     /** For tests: takes a checkpoint now if there is room, and returns whether it did. They may write between its steps. */
@@ -354,6 +354,11 @@ public final class Store implements AutoCloseable {
             parts.budget.measure();
             return parts.budget.putRoom();
         }
+    }
+
+    /** For a write that must not be refused: waits for the room that cleaning has won, if so many bytes need it. */
+    public void freeRoomFor(long bytes) {
+        usingFiles(() -> parts.maintenance.freeRoomFor(bytes));
     }
 
     /** Takes no lock, so it may be called with an access open. */

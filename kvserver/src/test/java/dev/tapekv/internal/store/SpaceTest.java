@@ -142,6 +142,41 @@ class SpaceTest {
         assertThat(Stores.contentsOf(store)).hasSize(keys);
     }
 
+    /** As on a machine so busy that the thread that deletes cleaned segments gets no turn. */
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2, 3})
+    void theCleanerLeavesPutsTheRoomThatTheyWerePromised(long seed) {
+        Random random = new Random(seed);
+        String value = "v".repeat(SEGMENT_BYTES / 5);
+        Store store = Store.open(
+                new SimulatedDisk(random), Stores.manual(SEGMENT_BYTES).maxDiskBytes(DISK_BYTES));
+        for (int i = 0; i < 2000; i++) {
+            put(store, "key" + random.nextInt(110), value);
+            for (int steps = random.nextInt(40) - 20; steps > 0; steps--) {
+                store.stepCleaner();
+            }
+        }
+        assertThat(Stores.contentsOf(store)).hasSize(110);
+    }
+
+    @Test
+    void aLargeWriteCanWaitForTheRoomOfCleanedSegments() {
+        Store store =
+                Store.open(MemoryFiles.emptyDisk(), Stores.manual(SEGMENT_BYTES).maxDiskBytes(DISK_BYTES));
+        for (int i = 0; i < 8000; i++) {
+            put(store, "key" + i, VALUE);
+        }
+        for (int i = 0; i < 2000; i++) {
+            put(store, "hot", VALUE);
+            store.stepCleaner();
+        }
+        String large = "v".repeat((int) store.putRoomBytes() - SEGMENT_BYTES);
+        assertThatThrownBy(() -> put(store, "large", large)).isInstanceOf(DiskFullException.class);
+
+        store.freeRoomFor(large.length());
+        put(store, "large", large);
+    }
+
     @Test
     void deletesWorkWhenAnotherProgramTakesEveryFreeByte() throws IOException {
         SimulatedDisk disk = new SimulatedDisk(new Random(1));

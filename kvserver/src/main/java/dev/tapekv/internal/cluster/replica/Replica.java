@@ -189,6 +189,7 @@ public final class Replica {
         }
         checkStore(before, step);
         ReplicaState timed = step.header instanceof RoundHeader header ? followLeadersClock(before, header) : before;
+        store.freeRoomFor(step.batch == null ? 0 : step.batch.length());
         actor.executeAndWait(() -> applyOnActor(timed.at(step.position.index(), step.resumeAfter), step));
         checksums.add(requireNonNull(state));
     }

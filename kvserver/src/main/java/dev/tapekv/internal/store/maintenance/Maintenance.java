@@ -9,6 +9,7 @@ import dev.tapekv.internal.store.space.SegmentReclaimer;
 import dev.tapekv.internal.store.support.StoreLock;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** The work that writers leave over: expiry, cleaning, and giving space back. */
 public final class Maintenance {
@@ -79,8 +80,23 @@ public final class Maintenance {
     /** The job of the cleaner's own thread. */
     @SuppressWarnings("ThreadPriorityCheck")
     public void clean() {
-        while (!stopped && cleaner.step(isIdle()) > 0) {
+        while (!stopped && cleanSome(isIdle()) > 0) {
             Thread.yield(); // A request that shares the core would otherwise wait for the scheduler's next tick.
+        }
+    }
+
+    /** One {@link Cleaner#step}. A new pass must not take the room that puts count on. */
+    public long cleanSome(boolean idle) {
+        if (!cleaner.isUnderWay()) {
+            freeRoomFor(0);
+        }
+        return cleaner.step(idle);
+    }
+
+    /** Waits for the disk, if so many bytes need the room of segments that have been cleaned. Without the store's lock. */
+    public void freeRoomFor(long bytes) {
+        if (budget.hasRetired() && isShortOfRoom(() -> budget.isTightFor(bytes))) {
+            giveSpaceBack(true);
         }
     }
 
@@ -203,13 +219,17 @@ public final class Maintenance {
     }
 
     private boolean isOutrun() {
+        return isShortOfRoom(budget::isOutrun);
+    }
+
+    private boolean isShortOfRoom(BooleanSupplier shortage) {
         lock.lockWrite();
         try {
             if (stopped || budget.isPlentiful()) {
                 return false;
             }
             budget.measure();
-            return budget.isOutrun();
+            return shortage.getAsBoolean();
         } finally {
             lock.unlockWrite();
         }

@@ -238,6 +238,16 @@ public final class DiskBudget {
                 || (roomBytes < deleteReserve() + headroomBytes() / 2 && retiredBytes.get() + cleanedBytes > 0);
     }
 
+    /** Any thread. */
+    public boolean hasRetired() {
+        return retiredBytes.get() > 0;
+    }
+
+    /** Whether so many bytes and a survivor would leave less than puts must, unless retired segments are deleted first. */
+    public boolean isTightFor(long bytes) {
+        return roomBytes - bytes - nextSegmentBytes() < deleteReserve();
+    }
+
     /** The file system itself, whatever the store's limit. */
     boolean isDiskNearlyFull() {
         return usableBytes < 4L * smallSegmentBytes;
