@@ -4,7 +4,7 @@ import dev.tapekv.LimitExceededException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The heap that all connections together may hold for requests and replies. Any thread may call. */
+/** The memory that all connections together may hold for requests and replies. Any thread may call. */
 public final class MemoryBudget {
     /** A larger reservation leaves the last eighth alone, so that ordinary requests still fit beside huge ones. */
     public static final int SMALL_BYTES = 256 << 10;
@@ -30,7 +30,12 @@ public final class MemoryBudget {
     }
 
     public boolean tryReserve(long bytes) {
-        long ceiling = ceilingFor(bytes);
+        return tryReserve(bytes, 0);
+    }
+
+    /** For one who holds some already, and may so become large by small steps. */
+    public boolean tryReserve(long bytes, long heldBytes) {
+        long ceiling = ceilingFor(heldBytes + bytes);
         while (true) {
             long used = usedBytes.get();
             if (used + bytes > ceiling) {

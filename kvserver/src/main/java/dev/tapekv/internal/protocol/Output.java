@@ -17,8 +17,12 @@ import org.jspecify.annotations.Nullable;
  * passes through its chunk piece by piece as the client takes it. Offsets count from the first byte that the connection ever wrote.
  */
 public final class Output {
+    /** Past this, a connection's next commands wait. */
+    public static final int MAX_UNSENT_BYTES = 1 << 20;
+
     private static final byte[] NO_ROOM = {};
     private static final int CHECK_SLICE_BYTES = 256 << 10;
+    private static final int MAX_HEAP_BYTES = 128 << 10;
 
     private final ChunkPool pool;
     private final MemoryQuota quota;
@@ -26,6 +30,7 @@ public final class Output {
     private @Nullable Chunk tail;
     private long sentOffset;
     private boolean checksLate;
+    private boolean mayWaitLong;
 
     // The chunk being written, unpacked so that RespReply can fill it directly.
     byte[] bytes = NO_ROOM;
@@ -39,14 +44,19 @@ public final class Output {
 
     /**
      * Has large values checked a slice at a time when their turn to be sent comes, and not when they are looked up. Then
-     * clients that ask for gigabytes cannot hold up the others, and those that never read cost nothing.
+     * clients that ask for gigabytes cannot hold up the others, and those that never read cost nothing. A long queue waits off the heap.
      */
-    public void checkLargeValuesLate() {
+    public void prepareForSlowReader() {
         checksLate = true;
+        mayWaitLong = true;
     }
 
     boolean checksLate() {
         return checksLate;
+    }
+
+    boolean isBackedUp() {
+        return checksLate && unsentBytes() > MAX_UNSENT_BYTES;
     }
 
     public long writtenOffset() {
@@ -100,7 +110,9 @@ public final class Output {
 
     /** An empty one that draws on the same memory. */
     Output draft() {
-        return new Output(pool, quota);
+        Output draft = new Output(pool, quota);
+        draft.mayWaitLong = mayWaitLong;
+        return draft;
     }
 
     /** Appends all of a draft, without copying. The draft must not be written to again. */
@@ -129,6 +141,7 @@ public final class Output {
         while (last.next != null && last.next.streamOffset <= offset) {
             last = last.next;
         }
+        pool.moveOnHeap(last);
         giveBackFrom(last.next);
         last.next = null;
         unpin(last);
@@ -146,6 +159,9 @@ public final class Output {
         long offset = sentOffset;
         long end = Math.min(endOffset, offset + target.remaining());
         for (Chunk chunk = head; chunk != null && offset < end; chunk = chunk.next) {
+            if (chunk.value != null) {
+                pool.moveOnHeap(chunk);
+            }
             if (chunk.unchecked != null) {
                 copyUpToUnchecked(chunk, chunk.unchecked, target, offset, end);
                 return;
@@ -155,7 +171,7 @@ public final class Output {
                 chunk.length = chunk.value.read(chunk.bytes, 0, Chunk.BYTES);
             }
             int count = (int) (Math.min(chunk.streamOffset + lengthOf(chunk), end) - offset);
-            target.put(chunk.bytes, (int) (offset - chunk.streamOffset), count);
+            chunk.copyTo(target, (int) (offset - chunk.streamOffset), count);
             offset += count;
             if (offset < endOf(chunk)) {
                 return;
@@ -166,7 +182,7 @@ public final class Output {
     private void copyUpToUnchecked(Chunk chunk, PinnedValue value, ByteBuffer target, long offset, long end) {
         long headerOffset = chunk.streamOffset + chunk.length - chunk.headerBytes;
         if (sentOffset < headerOffset) {
-            target.put(chunk.bytes, (int) (offset - chunk.streamOffset), (int) (Math.min(headerOffset, end) - offset));
+            chunk.copyTo(target, (int) (offset - chunk.streamOffset), (int) (Math.min(headerOffset, end) - offset));
             return;
         }
         try {
@@ -213,6 +229,7 @@ public final class Output {
     }
 
     private void startChunk() {
+        Chunk full = tail;
         Chunk chunk = pool.take(quota);
         chunk.streamOffset = writtenOffset();
         append(chunk);
@@ -220,6 +237,9 @@ public final class Output {
         bytes = chunk.bytes;
         bytesOffset = chunk.streamOffset;
         position = 0;
+        if (full != null && mayWaitLong && full.streamOffset - sentOffset > MAX_HEAP_BYTES) {
+            pool.moveOffHeap(full);
+        }
     }
 
     private void append(Chunk chunk) {

@@ -2,10 +2,8 @@ package dev.tapekv.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.Slice;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 
@@ -17,7 +15,6 @@ public final class Request {
     public static final int PREFIX_BYTES = 7;
 
     private static final byte[] NOTHING = {};
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
     private static final int USUAL_ARGUMENTS = 8;
     private static final int MAX_KEPT_ARGUMENTS = 256;
@@ -59,6 +56,13 @@ public final class Request {
             buffer = source;
         }
         count = 0;
+    }
+
+    /** Spares a request of very many arguments the steps of growth. Call it before the first {@link #add}. */
+    public void ensureRoomFor(int arguments) {
+        if (bounds.length < 2 * arguments) {
+            bounds = new int[2 * arguments];
+        }
     }
 
     public void add(int offset, int length) {
@@ -124,9 +128,7 @@ public final class Request {
         int offset = bounds[2 * index];
         int length = length(index);
         int count = Math.min(length, PREFIX_BYTES);
-        long word = offset <= buffer.length - Long.BYTES
-                ? (long) WORDS.get(buffer, offset)
-                : (long) WORDS.get(Arrays.copyOfRange(buffer, offset, offset + Long.BYTES), 0);
+        long word = offset <= buffer.length - Long.BYTES ? Bytes.getLong(buffer, offset) : lastBytes(offset);
         word &= (1L << (Byte.SIZE * count)) - 1;
         // All bytes at once: the sums set a byte's top bit from 'A' on, and after 'Z'.
         long ascii = word & (0x7F * EACH_BYTE);
@@ -134,6 +136,14 @@ public final class Request {
         return word
                 | ((capitals & (EACH_BYTE << 7)) >>> 2)
                 | ((long) Math.min(length, 0xFF) << (Byte.SIZE * PREFIX_BYTES));
+    }
+
+    private long lastBytes(int offset) {
+        long word = 0;
+        for (int i = buffer.length - 1; i >= offset; i--) {
+            word = word << Byte.SIZE | (buffer[i] & 0xFF);
+        }
+        return word;
     }
 
     /** The argument as a long, or a {@link CommandException}. */

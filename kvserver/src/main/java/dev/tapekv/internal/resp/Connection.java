@@ -28,7 +28,6 @@ import java.nio.channels.SocketChannel;
  * clients write a whole pipeline before they read anything, and would otherwise wait forever.
  */
 final class Connection implements ClientChannel {
-    private static final int MAX_UNSENT_BYTES = 1 << 20;
     private static final int MAX_WRITES_PER_TURN = 32;
 
     /** Less than this, without a request completed, is a trickle and not progress. */
@@ -85,7 +84,7 @@ final class Connection implements ClientChannel {
         quota = new ConnectionQuota(budget, server.connections);
         input = new Input(server.buffers, quota);
         output = new Output(server.buffers.chunks, quota);
-        output.checkLargeValuesLate();
+        output.prepareForSlowReader();
         RespReply reply = new RespReply(output, this::onErrorReply);
         session = new Session(id, this, quota, reply, server.context.password() == null);
         pipeline = new Pipeline(server.buffers, server.dispatcher, session, input);
@@ -129,7 +128,7 @@ final class Connection implements ClientChannel {
     @Override
     public boolean isCongested() {
         long unsentBytes = output.unsentBytes();
-        if (unsentBytes > Chunk.BYTES && (unsentBytes > MAX_UNSENT_BYTES || isMemoryTight())) {
+        if (unsentBytes > Chunk.BYTES && (unsentBytes > Output.MAX_UNSENT_BYTES || isMemoryTight())) {
             wasCongested = true;
             return true;
         }
@@ -290,7 +289,7 @@ final class Connection implements ClientChannel {
             if (session.isEnding()) {
                 input.discard();
             }
-            input.settle(pipeline.expectedBytes());
+            input.settle();
             if (input.size() == 0 && !socketHasMore && session.parkedCount() == 0) {
                 session.pipelineFailure().clear();
             }
@@ -352,7 +351,7 @@ final class Connection implements ClientChannel {
             inputEnded = true;
         } else if (!session.isEnding()) {
             bytesSinceProgress += count;
-            input.append(received.flip(), pipeline.expectedBytes());
+            input.append(received.flip());
         }
     }
 

@@ -24,7 +24,7 @@ final class ConnectionQuota implements MemoryQuota {
         if (closed || bytes == 0) {
             return;
         }
-        while (!budget.tryReserve(bytes)) {
+        while (!budget.tryReserve(bytes, heldBytes)) {
             if (!budget.couldFit(heldBytes + bytes)) {
                 throw budget.exceeded();
             }

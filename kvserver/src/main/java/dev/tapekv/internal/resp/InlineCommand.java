@@ -22,7 +22,7 @@ final class InlineCommand {
     private final int end;
     private int position;
 
-    /** The words are unescaped into an array of their own, because a request that must wait is parsed again. */
+    /** Quoted words are unescaped into an array of their own, because a request that must wait is parsed again. */
     private final byte[] words;
 
     private int wordsEnd;
@@ -31,7 +31,20 @@ final class InlineCommand {
         this.line = line;
         this.position = start;
         this.end = end;
-        this.words = new byte[end - start];
+        this.words = hasQuote(line, start, end) ? new byte[end - start] : line;
+    }
+
+    private static boolean hasQuote(byte[] line, int start, int end) {
+        for (int i = start; i < end; i++) {
+            if (isQuote(line[i])) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isQuote(byte character) {
+        return character == '"' || character == '\'';
     }
 
     static void split(byte[] line, int start, int end, Request request) throws ProtocolException {
@@ -54,7 +67,8 @@ final class InlineCommand {
             if (isBlank(line[position])) {
                 position++;
             } else {
-                int wordStart = wordsEnd;
+                int wordStart = words == line ? position : wordsEnd;
+                wordsEnd = wordStart;
                 readWord();
                 request.add(wordStart, wordsEnd - wordStart);
             }
@@ -64,7 +78,7 @@ final class InlineCommand {
     private void readWord() throws ProtocolException {
         while (position < end && !isBlank(line[position])) {
             byte next = line[position++];
-            if (next == '"' || next == '\'') {
+            if (isQuote(next)) {
                 readQuoted(next);
                 return;
             }

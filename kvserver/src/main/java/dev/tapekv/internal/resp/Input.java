@@ -1,31 +1,28 @@
 package dev.tapekv.internal.resp;
 
-import dev.tapekv.internal.memory.Chunk;
+import dev.tapekv.internal.memory.ByteQueue;
 import dev.tapekv.internal.memory.MemoryQuota;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes that a connection has received and not yet executed. During its turn they usually lie in the shared buffer.
- * What is left after it moves to a pooled chunk, or to an array that grows as a large request arrives.
+ * The bytes that a connection has received and not yet executed. The first of them are in a window that the parser can read, and
+ * the others wait off the heap. The window is the shared buffer, for the length of a turn. A request that is longer than that
+ * gets an array of its own, once all of it has arrived.
  */
 final class Input {
-    private static final byte[] NOTHING = {};
-
-    /** An array is at most this many times the bytes that have arrived, whatever length was declared. */
-    private static final int MAX_GROWTH = 4;
-
     private final SharedBuffers buffers;
     private final MemoryQuota quota;
-    private @Nullable Chunk chunk;
-    private boolean ownsArray;
-    private byte[] bytes = NOTHING;
+    private final ByteQueue waiting;
+
+    private byte[] bytes;
     private int start;
     private int end;
 
     Input(SharedBuffers buffers, MemoryQuota quota) {
         this.buffers = buffers;
         this.quota = quota;
+        this.waiting = new ByteQueue(buffers.chunks, quota);
+        this.bytes = buffers.input;
     }
 
     byte[] bytes() {
@@ -40,110 +37,98 @@ final class Input {
         return end;
     }
 
+    /** In the window and behind it. */
     int size() {
-        return end - start;
+        return end - start + waiting.size();
+    }
+
+    boolean isAllInWindow() {
+        return waiting.size() == 0;
     }
 
     void consumeTo(int offset) {
         start = offset;
     }
 
-    /** @param expectedBytes the size that the first request is known to reach, or 0 */
-    void append(ByteBuffer received, int expectedBytes) {
+    void append(ByteBuffer received) {
         int count = received.remaining();
-        if (size() <= Chunk.BYTES) {
-            moveTo(buffers.input);
-        } else if (count > bytes.length - end) {
-            makeRoom(size() + count, expectedBytes);
+        if (ownsArray() || size() + count > bytes.length) {
+            waiting.addLast(received);
+        } else {
+            fillWindow();
+            received.get(bytes, end, count);
+            end += count;
         }
-        received.get(bytes, end, count);
-        end += count;
     }
 
     /** An {@link #append} outside the connection's turn, when another may be using the shared buffer. */
     void appendOutOfTurn(ByteBuffer received) {
-        int count = received.remaining();
-        if (count > bytes.length - end) {
-            makeRoom(size() + count, 0);
-        }
-        received.get(bytes, end, count);
-        end += count;
+        waiting.addLast(received);
     }
 
-    /** Ends the connection's turn: leaves the shared buffer, and keeps no more memory than the rest needs. */
-    void settle(int expectedBytes) {
-        if (size() == 0) {
-            discard();
-        } else if (size() <= Chunk.BYTES) {
-            if (chunk == null) {
-                Chunk taken = buffers.chunks.take(quota);
-                moveTo(taken.bytes);
-                chunk = taken;
-            }
-        } else if (!ownsArray || size() < bytes.length / (2 * MAX_GROWTH)) {
-            moveToNewArray(capacityFor(size(), expectedBytes));
+    /** Brings as much into the shared buffer as fits. Not while a long request has yet to run. */
+    void fillWindow() {
+        dropSpentArray();
+        System.arraycopy(bytes, start, bytes, 0, end - start);
+        end -= start;
+        start = 0;
+        int count = Math.min(waiting.size(), bytes.length - end);
+        if (count > 0) {
+            take(bytes, end, count);
+            end += count;
+        }
+    }
+
+    /** Copies what has arrived from this offset on to the start of {@link #bytes}, as much as fits, and returns how much. */
+    int peek(int from) {
+        settle();
+        int count = Math.min(waiting.size() - from, bytes.length);
+        waiting.copy(from, bytes, 0, count);
+        return count;
+    }
+
+    /** Makes a window of exactly so many bytes. */
+    void gather(int count) {
+        settle();
+        byte[] array = new byte[count];
+        take(array, 0, count);
+        quota.reserve(count);
+        bytes = array;
+        end = count;
+    }
+
+    /** Leaves the shared buffer, as every turn must. */
+    void settle() {
+        dropSpentArray();
+        if (!ownsArray()) {
+            waiting.addFirst(bytes, start, end - start);
+            start = 0;
+            end = 0;
         }
     }
 
     void discard() {
         start = end;
-        moveTo(NOTHING);
+        waiting.removeFirst(waiting.size());
+        settle();
     }
 
-    private void makeRoom(int neededBytes, int expectedBytes) {
-        if (neededBytes <= bytes.length - bytes.length / 8) {
-            slideTo(bytes);
-        } else {
-            moveToNewArray(capacityFor(neededBytes, expectedBytes));
-        }
+    private void take(byte[] target, int offset, int count) {
+        waiting.copy(0, target, offset, count);
+        waiting.removeFirst(count);
     }
 
-    /** Steps up to the expected size, so that the last copy of a large value is from an array a quarter as long. */
-    private static int capacityFor(int neededBytes, int expectedBytes) {
-        if (expectedBytes < neededBytes + neededBytes / 4) {
-            return neededBytes + neededBytes / 4;
-        }
-        int capacity = expectedBytes + SharedBuffers.IO_BYTES;
-        while (capacity / MAX_GROWTH >= neededBytes) {
-            capacity /= MAX_GROWTH;
-        }
-        return capacity;
+    private boolean ownsArray() {
+        return bytes != buffers.input;
     }
 
-    private void moveToNewArray(int capacity) {
-        // The old array is about to go, and half of the heap is outside the budget for moments like this.
-        disownArray();
-        quota.reserve(capacity);
-        try {
-            moveTo(new byte[capacity]);
-        } catch (OutOfMemoryError e) {
-            quota.release(capacity);
-            throw e;
-        }
-        ownsArray = true;
-    }
-
-    private void disownArray() {
-        if (ownsArray) {
-            ownsArray = false;
+    private void dropSpentArray() {
+        if (ownsArray() && start == end) {
             quota.release(bytes.length);
             buffers.forget(bytes);
+            bytes = buffers.input;
+            start = 0;
+            end = 0;
         }
-    }
-
-    private void moveTo(byte[] target) {
-        disownArray();
-        slideTo(target);
-        if (chunk != null) {
-            buffers.chunks.giveBack(chunk, quota);
-            chunk = null;
-        }
-    }
-
-    private void slideTo(byte[] target) {
-        System.arraycopy(bytes, start, target, 0, size());
-        bytes = target;
-        end = size();
-        start = 0;
     }
 }

@@ -37,11 +37,6 @@ final class Pipeline {
         this.input = input;
     }
 
-    /** The size that the unfinished request is known to reach, or 0. */
-    int expectedBytes() {
-        return parser.neededBytes();
-    }
-
     /** The number of requests that have run since this was last called. */
     int takeCount() {
         int count = unreportedCount;
@@ -66,7 +61,9 @@ final class Pipeline {
             }
             int count;
             try {
-                count = parseBatch();
+                do {
+                    count = parseBatch();
+                } while (count == 0 && widenWindow());
             } catch (ProtocolException e) {
                 if (session.parkedCount() == 0) {
                     endWith(e.errorLine());
@@ -100,6 +97,27 @@ final class Pipeline {
         if (!errorLine.isEmpty()) {
             session.reply().error(errorLine);
         }
+    }
+
+    /** For a window without a whole request. Returns false if what waits behind it is no help. */
+    private boolean widenWindow() throws ProtocolException {
+        if (input.isAllInWindow() || parser.neededBytes() > input.size()) {
+            return false;
+        }
+        if (parser.neededBytes() <= buffers.input.length) {
+            input.fillWindow();
+            return true;
+        }
+        while (parser.neededBytes() <= input.size()) {
+            int from = parser.resumeOffset();
+            int count = input.peek(from);
+            int end = parser.resume(input.bytes(), -from, count, buffers.requests[0]);
+            if (end != RequestParser.INCOMPLETE) {
+                input.gather(from + end);
+                return true;
+            }
+        }
+        return false;
     }
 
     /** A fault behind whole requests ends the batch, and is met again once they have run. */

@@ -16,12 +16,16 @@ final class RequestParser {
     static final int MAX_UNAUTHENTICATED_BYTES = 4 << 10;
 
     private static final int MAX_DIGITS = 18;
+    private static final int CRLF_BYTES = 2;
     private static final byte TLS_HANDSHAKE = 0x16;
 
     private boolean authenticated = true;
 
     // Of the incomplete request, counted from its start.
+    private boolean inline;
+    /** May lie past what has arrived, since the bytes of a bulk string need no check. */
     private int checkedBytes;
+
     private int uncheckedArguments;
     private int neededBytes;
 
@@ -32,13 +36,19 @@ final class RequestParser {
         this.authenticated = authenticated;
     }
 
-    /** The least that the incomplete request will take, by the lengths that it has declared so far. */
+    /** How much of the incomplete request must have arrived before another look at it can tell more. */
     int neededBytes() {
         return neededBytes;
     }
 
+    /** {@link #resume} reads nothing of the request before this. */
+    int resumeOffset() {
+        return checkedBytes - CRLF_BYTES;
+    }
+
     /** Call it when the next {@link #parse} will not be of the request that was incomplete. */
     void forget() {
+        inline = false;
         checkedBytes = 0;
         neededBytes = 0;
     }
@@ -55,19 +65,38 @@ final class RequestParser {
         if (bytes[start] != '*') {
             return parseInline(bytes, start, end, request);
         }
-        if (checkedBytes > 0) {
-            if (readArguments(bytes, start, start + checkedBytes, end, uncheckedArguments, request) == INCOMPLETE) {
-                return INCOMPLETE;
-            }
-            forget();
-            request.start(bytes);
+        boolean isWhole = checkedBytes > 0;
+        if (isWhole && resume(bytes, start, end, request) == INCOMPLETE) {
+            return INCOMPLETE;
         }
         int position = readLength(bytes, start + 1, end, "invalid multibulk length");
         if (position == INCOMPLETE) {
-            return INCOMPLETE;
+            return stopAt(0, 0, end - start + 1);
         }
         checkArgumentCount(length);
-        return readArguments(bytes, start, position, end, (int) Math.max(length, 0), request);
+        int count = (int) Math.max(length, 0);
+        if (isWhole) {
+            forget();
+            request.start(bytes);
+            request.ensureRoomFor(count);
+        }
+        return readArguments(bytes, start, position, end, count, request);
+    }
+
+    /**
+     * Goes on checking the incomplete request, and returns the offset after it, or {@link #INCOMPLETE}. The start may lie before
+     * the array's, by up to {@link #resumeOffset}.
+     */
+    int resume(byte[] bytes, int start, int end, Request scratch) throws ProtocolException {
+        if (end - start < neededBytes) {
+            return INCOMPLETE;
+        }
+        if (inline) {
+            return findLineEnd(bytes, start, end);
+        }
+        checkLineBreak(bytes, start + checkedBytes);
+        scratch.start(bytes);
+        return readArguments(bytes, start, start + checkedBytes, end, uncheckedArguments, scratch);
     }
 
     private int readArguments(byte[] bytes, int start, int from, int end, int count, Request request)
@@ -75,27 +104,31 @@ final class RequestParser {
         int position = from;
         for (int left = count; left > 0; left--) {
             if (position == end) {
-                return stopAt(position - start, left, 0);
+                return stopAt(position - start, left, end - start + 1);
             }
             if (bytes[position] != '$') {
                 throw ProtocolException.malformed("expected '$', got '" + printable(bytes[position]) + "'");
             }
             int data = readLength(bytes, position + 1, end, "invalid bulk length");
             if (data == INCOMPLETE) {
-                return stopAt(position - start, left, 0);
+                return stopAt(position - start, left, end - start + 1);
             }
-            long requestBytes = data - start + length + 2;
+            long requestBytes = data - start + length + CRLF_BYTES;
             checkBulk(length, requestBytes);
             if (requestBytes > end - start) {
-                return stopAt(position - start, left, (int) requestBytes);
+                return stopAt((int) requestBytes, left - 1, (int) requestBytes);
             }
             position = start + (int) requestBytes;
-            if (bytes[position - 2] != '\r' || bytes[position - 1] != '\n') {
-                throw ProtocolException.malformed("a bulk string does not end where its length says");
-            }
+            checkLineBreak(bytes, position);
             request.add(data, (int) length);
         }
         return position;
+    }
+
+    private static void checkLineBreak(byte[] bytes, int end) throws ProtocolException {
+        if (bytes[end - 2] != '\r' || bytes[end - 1] != '\n') {
+            throw ProtocolException.malformed("a bulk string does not end where its length says");
+        }
     }
 
     private int stopAt(int checked, int argumentsLeft, int needed) {
@@ -154,6 +187,15 @@ final class RequestParser {
         if (bytes[start] == TLS_HANDSHAKE) {
             throw ProtocolException.malformed("this port does not speak TLS");
         }
+        int lineEnd = findLineEnd(bytes, start, end);
+        if (lineEnd != INCOMPLETE) {
+            forget();
+            InlineCommand.split(bytes, start, lineEnd - 1, request);
+        }
+        return lineEnd;
+    }
+
+    private int findLineEnd(byte[] bytes, int start, int end) throws ProtocolException {
         int newline = start + checkedBytes;
         while (newline < end && bytes[newline] != '\n') {
             newline++;
@@ -162,12 +204,8 @@ final class RequestParser {
         if (newline - start > MAX_INLINE_BYTES) {
             throw ProtocolException.malformed("too big inline request: the limit is 128 KiB");
         }
-        if (newline == end) {
-            return stopAt(end - start, 0, 0);
-        }
-        forget();
-        InlineCommand.split(bytes, start, newline, request);
-        return newline + 1;
+        inline = newline == end;
+        return inline ? stopAt(end - start, 0, end - start + 1) : newline + 1;
     }
 
     private void checkArgumentCount(long count) throws ProtocolException {

@@ -77,9 +77,9 @@ class ConnectionLimitsTest {
     void aRequestOrReplyPastTheBudgetGetsAnErrorThatNamesIt() {
         try (TestServer server = start();
                 RespClient client = server.connect()) {
-            assertThat(client.call("SET", "k", new byte[60_000])).isEqualTo("+OK");
+            assertThat(client.call("SET", "k", new byte[10_000])).isEqualTo("+OK");
             List<Object> mget = new ArrayList<>(List.of("MGET"));
-            mget.addAll(Collections.nCopies(200, "k"));
+            mget.addAll(Collections.nCopies(1200, "k"));
             assertThat(client.text(mget.toArray())).startsWith("-LIMIT").contains("8 MiB");
             assertThat(client.text("SET", "k", new byte[9 << 20]))
                     .startsWith("-LIMIT")
@@ -92,7 +92,7 @@ class ConnectionLimitsTest {
         try (TestServer server = start();
                 RespClient stalled = server.connect()) {
             stalled.sendRaw("*2\r\n$4\r\nECHO\r\n$5000000\r\n" + "x".repeat(4_000_000));
-            Eventually.holds("it holds its memory", () -> budget.usedBytes() > 5_000_000);
+            Eventually.holds("it holds its memory", () -> budget.usedBytes() > 4_000_000);
             Eventually.holds("a live client is served", () -> {
                 try (RespClient live = server.connect()) {
                     return "+OK".equals(live.call("SET", "k", new byte[5_000_000]));

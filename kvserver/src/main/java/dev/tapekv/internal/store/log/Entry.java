@@ -28,6 +28,9 @@ public final class Entry {
     /** Longer values are {@linkplain #isLarge large}. */
     public static final int MAX_INLINE_VALUE_BYTES = 64 << 10;
 
+    /** A pin of a shorter value would take as much memory as its copy. */
+    private static final int MIN_PINNED_VALUE_BYTES = 16 << 10;
+
     /** So few are copied sooner by a loop than by the call that a bulk copy makes. */
     private static final int MAX_WORDWISE_BYTES = 64;
 
@@ -199,9 +202,14 @@ public final class Entry {
         }
     }
 
-    /** Keeps a large value readable after the access has closed. The caller must close the result. */
+    /** Every large value can, and so can one that is nearly that. */
+    public boolean canPin() {
+        return chunked ? isLarge() : valueLength() >= MIN_PINNED_VALUE_BYTES;
+    }
+
+    /** Keeps the value readable after the access has closed. The caller must close the result. */
     public PinnedValue pin() {
-        if (!isLarge()) {
+        if (!canPin()) {
             throw new IllegalStateException("a small value needs no pin");
         }
         return chunked
@@ -298,10 +306,12 @@ public final class Entry {
             int offset = segment.offsetOf(at);
             int copied = RecordLayout.valueOffset(shape) + (isLarge() ? 0 : valueLength());
             copyFrom(segment, offset, copied);
+            if (canPin()) {
+                largeSource = segment;
+            }
             unchecked = deferring && isLarge();
             if (unchecked) {
                 deferred = true;
-                largeSource = segment;
                 return true;
             }
             crc.reset();
@@ -415,7 +425,6 @@ public final class Entry {
 
     /** Passes the value through the unused end of the copy. */
     private void checksumLargeValue(Segment segment, int offset, int valueOffset) {
-        largeSource = segment;
         for (int done = 0; done < valueLength(); done += MAX_INLINE_VALUE_BYTES) {
             int count = Math.min(MAX_INLINE_VALUE_BYTES, valueLength() - done);
             segment.bytes().get(offset + valueOffset + done, copy, valueOffset, count);
