@@ -9,17 +9,19 @@ final class CacheWarmer {
     /** A write reads only the header and key of the record that it replaces. */
     private static final int SHORT_KEY_END = 48;
 
-    private final CacheLineLoader loader = new CacheLineLoader(PrefetchKeys.CAPACITY);
+    // One for each set of buffers, since changing that costs a GC barrier.
+    private final CacheLineLoader slotLoader = new CacheLineLoader(PrefetchKeys.CAPACITY);
+    private final CacheLineLoader recordLoader = new CacheLineLoader(PrefetchKeys.CAPACITY);
     private final long[] positions = new long[PrefetchKeys.CAPACITY];
 
     /** Only the keys in the first one's space gain, which is usually all of them. */
     void slots(LiveRecords records, long[] hashes, int count) {
         HashIndex index = records.indexFor(hashes[0]);
-        index.pages.startLoading(loader, PROBE_BYTES);
+        index.pages.startLoading(slotLoader, PROBE_BYTES);
         for (int i = 0; i < count; i++) {
-            index.pages.addTo(loader, index.home(hashes[i]));
+            index.pages.addTo(slotLoader, index.home(hashes[i]));
         }
-        loader.fetch();
+        slotLoader.fetch();
     }
 
     /** Fills {@code slots} with the first slot that matches each hash, or {@link HashIndex#NONE}. */
@@ -45,12 +47,12 @@ final class CacheWarmer {
         if (records.coldReads().mayBeNeeded()) {
             records.coldReads().start(positions, count, likelyBytes);
         }
-        records.log().startLoading(loader, likelyBytes);
+        records.log().startLoading(recordLoader, likelyBytes);
         for (int i = 0; i < count; i++) {
             if (positions[i] >= 0) {
-                records.log().addTo(loader, positions[i]);
+                records.log().addTo(recordLoader, positions[i]);
             }
         }
-        loader.fetch();
+        recordLoader.fetch();
     }
 }

@@ -31,8 +31,8 @@ public final class Entry {
     /** A pin of a shorter value would take as much memory as its copy. */
     private static final int MIN_PINNED_VALUE_BYTES = 16 << 10;
 
-    /** So few are copied sooner by a loop than by the call that a bulk copy makes. */
-    private static final int MAX_WORDWISE_BYTES = 64;
+    /** The most that a bulk copy moves at once. So few are copied sooner by a loop than by its call. */
+    private static final int VECTOR_BYTES = 64;
 
     private final CRC32C crc = new CRC32C();
     private final Slice key = new Slice();
@@ -354,12 +354,7 @@ public final class Entry {
             if (!readShape(segment, at)) {
                 return false;
             }
-            int count = RecordLayout.valueOffset(shape);
-            if (count <= MAX_WORDWISE_BYTES && !isLarge()) {
-                copyWords(segment.bytes(), segment.offsetOf(at), count);
-            } else {
-                copyFrom(segment, segment.offsetOf(at), count);
-            }
+            copyFrom(segment, segment.offsetOf(at), RecordLayout.valueOffset(shape));
             return true;
         } catch (InternalError faultInMapping) {
             return false;
@@ -406,21 +401,24 @@ public final class Entry {
         return RecordLayout.isPlausible(shape) && recordBytes() <= available;
     }
 
-    /** A record is padded to whole words. */
-    private void copyWords(ByteBuffer source, int offset, int count) {
-        Bytes.putLong(copy, 0, shape);
-        int end = (int) Bytes.roundUp(count, Long.BYTES);
-        for (int done = Long.BYTES; done != end; done += Long.BYTES) {
-            Bytes.putLong(copy, done, source.getLong(offset + done));
-        }
-    }
-
+    /** Copies whole words, to which a record is padded. */
     private void copyFrom(Segment segment, int offset, int count) {
-        int needed = isLarge() ? count + MAX_INLINE_VALUE_BYTES : count;
+        int end = (int) Bytes.roundUp(count, Long.BYTES);
+        int needed = isLarge() ? end + MAX_INLINE_VALUE_BYTES : end;
         if (copy.length < needed) {
             copy = new byte[(int) Bytes.roundUp(needed, Integer.highestOneBit(needed) / 2)];
         }
-        segment.bytes().get(offset, copy, 0, count);
+        ByteBuffer source = segment.bytes();
+        if (end <= VECTOR_BYTES) {
+            Bytes.putLong(copy, 0, shape);
+            for (int done = Long.BYTES; done != end; done += Long.BYTES) {
+                Bytes.putLong(copy, done, source.getLong(offset + done));
+            }
+        } else {
+            // Whole vectors only. AVX-512 would mask a last part, and yet wait for the cache line behind the record.
+            source.get(offset, copy, 0, (end - 1) & -VECTOR_BYTES);
+            source.get(offset + end - VECTOR_BYTES, copy, end - VECTOR_BYTES, VECTOR_BYTES);
+        }
     }
 
     /** Passes the value through the unused end of the copy. */
