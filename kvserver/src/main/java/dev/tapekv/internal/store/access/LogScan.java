@@ -1,5 +1,8 @@
 package dev.tapekv.internal.store.access;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tapekv.internal.disk.CacheLineLoader;
 import dev.tapekv.internal.disk.Disk;
 import dev.tapekv.internal.disk.Mapping;
 import dev.tapekv.internal.store.format.RecordLayout;
@@ -14,7 +17,8 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +32,7 @@ public final class LogScan implements AutoCloseable {
     private static final int ADDRESS_BYTES = 8;
     private static final int EXTENT_ADDRESSES = Segment.GRANULE_BYTES / ADDRESS_BYTES;
     private static final int BITMAP_BYTES = EXTENT_ADDRESSES / Byte.SIZE;
+    private static final int BATCH_MARKS = 64;
     /** All that a small store takes. */
     private static final int FIRST_BLOCK_BYTES = 4 * BITMAP_BYTES;
 
@@ -37,7 +42,10 @@ public final class LogScan implements AutoCloseable {
     private ByteBuffer unusedBitmaps = ByteBuffer.allocate(0);
 
     /** By address. No other segment gets the addresses of one that is pinned. */
-    private @Nullable Extent[] extents = {};
+    private @Nullable ByteBuffer[] bitmaps = {};
+
+    private final SortedMap<Integer, Extent> extents = new TreeMap<>();
+    private final CacheLineLoader loader = new CacheLineLoader(BATCH_MARKS);
 
     private final long[] addresses = new long[IndexScan.PAGE_SLOTS];
     private int nextTag;
@@ -52,7 +60,10 @@ public final class LogScan implements AutoCloseable {
         Log log = records.log();
         int count = IndexScan.readPage(records.index(0), nextTag, addresses);
         for (int i = 0; i < count; i++) {
-            mark(log, addresses[i]);
+            ensureExtent(log, addresses[i]);
+        }
+        for (int from = 0; from < count; from += BATCH_MARKS) {
+            mark(from, Math.min(count, from + BATCH_MARKS));
         }
         nextTag = IndexScan.nextPage(records.index(0), nextTag);
         if (nextTag == 0) {
@@ -61,18 +72,37 @@ public final class LogScan implements AutoCloseable {
         return marking;
     }
 
-    private void mark(Log log, long address) {
-        int number = (int) (address >>> Integer.numberOfTrailingZeros(EXTENT_ADDRESSES));
-        if (number >= extents.length) {
-            extents = Arrays.copyOf(extents, 2 * number + 1);
+    private void ensureExtent(Log log, long address) {
+        int number = extentOf(address);
+        if (number >= bitmaps.length) {
+            bitmaps = Arrays.copyOf(bitmaps, 2 * number + 1);
         }
-        Extent extent = extents[number];
-        if (extent == null) {
-            extent = new Extent(log, log.positionOf(address) & -Segment.GRANULE_BYTES, newBitmap());
-            extents[number] = extent;
+        if (bitmaps[number] == null) {
+            ByteBuffer marks = newBitmap();
+            extents.put(number, new Extent(log, log.positionOf(address) & -Segment.GRANULE_BYTES, marks));
+            bitmaps[number] = marks;
         }
-        int bit = (int) address & (EXTENT_ADDRESSES - 1);
-        extent.marks.put(bit >>> 3, (byte) (extent.marks.get(bit >>> 3) | 1 << (bit & 7)));
+    }
+
+    private void mark(int from, int to) {
+        loader.start(bitmaps, 1);
+        for (int i = from; i < to; i++) {
+            loader.add(extentOf(addresses[i]), byteOf(addresses[i]), BITMAP_BYTES);
+        }
+        loader.fetch();
+        for (int i = from; i < to; i++) {
+            ByteBuffer marks = requireNonNull(bitmaps[extentOf(addresses[i])]);
+            int offset = byteOf(addresses[i]);
+            marks.put(offset, (byte) (marks.get(offset) | 1 << (addresses[i] & 7)));
+        }
+    }
+
+    private static int extentOf(long address) {
+        return (int) (address >>> Integer.numberOfTrailingZeros(EXTENT_ADDRESSES));
+    }
+
+    private static int byteOf(long address) {
+        return ((int) address & (EXTENT_ADDRESSES - 1)) >>> 3;
     }
 
     private ByteBuffer newBitmap() {
@@ -88,7 +118,7 @@ public final class LogScan implements AutoCloseable {
 
     /** Once all is marked. Each may be read by another thread. */
     public List<Extent> extents() {
-        return Arrays.stream(extents).filter(Objects::nonNull).toList();
+        return List.copyOf(extents.values());
     }
 
     private synchronized void endMarking() {
