@@ -39,6 +39,7 @@ public final class CostBenchmark implements Benchmark {
     public void run(Run run) throws Exception {
         if (run.options().wantsCase("large")) {
             LargeValues.measure(run);
+            LargeValues.measureAppends(run);
         }
         if (run.options().wantsCase("cold")) {
             new ColdReads(run).measure();

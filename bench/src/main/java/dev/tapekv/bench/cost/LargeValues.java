@@ -2,6 +2,7 @@ package dev.tapekv.bench.cost;
 
 import dev.tapekv.bench.harness.BenchFailure;
 import dev.tapekv.bench.harness.Contender;
+import dev.tapekv.bench.harness.LogMeter;
 import dev.tapekv.bench.harness.Run;
 import dev.tapekv.bench.report.Metric;
 import dev.tapekv.bench.report.Unit;
@@ -29,6 +30,25 @@ final class LargeValues {
             new Case("GETRANGE", " -50 -41", "v{10}"));
 
     private LargeValues() {}
+
+    static void measureAppends(Run run) throws Exception {
+        int appends = 4000;
+        String piece = "a".repeat(250);
+        try (Server server = Server.startTapeKv(run, Durability.EVERYSEC);
+                RespClient client = server.connect()) {
+            LogMeter log = new LogMeter(server.folder());
+            long logBytes = 0;
+            for (int i = 0; i < appends; i++) {
+                client.call("APPEND", "k", piece);
+                logBytes = log.totalBytes();
+            }
+            BenchFailure.check(client.call("GET", "k").equals(piece.repeat(appends)), "APPEND made another value");
+            run.report()
+                    .metric("Log for 4,000 APPENDs of 250 bytes", Unit.BYTES)
+                    .limit(Server.TAPEKV, 10 << 20)
+                    .add(Server.TAPEKV, (double) logBytes);
+        }
+    }
 
     static void measure(Run run) throws Exception {
         int calls = run.options().count(20_000, 100);

@@ -18,7 +18,6 @@ public final class ScaleBenchmark implements Benchmark {
     private static final double MOST_GROWTH = 1.5;
     private static final double MOST_GET_GROWTH = 1.3;
     private static final double LINEAR_GROWTH = 10;
-    private static final int RECORD_BYTES = 48;
     private static final Duration EACH_LIGHT_WRITE = Duration.ofMillis(1);
 
     @Override
@@ -118,13 +117,14 @@ public final class ScaleBenchmark implements Benchmark {
     private static void killWhileBusy(Run run, List<SizedStore> stores) throws Exception {
         Metric open = metric(run, "Open after kill -9 at the full write rate", Unit.NANOSECONDS, LINEAR_GROWTH);
         Metric saved = run.report().metric("Checkpoints written after the first", Unit.BYTES);
-        Metric logged = run.report().metric("Log written meanwhile, without the cleaner's copies", Unit.BYTES);
+        Metric share = run.report().metric("Checkpoint bytes for each byte of log meanwhile", Unit.COUNT);
+        share.limit(stores.get(stores.size() - 1).name(), 1);
         run.takeColdTurns(open.title(), stores, (store, turn) -> {
             store.keepWriting(Duration.ZERO);
             SizedStore.Saved seen = store.watchCheckpoints(run.options().turnLength(75 + 4 * turn.round(), 0.2));
             if (seen.checkpointBytes() > 0) {
                 turn.record(saved, (double) seen.checkpointBytes());
-                turn.record(logged, (double) seen.writes() * RECORD_BYTES);
+                turn.record(share, (double) seen.checkpointBytes() / seen.logBytes());
             }
             turn.record(open, store.killAndOpen().nanosEach());
         });

@@ -13,7 +13,6 @@ import dev.tapekv.embedded.EmbeddedStore;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +37,6 @@ public final class ScaleWorker {
         RANGE,
         /** Starts a thread that overwrites until the JVM ends, one key in the request's time or flat out. */
         KEEP_WRITING,
-        /** Replies with what that thread has done. */
-        WRITTEN,
         /** Replies with a {@link Recording}. */
         COLD_GET
     }
@@ -51,7 +48,6 @@ public final class ScaleWorker {
     private final SplittableRandom random = new SplittableRandom();
     private final byte[] key = new byte[KEY_BYTES];
     private final byte[] value = Entries.newValue(VALUE_BYTES);
-    private final AtomicLong written = new AtomicLong();
     private @Nullable EmbeddedStore openStore;
 
     private ScaleWorker(Path folder, int keyCount) {
@@ -72,7 +68,6 @@ public final class ScaleWorker {
             case OVERWRITE -> Lap.repeat(request.nanos(), this::overwrite);
             case RANGE -> Lap.once(this::range);
             case KEEP_WRITING -> Lap.once(() -> keepWriting(request.nanos()));
-            case WRITTEN -> new Lap(written.get(), 0);
             case COLD_GET -> timeEachGet();
         };
     }
@@ -124,8 +119,8 @@ public final class ScaleWorker {
     private long keepWriting(long nanosEach) {
         long startNanos = System.nanoTime();
         new Thread(() -> {
-                    while (true) {
-                        long dueNanos = startNanos + written.addAndGet(overwrite()) * nanosEach;
+                    for (long dueNanos = startNanos; ; ) {
+                        dueNanos += overwrite() * nanosEach;
                         LockSupport.parkNanos(dueNanos - System.nanoTime());
                     }
                 })

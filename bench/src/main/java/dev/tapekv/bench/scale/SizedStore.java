@@ -5,6 +5,7 @@ import dev.tapekv.bench.harness.Contender;
 import dev.tapekv.bench.harness.Cores;
 import dev.tapekv.bench.harness.Folders;
 import dev.tapekv.bench.harness.Lap;
+import dev.tapekv.bench.harness.LogMeter;
 import dev.tapekv.bench.harness.Recording;
 import dev.tapekv.bench.harness.Run;
 import dev.tapekv.bench.harness.Worker;
@@ -85,24 +86,22 @@ final class SizedStore implements Contender {
         worker.call(new Request(Operation.KEEP_WRITING, eachWrite.toNanos()), Lap.class);
     }
 
-    private long writes() throws IOException {
-        return worker.call(new Request(Operation.WRITTEN, 0), Lap.class).operations();
-    }
-
-    record Saved(long checkpointBytes, long writes) {}
+    record Saved(long checkpointBytes, long logBytes) {}
 
     /** Waits, and counts from the end of the first checkpoint, which is owed for earlier writes, to the end of the last. */
     Saved watchCheckpoints(Duration length) throws IOException, InterruptedException {
         File file = folder.resolve("checkpoint").toFile();
         Saved saved = new Saved(0, 0);
-        long firstWrites = -1;
+        LogMeter log = new LogMeter(folder);
+        long firstLogBytes = -1;
         long seen = file.lastModified();
         for (long end = System.nanoTime() + length.toNanos(); System.nanoTime() < end; Thread.sleep(100)) {
             long modified = file.lastModified();
-            if (modified != seen && firstWrites < 0) {
-                firstWrites = writes();
+            long logBytes = log.totalBytes();
+            if (modified != seen && firstLogBytes < 0) {
+                firstLogBytes = logBytes;
             } else if (modified != seen) {
-                saved = new Saved(saved.checkpointBytes + file.length(), writes() - firstWrites);
+                saved = new Saved(saved.checkpointBytes + file.length(), logBytes - firstLogBytes);
             }
             seen = modified;
         }

@@ -46,12 +46,11 @@ record LocalUsers(Run run, Population population) {
             String title = "Friends of friends, to depth " + Population.FRIEND_DEPTH;
             takeTurns(metric(title, Unit.NANOSECONDS), Operation.FRIENDS, workers);
         }
+        if (wants("local-scan")) {
+            takeTurns(metric("Filtered scan, a user", Unit.NANOSECONDS), Operation.SCAN, workers);
+            takeTurns(metric("Filtered scan on all cores, a user", Unit.NANOSECONDS), Operation.PARALLEL_SCAN, workers);
+        }
         for (Worker worker : workers) {
-            if (wants("local-scan")) {
-                run.progress("Scanning " + worker.name());
-                metric("Filtered scan", Unit.PER_SECOND)
-                        .add(worker.name(), once(worker, Operation.SCAN).perSecond());
-            }
             if (worker.name().equals(TAPEKV)) {
                 measureReopening(worker, folder);
             }

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ public final class LocalWorker {
         PUT,
         FRIENDS,
         SCAN,
+        PARALLEL_SCAN,
         FULL_GC,
         /** Replies with bytes. */
         HEAP,
@@ -69,7 +71,8 @@ public final class LocalWorker {
             case GET -> Lap.repeat(request.nanos(), this::get);
             case PUT -> Lap.repeat(request.nanos(), this::put);
             case FRIENDS -> friends(request.nanos());
-            case SCAN -> scan();
+            case SCAN -> scan(Stream::sequential);
+            case PARALLEL_SCAN -> scan(Stream::parallel);
             case FULL_GC -> Lap.once(LocalWorker::collect);
             case HEAP ->
                 ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
@@ -138,10 +141,11 @@ public final class LocalWorker {
         return Population.circleOf(id, member -> Objects.requireNonNull(users.get(member), member));
     }
 
-    private Lap scan() throws Exception {
+    private Lap scan(UnaryOperator<Stream<User>> threads) throws Exception {
         long expected = population.countLoggedInToday();
         return Lap.once(() -> {
-            long found = allUsers().parallel().filter(Population::loggedInToday).count();
+            long found =
+                    threads.apply(allUsers()).filter(Population::loggedInToday).count();
             BenchFailure.check(found == expected, "the scan found " + found + " users, not " + expected);
             return population.size();
         });
