@@ -217,16 +217,19 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     /** Fills {@code entry} with the key's record, expired or not. */
     @Override
     public boolean lookUp(Slice key, Entry entry) {
-        long guess = key.takeLikelySlot();
-        long value = indexOf(guess).valueAt(guess);
-        if (value != 0) {
-            Segment segment = log.segmentOf(HashIndex.addressOf(value));
-            long position = segment.positionOf(HashIndex.addressOf(value));
-            if (entry.load(inMemory(segment, position), position) && entry.isPutOf(key)) {
-                return true;
-            }
-        }
-        return search(key, entry);
+        long value = valueAt(key.takeLikelySlot());
+        return (value != 0 && loadAt(HashIndex.addressOf(value), 0, entry) && entry.isPutOf(key)) || search(key, entry);
+    }
+
+    private long valueAt(long guessedSlot) {
+        return guessedSlot == NONE ? 0 : indexOf(guessedSlot).valueAt(guessedSlot);
+    }
+
+    /** @param coldBytes about how long the record is, or 0 if it has been fetched into the CPU's cache */
+    private boolean loadAt(long address, long coldBytes, Entry entry) {
+        Segment segment = log.segmentOf(address);
+        long position = segment.positionOf(address);
+        return entry.loadCold(inMemory(segment, position), position, coldBytes);
     }
 
     @Override
@@ -247,12 +250,8 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
         long likelyBytes = averageRecordBytes(key.space());
         long damaged = NOWHERE;
         for (long slot = index.first(keyHash); slot != NONE; slot = index.next(keyHash, slot)) {
-            long address = index.address(slot);
-            Segment segment = log.segmentOf(address);
-            long position = segment.positionOf(address);
-            if (!entry.loadCold(inMemory(segment, position), position, likelyBytes)
-                    || entry.kind() != RecordLayout.PUT) {
-                damaged = position; // Its key cannot be trusted, so it may well be ours.
+            if (!loadAt(index.address(slot), likelyBytes, entry) || entry.kind() != RecordLayout.PUT) {
+                damaged = positionAt(slot); // Its key cannot be trusted, so it may well be ours.
             } else if (entry.isPutOf(key)) {
                 return true;
             }
@@ -267,7 +266,7 @@ public final class LiveRecords implements ChunkedValue.Source, AutoCloseable {
     /** The slot that a write to this key replaces, or {@link HashIndex#NONE}. For the writer only. */
     public long slotOf(Slice key, long keyHash) {
         long guess = key.takeLikelySlot();
-        long value = indexOf(guess).valueAt(guess);
+        long value = valueAt(guess);
         return value != 0 && holdsKey(HashIndex.addressOf(value), key) ? guess : searchSlot(key, keyHash);
     }
 

@@ -303,23 +303,15 @@ public final class Entry {
             if (!readShape(segment, at)) {
                 return false;
             }
-            int offset = segment.offsetOf(at);
-            int copied = RecordLayout.valueOffset(shape) + (isLarge() ? 0 : valueLength());
-            copyFrom(segment, offset, copied);
+            unchecked = false;
             if (canPin()) {
                 largeSource = segment;
+                if (isLarge()) {
+                    return loadLarge(segment, segment.offsetOf(at));
+                }
             }
-            unchecked = deferring && isLarge();
-            if (unchecked) {
-                deferred = true;
-                return true;
-            }
-            crc.reset();
-            crc.update(copy, VERSION_OFFSET, copied - VERSION_OFFSET);
-            if (isLarge()) {
-                checksumLargeValue(segment, offset, copied);
-            }
-            return RecordLayout.checksum(crc.getValue(), shape, at) == Bytes.getInt(copy, CHECKSUM_OFFSET);
+            copyAndChecksum(segment, segment.offsetOf(at), RecordLayout.valueOffset(shape) + valueLength());
+            return checksumHolds();
         } catch (InternalError faultInMapping) {
             return false;
         }
@@ -404,10 +396,7 @@ public final class Entry {
     /** Copies whole words, to which a record is padded. */
     private void copyFrom(Segment segment, int offset, int count) {
         int end = (int) Bytes.roundUp(count, Long.BYTES);
-        int needed = isLarge() ? end + MAX_INLINE_VALUE_BYTES : end;
-        if (copy.length < needed) {
-            copy = new byte[(int) Bytes.roundUp(needed, Integer.highestOneBit(needed) / 2)];
-        }
+        ensureRoom(end);
         ByteBuffer source = segment.bytes();
         if (end <= VECTOR_BYTES) {
             Bytes.putLong(copy, 0, shape);
@@ -421,12 +410,37 @@ public final class Entry {
         }
     }
 
+    private void copyAndChecksum(Segment segment, int offset, int count) {
+        copyFrom(segment, offset, count);
+        crc.reset();
+        crc.update(copy, VERSION_OFFSET, count - VERSION_OFFSET);
+    }
+
+    private boolean checksumHolds() {
+        return RecordLayout.checksum(crc.getValue(), shape, position) == Bytes.getInt(copy, CHECKSUM_OFFSET);
+    }
+
     /** Passes the value through the unused end of the copy. */
-    private void checksumLargeValue(Segment segment, int offset, int valueOffset) {
+    private boolean loadLarge(Segment segment, int offset) {
+        int valueOffset = RecordLayout.valueOffset(shape);
+        ensureRoom(valueOffset + MAX_INLINE_VALUE_BYTES);
+        copyAndChecksum(segment, offset, valueOffset);
+        if (deferring) {
+            unchecked = true;
+            deferred = true;
+            return true;
+        }
         for (int done = 0; done < valueLength(); done += MAX_INLINE_VALUE_BYTES) {
             int count = Math.min(MAX_INLINE_VALUE_BYTES, valueLength() - done);
             segment.bytes().get(offset + valueOffset + done, copy, valueOffset, count);
             crc.update(copy, valueOffset, count);
+        }
+        return checksumHolds();
+    }
+
+    private void ensureRoom(int bytes) {
+        if (copy.length < bytes) {
+            copy = new byte[(int) Bytes.roundUp(bytes, Integer.highestOneBit(bytes) / 2)];
         }
     }
 }
