@@ -1,10 +1,14 @@
 package dev.tapekv.internal.store.access;
 
+import dev.tapekv.internal.Limits;
 import dev.tapekv.internal.store.format.PartKey;
 import dev.tapekv.internal.store.format.RecordLayout;
 import dev.tapekv.internal.store.format.Slice;
+import dev.tapekv.internal.store.format.Spaces;
+import dev.tapekv.internal.store.format.ValueType;
 import dev.tapekv.internal.store.log.ChunkedValue;
 import dev.tapekv.internal.store.log.Entry;
+import dev.tapekv.internal.store.log.RecordWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +21,7 @@ final class ChunkWriter {
     private static final int PATCHED_CHUNK_BYTES = 2 << 10;
 
     /** A value up to this size stays in one record when it is patched. */
-    static final int MAX_REWRITTEN_BYTES = 4 << 10;
+    private static final int MAX_REWRITTEN_BYTES = 4 << 10;
 
     /** About what a chunk's record takes beyond its bytes. */
     private static final int CHUNK_OVERHEAD_BYTES = 48;
@@ -26,15 +30,48 @@ final class ChunkWriter {
     private final PartKey key = new PartKey();
     private final Slice piece = new Slice();
     private final Slice header = Slice.of(new byte[ChunkedValue.HEADER_BYTES]);
+    private final Entry ownerRecord = new Entry();
     private byte[] buffer = {};
 
     ChunkWriter(ExclusiveAccess store) {
         this.store = store;
     }
 
+    static boolean isNeeded(Slice owner, int valueBytes, Slice mediaType) {
+        return valueBytes > Entry.MAX_INLINE_VALUE_BYTES && isPossible(owner, valueBytes, mediaType);
+    }
+
+    /** Chunks that the new record's key owns already stay as they are. */
+    boolean isNeededToCopy(Slice owner, Entry source) {
+        return source.isChunked()
+                ? !owns(owner, source)
+                : source.type() == ValueType.STRING && isNeeded(owner, source.valueLength(), source.mediaType());
+    }
+
+    private boolean owns(Slice owner, Entry chunked) {
+        return owner.sameKey(chunked.key())
+                || (store.get(key.of(chunked.partsId()).slice(), ownerRecord)
+                        && owner.sameKey(PartKey.ownerIn(ownerRecord.copyValue())));
+    }
+
     /** The longest media types leave no room in the label for a parts id. */
-    static boolean fitsLabel(Slice mediaType) {
-        return RecordLayout.EXTENSION_BYTES + PartKey.ID_BYTES + mediaType.length() <= RecordLayout.MAX_LABEL_BYTES;
+    private static boolean isPossible(Slice owner, long valueBytes, Slice mediaType) {
+        Limits.checkKey(owner.length());
+        Limits.checkValue(valueBytes);
+        return owner.space() != Spaces.PARTS
+                && RecordLayout.EXTENSION_BYTES + PartKey.ID_BYTES + mediaType.length() <= RecordLayout.MAX_LABEL_BYTES;
+    }
+
+    /** As {@link WriteAccess#patch}. */
+    boolean patch(Slice owner, @Nullable Entry found, int offset, Slice patch) {
+        long length = Math.max(found == null ? 0 : found.valueLength(), (long) offset + patch.length());
+        Slice mediaType = found == null ? RecordWriter.EMPTY : found.mediaType();
+        if (length <= MAX_REWRITTEN_BYTES || !isPossible(owner, length, mediaType)) {
+            return false;
+        }
+        long expiresAtMillis = found == null ? 0 : found.expiresAtMillis();
+        write(owner, found, found != null && found.isChunked(), offset, patch, expiresAtMillis, mediaType);
+        return true;
     }
 
     /**

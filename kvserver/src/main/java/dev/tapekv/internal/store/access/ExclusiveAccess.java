@@ -44,7 +44,6 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     private final RecordWriter record = new RecordWriter();
     private final PartKey partKey = new PartKey();
     private final ChunkWriter chunks = new ChunkWriter(this);
-    private final Entry ownerRecord = new Entry();
     private @Nullable EffectRecorder recorder;
     private @Nullable WatchedPrefixes watched;
     private long nowMillis;
@@ -124,32 +123,15 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     @Override
     public long put(Slice key, Slice value, long expiresAtMillis, @Nullable Slice mediaType) {
         Slice label = mediaType == null ? EMPTY : mediaType;
-        if (needsChunks(key, value.length(), label)) {
+        if (ChunkWriter.isNeeded(key, value.length(), label)) {
             return chunks.write(key, null, false, 0, value, expiresAtMillis, label);
         }
         return put(key, 0, NO_PARTS, 0, value, null, expiresAtMillis, label);
     }
 
-    private static boolean needsChunks(Slice key, int valueBytes, Slice mediaType) {
-        return valueBytes > Entry.MAX_INLINE_VALUE_BYTES && canChunk(key, valueBytes, mediaType);
-    }
-
-    private static boolean canChunk(Slice key, long valueBytes, Slice mediaType) {
-        Limits.checkKey(key.length());
-        Limits.checkValue(valueBytes);
-        return key.space() != Spaces.PARTS && ChunkWriter.fitsLabel(mediaType);
-    }
-
     @Override
     public boolean patch(Slice key, @Nullable Entry found, int offset, Slice patch) {
-        long length = Math.max(found == null ? 0 : found.valueLength(), (long) offset + patch.length());
-        Slice mediaType = found == null ? EMPTY : found.mediaType();
-        if (length <= ChunkWriter.MAX_REWRITTEN_BYTES || !canChunk(key, length, mediaType)) {
-            return false;
-        }
-        long expiresAtMillis = found == null ? 0 : found.expiresAtMillis();
-        chunks.write(key, found, found != null && found.isChunked(), offset, patch, expiresAtMillis, mediaType);
-        return true;
+        return chunks.patch(key, found, offset, patch);
     }
 
     /** Throws a {@code DiskFullException} unless puts may take so many bytes in all, in records of this size. */
@@ -169,21 +151,12 @@ public final class ExclusiveAccess extends AbstractReadAccess implements WriteAc
     @Override
     public long putCopy(Slice key, Entry source, long expiresAtMillis) {
         Slice mediaType = source.mediaType();
-        boolean inChunks = source.isChunked()
-                ? !owns(key, source)
-                : source.type() == ValueType.STRING && needsChunks(key, source.valueLength(), mediaType);
-        if (inChunks) {
+        if (chunks.isNeededToCopy(key, source)) {
             return chunks.write(key, source, false, 0, EMPTY, expiresAtMillis, mediaType);
         }
         return source.hasParts()
                 ? put(key, source.detail(), source.partsId(), 0, source.storedValue(), null, expiresAtMillis, mediaType)
                 : put(key, source.detail(), NO_PARTS, 0, EMPTY, source, expiresAtMillis, mediaType);
-    }
-
-    private boolean owns(Slice key, Entry header) {
-        return key.sameKey(header.key())
-                || (get(partKey.of(header.partsId()).slice(), ownerRecord)
-                        && key.sameKey(PartKey.ownerIn(ownerRecord.copyValue())));
     }
 
     @Override
