@@ -15,6 +15,10 @@ public final class ByteQueue {
     private int headOffset;
 
     private int size;
+    /** Where the last {@link #copy} began, so that going through a long queue piece by piece takes linear time. */
+    private @Nullable Chunk visited;
+    /** From the start of the head to that of {@link #visited}. */
+    private int visitedOffset;
 
     public ByteQueue(ChunkPool pool, MemoryQuota quota) {
         this.pool = pool;
@@ -49,6 +53,7 @@ public final class ByteQueue {
             if (headOffset == 0) {
                 Chunk added = pool.takeOffHeap(quota);
                 added.next = head;
+                visited = null;
                 tail = head == null ? added : tail;
                 head = added;
                 headOffset = Chunk.BYTES;
@@ -63,15 +68,23 @@ public final class ByteQueue {
 
     /** Leaves the bytes in the queue. */
     public void copy(int from, byte[] target, int targetOffset, int count) {
-        int offset = headOffset + from;
+        if (count == 0) {
+            return;
+        }
+        if (visited == null || visitedOffset > headOffset + from) {
+            visited = head;
+            visitedOffset = 0;
+        }
+        for (; headOffset + from - visitedOffset >= Chunk.BYTES; visitedOffset += Chunk.BYTES) {
+            visited = requireNonNull(visited).next;
+        }
+        int offset = headOffset + from - visitedOffset;
         int done = 0;
-        for (Chunk chunk = head; done < count; chunk = requireNonNull(chunk).next) {
-            if (offset < Chunk.BYTES) {
-                int part = Math.min(count - done, Chunk.BYTES - offset);
-                bufferOf(chunk).get(offset, target, targetOffset + done, part);
-                done += part;
-            }
-            offset = Math.max(0, offset - Chunk.BYTES);
+        for (Chunk chunk = visited; done < count; chunk = requireNonNull(chunk).next) {
+            int part = Math.min(count - done, Chunk.BYTES - offset);
+            bufferOf(chunk).get(offset, target, targetOffset + done, part);
+            done += part;
+            offset = 0;
         }
     }
 
@@ -81,6 +94,7 @@ public final class ByteQueue {
         while (head != null && (headOffset >= Chunk.BYTES || size == 0)) {
             Chunk done = head;
             head = done.next;
+            visited = null;
             headOffset = size == 0 ? 0 : headOffset - Chunk.BYTES;
             pool.giveBack(done, quota);
         }

@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  * passes through its chunk piece by piece as the client takes it. Offsets count from the first byte that the connection ever wrote.
  */
 public final class Output {
-    /** Past this, a connection's next commands wait. */
-    public static final int MAX_UNSENT_BYTES = 1 << 20;
-
     private static final byte[] NO_ROOM = {};
     private static final int CHECK_SLICE_BYTES = 256 << 10;
     private static final int MAX_HEAP_BYTES = 128 << 10;
@@ -53,10 +50,6 @@ public final class Output {
 
     boolean checksLate() {
         return checksLate;
-    }
-
-    boolean isBackedUp() {
-        return checksLate && unsentBytes() > MAX_UNSENT_BYTES;
     }
 
     public long writtenOffset() {
@@ -258,7 +251,7 @@ public final class Output {
     }
 
     private int lengthOf(Chunk chunk) {
-        return chunk.bytes == bytes ? position : chunk.length;
+        return chunk == tail && bytes != NO_ROOM ? position : chunk.length;
     }
 
     private long endOf(Chunk chunk) {

@@ -2,8 +2,10 @@ package dev.tapekv.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tapekv.internal.store.format.Bytes;
 import dev.tapekv.internal.store.format.Slice;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 
@@ -15,6 +17,7 @@ public final class Request {
     public static final int PREFIX_BYTES = 7;
 
     private static final byte[] NOTHING = {};
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
     private static final int USUAL_ARGUMENTS = 8;
     private static final int MAX_KEPT_ARGUMENTS = 256;
@@ -128,7 +131,7 @@ public final class Request {
         int offset = bounds[2 * index];
         int length = length(index);
         int count = Math.min(length, PREFIX_BYTES);
-        long word = offset <= buffer.length - Long.BYTES ? Bytes.getLong(buffer, offset) : lastBytes(offset);
+        long word = offset <= buffer.length - Long.BYTES ? (long) WORDS.get(buffer, offset) : lastBytes(offset);
         word &= (1L << (Byte.SIZE * count)) - 1;
         // All bytes at once: the sums set a byte's top bit from 'A' on, and after 'Z'.
         long ascii = word & (0x7F * EACH_BYTE);

@@ -123,10 +123,10 @@ public final class RespReply implements Reply {
         endLine();
     }
 
-    /** A large one is streamed, and never on the heap. So is a medium one that would wait behind much else. */
+    /** A large one is streamed, and never on the heap. */
     @Override
     public void value(Entry entry) {
-        if (entry.canPin() && (entry.isLarge() || output.isBackedUp())) {
+        if (entry.isLarge()) {
             long start = output.writtenOffset();
             header('$', entry.valueLength());
             output.writePinned(entry, (int) (output.writtenOffset() - start));

@@ -28,6 +28,7 @@ import java.nio.channels.SocketChannel;
  * clients write a whole pipeline before they read anything, and would otherwise wait forever.
  */
 final class Connection implements ClientChannel {
+    private static final int MAX_UNSENT_BYTES = 1 << 20;
     private static final int MAX_WRITES_PER_TURN = 32;
 
     /** Less than this, without a request completed, is a trickle and not progress. */
@@ -128,7 +129,7 @@ final class Connection implements ClientChannel {
     @Override
     public boolean isCongested() {
         long unsentBytes = output.unsentBytes();
-        if (unsentBytes > Chunk.BYTES && (unsentBytes > Output.MAX_UNSENT_BYTES || isMemoryTight())) {
+        if (unsentBytes > Chunk.BYTES && (unsentBytes > MAX_UNSENT_BYTES || isMemoryTight())) {
             wasCongested = true;
             return true;
         }

@@ -73,14 +73,12 @@ final class Input {
         end -= start;
         start = 0;
         int count = Math.min(waiting.size(), bytes.length - end);
-        if (count > 0) {
-            take(bytes, end, count);
-            end += count;
-        }
+        take(bytes, end, count);
+        end += count;
     }
 
-    /** Copies what has arrived from this offset on to the start of {@link #bytes}, as much as fits, and returns how much. */
-    int peek(int from) {
+    /** Gives up the window, and fills {@link #bytes} with a copy of what has arrived from this offset on. Returns how much. */
+    int showFrom(int from) {
         settle();
         int count = Math.min(waiting.size() - from, bytes.length);
         waiting.copy(from, bytes, 0, count);

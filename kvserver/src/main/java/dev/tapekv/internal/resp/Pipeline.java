@@ -11,9 +11,6 @@ final class Pipeline {
     /** After this long, the other connections get their turn. */
     private static final long TURN_NANOS = MILLISECONDS.toNanos(2);
 
-    /** A batch ends with the request that takes it past this, since a request's length is work too. */
-    private static final int BATCH_BYTES = 128 << 10;
-
     /** Why {@link #run} stopped. */
     enum Stop {
         NEEDS_INPUT,
@@ -110,7 +107,7 @@ final class Pipeline {
         }
         while (parser.neededBytes() <= input.size()) {
             int from = parser.resumeOffset();
-            int count = input.peek(from);
+            int count = input.showFrom(from);
             int end = parser.resume(input.bytes(), -from, count, buffers.requests[0]);
             if (end != RequestParser.INCOMPLETE) {
                 input.gather(from + end);
@@ -127,7 +124,7 @@ final class Pipeline {
         parser.setAuthenticated(session.isAuthenticated());
         int count = 0;
         int position = input.start();
-        while (count < maxCount && position < input.end() && position - input.start() < BATCH_BYTES) {
+        while (count < maxCount && position < input.end()) {
             Request request = buffers.requests[count];
             try {
                 position = parser.parse(input.bytes(), position, input.end(), request);

@@ -65,8 +65,8 @@ final class RequestParser {
         if (bytes[start] != '*') {
             return parseInline(bytes, start, end, request);
         }
-        boolean isWhole = checkedBytes > 0;
-        if (isWhole && resume(bytes, start, end, request) == INCOMPLETE) {
+        boolean resumed = checkedBytes > 0;
+        if (resumed && resume(bytes, start, end, request) == INCOMPLETE) {
             return INCOMPLETE;
         }
         int position = readLength(bytes, start + 1, end, "invalid multibulk length");
@@ -75,7 +75,7 @@ final class RequestParser {
         }
         checkArgumentCount(length);
         int count = (int) Math.max(length, 0);
-        if (isWhole) {
+        if (resumed) {
             forget();
             request.start(bytes);
             request.ensureRoomFor(count);

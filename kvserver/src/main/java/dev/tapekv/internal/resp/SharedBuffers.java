@@ -14,7 +14,7 @@ final class SharedBuffers {
 
     final ByteBuffer socketBytes = ByteBuffer.allocateDirect(IO_BYTES);
 
-    /** Room for a connection's unfinished request, and one read after it. */
+    /** The window of an {@link Input}. A short unfinished request and one read after it fit in together. */
     final byte[] input = new byte[Chunk.BYTES + IO_BYTES];
 
     final ChunkPool chunks = new ChunkPool();

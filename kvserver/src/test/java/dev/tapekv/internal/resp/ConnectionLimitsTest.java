@@ -77,9 +77,9 @@ class ConnectionLimitsTest {
     void aRequestOrReplyPastTheBudgetGetsAnErrorThatNamesIt() {
         try (TestServer server = start();
                 RespClient client = server.connect()) {
-            assertThat(client.call("SET", "k", new byte[10_000])).isEqualTo("+OK");
+            assertThat(client.call("SET", "k", new byte[60_000])).isEqualTo("+OK");
             List<Object> mget = new ArrayList<>(List.of("MGET"));
-            mget.addAll(Collections.nCopies(1200, "k"));
+            mget.addAll(Collections.nCopies(200, "k"));
             assertThat(client.text(mget.toArray())).startsWith("-LIMIT").contains("8 MiB");
             assertThat(client.text("SET", "k", new byte[9 << 20]))
                     .startsWith("-LIMIT")

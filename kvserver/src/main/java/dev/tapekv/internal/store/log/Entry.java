@@ -28,9 +28,6 @@ public final class Entry {
     /** Longer values are {@linkplain #isLarge large}. */
     public static final int MAX_INLINE_VALUE_BYTES = 64 << 10;
 
-    /** A pin of a shorter value would take as much memory as its copy. */
-    private static final int MIN_PINNED_VALUE_BYTES = 16 << 10;
-
     /** The most that a bulk copy moves at once. So few are copied sooner by a loop than by its call. */
     private static final int VECTOR_BYTES = 64;
 
@@ -202,14 +199,9 @@ public final class Entry {
         }
     }
 
-    /** Every large value can, and so can one that is nearly that. */
-    public boolean canPin() {
-        return chunked ? isLarge() : valueLength() >= MIN_PINNED_VALUE_BYTES;
-    }
-
-    /** Keeps the value readable after the access has closed. The caller must close the result. */
+    /** Keeps a large value readable after the access has closed. The caller must close the result. */
     public PinnedValue pin() {
-        if (!canPin()) {
+        if (!isLarge()) {
             throw new IllegalStateException("a small value needs no pin");
         }
         return chunked
@@ -304,11 +296,8 @@ public final class Entry {
                 return false;
             }
             unchecked = false;
-            if (canPin()) {
-                largeSource = segment;
-                if (isLarge()) {
-                    return loadLarge(segment, segment.offsetOf(at));
-                }
+            if (isLarge()) {
+                return loadLarge(segment, segment.offsetOf(at));
             }
             copyAndChecksum(segment, segment.offsetOf(at), RecordLayout.valueOffset(shape) + valueLength());
             return checksumHolds();
@@ -423,6 +412,7 @@ public final class Entry {
     /** Passes the value through the unused end of the copy. */
     private boolean loadLarge(Segment segment, int offset) {
         int valueOffset = RecordLayout.valueOffset(shape);
+        largeSource = segment;
         ensureRoom(valueOffset + MAX_INLINE_VALUE_BYTES);
         copyAndChecksum(segment, offset, valueOffset);
         if (deferring) {
