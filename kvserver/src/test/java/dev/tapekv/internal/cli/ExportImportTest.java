@@ -162,7 +162,7 @@ class ExportImportTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void everyToolStreamsMoreThanItsHeap() throws Exception {
-        tool().reading(lines(10_000, 3000)).run("import", "-");
+        tool().reading(lines(10_000, 5000)).run("import", "-");
         try (TestServer other = TestServer.start(temp.resolve("other"))) {
             Result result = Tool.shell(temp, """
                     tapekv export --url $1 | tapekv import /dev/stdin --url $2

@@ -75,7 +75,7 @@ final class Tool {
 
     /** Runs a shell script without a locale, in which {@code tapekv} starts a JVM with a small heap. */
     static Result shell(Path folder, String script, Object... arguments) throws IOException, InterruptedException {
-        String tapekv = "tapekv() { \"$JAVA\" -Xmx16m -XX:TieredStopAtLevel=1 " + Main.class.getName() + " \"$@\"; }\n";
+        String tapekv = "tapekv() { \"$JAVA\" -Xmx24m -XX:TieredStopAtLevel=1 " + Main.class.getName() + " \"$@\"; }\n";
         ProcessBuilder builder = new ProcessBuilder(Stream.concat(
                                 Stream.of("sh", "-c", tapekv + script, "sh"),
                                 Arrays.stream(arguments).map(Object::toString))
