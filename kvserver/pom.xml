@@ -13,8 +13,10 @@
   <description>The store, embedded or served over TCP and HTTP.</description>
 
   <properties>
-    <!-- Or compiled code drops the messages of some exceptions, which tests compare. -->
-    <argLine>-XX:-OmitStackTraceInFastThrow</argLine>
+    <!-- Most tests end before the optimizing compiler, level 4, has repaid the core that it takes. -->
+    <tests.jitLevel>1</tests.jitLevel>
+    <!-- Its code would drop the messages of some exceptions, which tests compare. -->
+    <argLine>-XX:TieredStopAtLevel=${tests.jitLevel} -XX:-OmitStackTraceInFastThrow</argLine>
   </properties>
 
   <dependencies>
